@@ -1,0 +1,64 @@
+//! The one table of tests that a driver's own fault makes fail.
+//!
+//! Add a row to [`FAULTS`] and wrap the test's body in [`check`]. On the drivers named, the body must
+//! then fail in the way that the row says, so a row cannot outlive its fault.
+
+use std::time::Duration;
+
+use crate::child::test_name;
+use crate::{Child, Driver, Ending};
+
+/// Every known fault.
+pub const FAULTS: &[Fault] = &[];
+
+/// A test that some drivers fail.
+#[derive(Debug)]
+pub struct Fault {
+    /// The test's full name in the `suite` binary, as in `events::a_marker_completes`.
+    pub test: &'static str,
+    /// The drivers that fail it.
+    pub drivers: &'static [Driver],
+    /// How it fails there.
+    pub symptom: Symptom,
+    /// What the driver does wrong.
+    pub reason: &'static str,
+}
+
+/// How a test fails on a faulty driver.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Symptom {
+    /// It panics, and the output holds this text.
+    Fails(&'static str),
+    /// The process dies.
+    Crashes,
+    /// It is still running after ten seconds.
+    Hangs,
+    /// A race in the driver decides. No outcome would prove anything, so the body is not run.
+    Races,
+}
+
+/// Runs `body`: as usual, or in a child that must fail if [`FAULTS`] lists this test and driver.
+pub fn check(body: impl FnOnce()) {
+    let test = test_name();
+    match FAULTS.iter().find(|f| f.test == test && f.drivers.contains(&Driver::current())) {
+        Some(fault) => fault.expect(body),
+        None => body(),
+    }
+}
+
+impl Fault {
+    /// Runs `body` in a child, and fails unless it shows this fault's symptom.
+    pub fn expect(&self, body: impl FnOnce()) {
+        let child = match self.symptom {
+            Symptom::Races => return,
+            Symptom::Hangs => Child::new().timeout(Duration::from_secs(10)),
+            _ => Child::new(),
+        };
+        child.inspect(body, |outcome| match (self.symptom, outcome.ending) {
+            (Symptom::Fails(text), Ending::Panicked) if outcome.output.contains(text) => {}
+            (Symptom::Crashes, Ending::Crashed(_)) | (Symptom::Hangs, Ending::Hung) => {}
+            (_, Ending::Passed) => panic!("passed unexpectedly; remove the known fault {self:#?}"),
+            (_, ending) => panic!("ended as {ending:?}, unlike {self:#?}\n{}", outcome.output),
+        });
+    }
+}

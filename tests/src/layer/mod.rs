@@ -1,0 +1,89 @@
+//! A layer between cl-sys and the real driver, which watches every call and can change any.
+//!
+//! A call passes through the accounts, then through the rules from the newest to the oldest, and
+//! then reaches the driver. [`Layer::on`] adds a rule, and every ready-made fault is one.
+//!
+//! ```text
+//! with_layer(|layer| {
+//!     layer.fail("clEnqueueNDRangeKernel", CL_OUT_OF_RESOURCES);
+//!     assert!(program_under_test().is_err());
+//!     layer.assert_no_leaks();
+//! });
+//! ```
+
+mod accounts;
+mod call;
+mod faults;
+mod holding;
+mod platforms;
+mod shims;
+
+use std::sync::{Arc, LazyLock};
+
+use parking_lot::{Mutex, RwLock};
+
+pub use accounts::Violation;
+pub use call::{Call, Reply, Word};
+pub use platforms::{Devices, FakePlatform};
+
+type Rule = Arc<dyn Fn(&mut Call) -> Reply + Send + Sync>;
+
+static LAYER: LazyLock<Layer> = LazyLock::new(Layer::default);
+
+/// Runs `body` in a child process with the layer installed, and fails on any [`Violation`] that it
+/// has not taken.
+#[track_caller]
+pub fn with_layer(body: impl FnOnce(&'static Layer)) {
+    crate::isolated(|| Layer::watch(body));
+}
+
+/// The process's fault layer.
+#[derive(Default)]
+pub struct Layer {
+    rules: RwLock<Arc<[Rule]>>,
+    accounts: Mutex<accounts::Accounts>,
+}
+
+impl Layer {
+    /// As [`with_layer`], inside a child that you started and that has not used cl-sys yet.
+    pub fn watch(body: impl FnOnce(&'static Layer)) {
+        // SAFETY: each shim has its entry point's signature. They depart from the specification only
+        // in the ways that the test asks for and is there to survive.
+        let installed = unsafe { cl_sys::install(shims::table()) };
+        assert!(installed, "the layer must be installed before the first OpenCL call");
+        body(&LAYER);
+        assert_eq!(LAYER.take_violations(), [], "the driver was misused");
+    }
+
+    /// Adds a rule for the entry points whose names match `pattern`: a whole name, or a prefix and
+    /// `*`. A rule that panics aborts the process.
+    pub fn on(
+        &self,
+        pattern: &'static str,
+        rule: impl Fn(&mut Call) -> Reply + Send + Sync + 'static,
+    ) {
+        assert_known(pattern);
+        let rule: Rule =
+            Arc::new(
+                move |call| {
+                    if matches(pattern, call.name()) { rule(call) } else { call.forward() }
+                },
+            );
+        let mut rules = self.rules.write();
+        *rules = rules.iter().cloned().chain([rule]).collect();
+    }
+
+    /// Removes every rule.
+    pub fn heal(&self) {
+        *self.rules.write() = Arc::default();
+    }
+}
+
+fn matches(pattern: &str, name: &str) -> bool {
+    pattern.strip_suffix('*').map_or(pattern == name, |prefix| name.starts_with(prefix))
+}
+
+/// A misspelt name would make a test pass without testing anything.
+fn assert_known(pattern: &str) {
+    assert!(shims::NAMES.iter().any(|name| matches(pattern, name)), "no entry point is {pattern}");
+}

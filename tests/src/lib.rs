@@ -1,0 +1,21 @@
+//! The harness that the tests share.
+//!
+//! | To | Use |
+//! |---|---|
+//! | ask which driver is in use | [`Driver::current`] |
+//! | run a body in a fresh process, with its own environment and a time-out | [`isolated`], [`Child`] |
+//! | get two real devices | [`with_two_devices`] |
+//! | record that a driver fails a test | [`known_faults`] |
+//! | count, fail or falsify driver calls | [`with_layer`], [`layer`] |
+//!
+//! The binary `suite` runs once per driver, and needs neither cargo nor the source tree. The other
+//! test binaries need both, and run once.
+
+mod child;
+mod driver;
+pub mod known_faults;
+pub mod layer;
+
+pub use child::{Child, Ending, Outcome, isolated};
+pub use driver::{Driver, with_two_devices};
+pub use layer::{Layer, with_layer};
