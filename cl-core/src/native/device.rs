@@ -1,0 +1,89 @@
+use super::lists::{List, handles};
+use crate::{AffinityDomain, Cause, Device, Error, Result};
+use cl_sys::*;
+
+/// How to split a device.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Partition<'a> {
+    /// As many sub-devices as fit, each with this many compute units.
+    Equally(u32),
+    /// One sub-device for each count of compute units.
+    ByCounts(&'a [u32]),
+    /// One sub-device for each group of compute units that share this.
+    ByAffinity(AffinityDomain),
+}
+
+impl Partition<'_> {
+    fn properties(self) -> Option<List<isize>> {
+        // Zero would end the list early, and some drivers divide by it.
+        let positive = |value: u64| isize::try_from(value).ok().filter(|&value| value > 0);
+        let mut list = List::new();
+        match self {
+            Self::Equally(units) => {
+                list.extend([CL_DEVICE_PARTITION_EQUALLY, positive(units.into())?])
+            }
+            Self::ByAffinity(domain) => {
+                list.extend([CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, positive(domain.bits())?])
+            }
+            Self::ByCounts([]) => return None,
+            Self::ByCounts(counts) => {
+                list.push(CL_DEVICE_PARTITION_BY_COUNTS);
+                for &units in counts {
+                    list.push(positive(units.into())?);
+                }
+                list.push(CL_DEVICE_PARTITION_BY_COUNTS_LIST_END);
+            }
+        }
+        list.push(0);
+        Some(list)
+    }
+}
+
+impl Device {
+    query! {
+        /// Answers a query from [`info::device`](crate::info::device).
+        #[doc(alias = "clGetDeviceInfo")]
+        info(): Self = clGetDeviceInfo()
+    }
+
+    /// Splits the device.
+    #[doc(alias = "clCreateSubDevices")]
+    pub fn create_sub_devices(&self, partition: Partition<'_>) -> Result<Vec<Self>> {
+        const CALL: &str = "clCreateSubDevices";
+        let empty = Cause::BadInput("a partition needs at least one compute unit in each part");
+        let properties = partition.properties().ok_or_else(|| Error::new(CALL, empty))?;
+        // SAFETY: the list is terminated, and `handles` supplies room that matches the capacity.
+        let parts = handles(CALL, |capacity, items, len| unsafe {
+            call!(
+                self.version(),
+                clCreateSubDevices(self.as_raw(), properties.as_ptr(), capacity, items, len)
+            )
+        })?;
+        // SAFETY: each new device comes with one reference.
+        Ok(parts.map(|raw| unsafe { Self::own(raw, self.version()) }).collect())
+    }
+
+    /// The device's and the host's clocks at one moment, in nanoseconds.
+    #[doc(alias = "clGetDeviceAndHostTimer")]
+    pub fn device_and_host_timer(&self) -> Result<(u64, u64)> {
+        let (mut device, mut host) = (0, 0);
+        // SAFETY: both pointers are to locals.
+        unsafe {
+            call!(
+                self.version(),
+                clGetDeviceAndHostTimer(self.as_raw(), &raw mut device, &raw mut host)
+            )
+        }?;
+        Ok((device, host))
+    }
+
+    /// The host's clock as the device sees it, in nanoseconds.
+    #[doc(alias = "clGetHostTimer")]
+    pub fn host_timer(&self) -> Result<u64> {
+        let mut host = 0;
+        // SAFETY: the pointer is to a local.
+        unsafe { call!(self.version(), clGetHostTimer(self.as_raw(), &raw mut host)) }?;
+        Ok(host)
+    }
+}

@@ -1,0 +1,144 @@
+use super::lists::{List, count, pointer};
+use crate::callback::{contain_panic, give, take};
+use crate::{Context, Event, ExecutionStatus, Queue, Result, info};
+use cl_sys::cl_event;
+use std::ffi::c_void;
+use std::ptr;
+
+/// What a command waits for, and where its own event goes. An event costs time on some drivers,
+/// so none is made unless [`signal`](Self::signal) asks for it.
+///
+/// ```
+/// # use cl_core::{Event, Events, Queue, Result};
+/// fn marker_after(queue: &Queue, earlier: &Event) -> Result<Option<Event>> {
+///     let mut done = None;
+///     queue.enqueue_marker(Events::after(&[earlier]).signal(&mut done))?;
+///     Ok(done)
+/// }
+/// ```
+#[derive(Debug, Default)]
+pub struct Events<'a> {
+    wait: &'a [&'a Event],
+    signal: Option<&'a mut Option<Event>>,
+}
+
+impl<'a> Events<'a> {
+    /// Waits for nothing and makes no event.
+    #[inline]
+    pub fn none() -> Self {
+        Self::default()
+    }
+
+    /// Starts the command after these events.
+    #[inline]
+    pub fn after(wait: &'a [&'a Event]) -> Self {
+        Self { wait, signal: None }
+    }
+
+    /// Stores the command's event in `slot`, if the enqueue succeeds and the driver makes one.
+    #[inline]
+    #[must_use]
+    pub fn signal(self, slot: &'a mut Option<Event>) -> Self {
+        Self { signal: Some(slot), ..self }
+    }
+
+    /// # Safety
+    /// `enqueue` passes its arguments to the driver as the wait list and event of a command.
+    #[inline]
+    pub(super) unsafe fn pass<R>(
+        self,
+        queue: &Queue,
+        enqueue: impl FnOnce(u32, *const cl_event, *mut cl_event) -> Result<R>,
+    ) -> Result<R> {
+        let mut wait = List::new();
+        for event in self.wait {
+            wait.push(event.as_raw());
+        }
+        let mut raw = ptr::null_mut();
+        let out = if self.signal.is_some() { &raw mut raw } else { ptr::null_mut() };
+        let result = enqueue(count(&wait)?, pointer(&wait), out)?;
+        if let Some(slot) = self.signal {
+            // SAFETY: a new event comes with one reference.
+            *slot = (!raw.is_null()).then(|| unsafe { Event::own(raw, queue.version()) });
+        }
+        Ok(result)
+    }
+}
+
+impl Context {
+    /// An event that the host ends with [`Event::set_status`].
+    #[doc(alias = "clCreateUserEvent")]
+    pub fn create_user_event(&self) -> Result<Event> {
+        // SAFETY: the context is alive, and the new event comes with one reference.
+        unsafe {
+            create!(self.version(), clCreateUserEvent(self.as_raw()))
+                .map(|raw| Event::own(raw, self.version()))
+        }
+    }
+}
+
+impl Event {
+    query! {
+        /// Answers a query from [`info::event`].
+        #[doc(alias = "clGetEventInfo")]
+        info(): Self = clGetEventInfo()
+    }
+
+    query! {
+        /// Answers a query from [`info::profiling`], for an ended command of a profiling queue.
+        #[doc(alias = "clGetEventProfilingInfo")]
+        profiling_info(): info::OfProfiling = clGetEventProfilingInfo()
+    }
+
+    /// Waits for this event.
+    pub fn wait(&self) -> Result<()> {
+        Self::wait_all(&[self])
+    }
+
+    /// Waits for events of one context.
+    #[doc(alias = "clWaitForEvents")]
+    pub fn wait_all(events: &[&Self]) -> Result<()> {
+        let Some(first) = events.first() else { return Ok(()) };
+        let raw: List<_> = events.iter().map(|event| event.as_raw()).collect();
+        // SAFETY: the list matches its count.
+        unsafe { call!(first.version(), clWaitForEvents(count(&raw)?, raw.as_ptr())) }
+    }
+
+    /// Completes or fails a user event.
+    ///
+    /// # Safety
+    /// The commands behind the event may run now. After a negative status drivers may abort, or
+    /// report commands as ended while they still use memory.
+    #[doc(alias = "clSetUserEventStatus")]
+    pub unsafe fn set_status(&self, status: ExecutionStatus) -> Result<()> {
+        // SAFETY: by the caller's promise.
+        unsafe { call!(self.version(), clSetUserEventStatus(self.as_raw(), status.0)) }
+    }
+
+    /// Calls `callback`, on any thread and perhaps at once, when the command reaches `status` or
+    /// fails. It must not block. Some drivers never call it for a failed command, or claim success.
+    #[doc(alias = "clSetEventCallback")]
+    pub fn on_status<F>(&self, status: ExecutionStatus, callback: F) -> Result<()>
+    where
+        F: FnOnce(ExecutionStatus) + Send + 'static,
+    {
+        /// # Safety
+        /// As for [`take`].
+        unsafe extern "system" fn notify<F: FnOnce(ExecutionStatus)>(
+            _: cl_event,
+            status: i32,
+            data: *mut c_void,
+        ) {
+            // SAFETY: by the caller's promise.
+            let callback = unsafe { take::<F>(data) };
+            contain_panic(|| callback(ExecutionStatus(status)));
+        }
+        // SAFETY: the driver calls back at most once, with `data`.
+        give(callback, |data| unsafe {
+            call!(
+                self.version(),
+                clSetEventCallback(self.as_raw(), status.0, Some(notify::<F>), data)
+            )
+        })
+    }
+}

@@ -1,0 +1,299 @@
+use super::lists::{List, c_string, count, pointer, zeroed};
+use crate::callback::{give, on_destroyed};
+use crate::error::created;
+use crate::{Cause, Context, Device, Error, Failure, Program, Result, Status, info};
+use cl_sys::{CL_PROGRAM_BINARIES, CL_SUCCESS, cl_device_id, cl_program};
+use parking_lot::{Mutex, MutexGuard};
+use std::ffi::{CString, c_char};
+use std::ptr::{self, null_mut};
+
+/// Calls an entry point that makes a program in `$context`.
+macro_rules! create_program {
+    ($context:expr, $name:ident($($argument:expr),* $(,)?)) => {
+        create!($context.version(), $name($context.as_raw(), $($argument),*))
+            .map(|raw| Program::own(raw, $context.version()))
+    };
+}
+
+fn raw_devices(devices: &[Device]) -> List<cl_device_id> {
+    devices.iter().map(Device::as_raw).collect()
+}
+
+/// Drivers tell no options from empty ones: PoCL keeps argument info only without any.
+fn c_options(call: &'static str, options: &str) -> Result<Option<CString>> {
+    (!options.is_empty()).then(|| c_string(call, options)).transpose()
+}
+
+fn or_null(text: Option<&CString>) -> *const c_char {
+    text.map_or(ptr::null(), |text| text.as_ptr())
+}
+
+impl Context {
+    /// An unbuilt program whose source is the given texts, joined.
+    #[doc(alias = "clCreateProgramWithSource")]
+    pub fn create_program_with_source(&self, sources: &[&str]) -> Result<Program> {
+        let texts = sources
+            .iter()
+            .map(|text| c_string("clCreateProgramWithSource", text))
+            .collect::<Result<Vec<_>>>()?;
+        let mut raw: List<_> = texts.iter().map(|text| text.as_ptr()).collect();
+        // SAFETY: the list holds C strings; the new program comes with one reference.
+        unsafe {
+            create_program!(
+                self,
+                clCreateProgramWithSource(count(sources)?, raw.as_mut_ptr(), ptr::null())
+            )
+        }
+    }
+
+    /// An unbuilt program from a binary for each device. A failure has each binary's status.
+    ///
+    /// # Safety
+    /// Each binary is whole and came from its device's driver: drivers crash on others.
+    #[doc(alias = "clCreateProgramWithBinary")]
+    pub unsafe fn create_program_with_binaries(
+        &self,
+        binaries: &[(&Device, &[u8])],
+    ) -> Result<Program, Failure<Vec<Status>>> {
+        let devices: List<_> = binaries.iter().map(|(device, _)| device.as_raw()).collect();
+        let (mut starts, sizes): (List<_>, List<_>) =
+            binaries.iter().map(|(_, bytes)| (bytes.as_ptr(), bytes.len())).unzip();
+        let mut statuses = vec![Status::SUCCESS; binaries.len()];
+        // SAFETY: by the caller's promise; all four lists match the count, and a `Status` is an `i32`.
+        let program = count(binaries).and_then(|len| unsafe {
+            create_program!(
+                self,
+                clCreateProgramWithBinary(
+                    len,
+                    pointer(&devices),
+                    pointer(&sizes),
+                    starts.as_mut_ptr(),
+                    statuses.as_mut_ptr().cast(),
+                )
+            )
+        });
+        program.map_err(|error| Failure { error, detail: statuses })
+    }
+
+    /// An unbuilt program from SPIR-V or another intermediate language.
+    ///
+    /// # Safety
+    /// The module is valid: drivers do not check it fully.
+    #[doc(alias = "clCreateProgramWithIL")]
+    pub unsafe fn create_program_with_il(&self, module: &[u8]) -> Result<Program> {
+        // SAFETY: by the caller's promise; the new program comes with one reference.
+        unsafe {
+            create_program!(self, clCreateProgramWithIL(module.as_ptr().cast(), module.len()))
+        }
+    }
+
+    /// A program of kernels that the devices have built in.
+    #[doc(alias = "clCreateProgramWithBuiltInKernels")]
+    pub fn create_program_with_built_in_kernels(
+        &self,
+        devices: &[Device],
+        names: &[&str],
+    ) -> Result<Program> {
+        let (devices, names) = (
+            raw_devices(devices),
+            c_string("clCreateProgramWithBuiltInKernels", &names.join(";"))?,
+        );
+        // SAFETY: the list matches its count; the new program comes with one reference.
+        unsafe {
+            create_program!(
+                self,
+                clCreateProgramWithBuiltInKernels(
+                    count(&devices)?,
+                    pointer(&devices),
+                    names.as_ptr()
+                )
+            )
+        }
+    }
+
+    /// Links compiled programs and libraries, for the given devices or with none, for all. A
+    /// failure may have a program to read the log from.
+    #[doc(alias = "clLinkProgram")]
+    pub fn link_program(
+        &self,
+        devices: &[Device],
+        options: &str,
+        inputs: &[&Program],
+    ) -> Result<Program, Failure<Option<Program>>> {
+        const CALL: &str = "clLinkProgram";
+        let (devices, inputs): (_, List<_>) =
+            (raw_devices(devices), inputs.iter().map(|input| input.as_raw()).collect());
+        let mut status = CL_SUCCESS;
+        let mut link = || {
+            let (link, options) =
+                (entry!(self.version(), clLinkProgram)?, c_options(CALL, options)?);
+            let (devices, inputs) =
+                ((count(&devices)?, pointer(&devices)), (count(&inputs)?, pointer(&inputs)));
+            // SAFETY: the lists match their counts, and without a callback the call blocks.
+            Ok(unsafe {
+                link(
+                    self.as_raw(),
+                    devices.0,
+                    devices.1,
+                    or_null(options.as_ref()),
+                    inputs.0,
+                    inputs.1,
+                    None,
+                    null_mut(),
+                    &raw mut status,
+                )
+            })
+        };
+        let raw = link().map_err(|error| Failure { error, detail: None })?;
+        // SAFETY: a program that the call returns, linked or not, comes with one reference.
+        let own = |raw| unsafe { Program::own(raw, self.version()) };
+        created(CALL, status, raw)
+            .map(own)
+            .map_err(|error| Failure { error, detail: (!raw.is_null()).then(|| own(raw)) })
+    }
+}
+
+impl Program {
+    query! {
+        /// Answers a query from [`info::program`].
+        #[doc(alias = "clGetProgramInfo")]
+        info(): Self = clGetProgramInfo()
+    }
+
+    query! {
+        /// Answers a query from [`info::build`].
+        #[doc(alias = "clGetProgramBuildInfo")]
+        build_info(device: &Device): info::OfBuild = clGetProgramBuildInfo(device.as_raw())
+    }
+
+    /// A build must not grow a binary between the query of its size and that of its bytes. Handles
+    /// are cloned freely, so the lock goes by address.
+    fn lock_binaries(&self) -> MutexGuard<'static, ()> {
+        static LOCKS: [Mutex<()>; 251] = [const { Mutex::new(()) }; 251];
+        LOCKS[self.as_raw().addr() % LOCKS.len()].lock()
+    }
+
+    /// Compiles and links, for the given devices or with none, for all.
+    #[doc(alias = "clBuildProgram")]
+    pub fn build(&self, devices: &[Device], options: &str) -> Result<()> {
+        let (devices, options) = (raw_devices(devices), c_options("clBuildProgram", options)?);
+        let _changing = self.lock_binaries();
+        // SAFETY: the list matches its count, and without a callback the call blocks.
+        unsafe {
+            call!(
+                self.version(),
+                clBuildProgram(
+                    self.as_raw(),
+                    count(&devices)?,
+                    pointer(&devices),
+                    or_null(options.as_ref()),
+                    None,
+                    null_mut(),
+                )
+            )
+        }
+    }
+
+    /// Compiles without linking. Each header is an include name and a program made from its source.
+    #[doc(alias = "clCompileProgram")]
+    pub fn compile(
+        &self,
+        devices: &[Device],
+        options: &str,
+        headers: &[(&str, &Program)],
+    ) -> Result<()> {
+        const CALL: &str = "clCompileProgram";
+        let (devices, options) = (raw_devices(devices), c_options(CALL, options)?);
+        let names =
+            headers.iter().map(|(name, _)| c_string(CALL, name)).collect::<Result<Vec<_>>>()?;
+        let names: List<_> = names.iter().map(|name| name.as_ptr()).collect();
+        let programs: List<_> = headers.iter().map(|(_, header)| header.as_raw()).collect();
+        let _changing = self.lock_binaries();
+        // SAFETY: the lists match their counts and are only read; without a callback the call blocks.
+        unsafe {
+            call!(
+                self.version(),
+                clCompileProgram(
+                    self.as_raw(),
+                    count(&devices)?,
+                    pointer(&devices),
+                    or_null(options.as_ref()),
+                    count(headers)?,
+                    pointer(&programs),
+                    pointer(&names).cast_mut(),
+                    None,
+                    null_mut(),
+                )
+            )
+        }
+    }
+
+    /// Each device with its binary, which is empty if nothing was built for it.
+    #[doc(alias = "CL_PROGRAM_BINARIES")]
+    pub fn binaries(&self) -> Result<Vec<(Device, Vec<u8>)>> {
+        const QUERY: &str = "CL_PROGRAM_BINARIES";
+        let _unchanging = self.lock_binaries();
+        let (devices, sizes) =
+            (self.info(info::program::DEVICES)?, self.info(info::program::BINARY_SIZES)?);
+        if devices.len() != sizes.len() {
+            return Err(Error::new(
+                QUERY,
+                Cause::BadAnswer("a size for more or fewer devices than there are"),
+            ));
+        }
+        let mut binaries =
+            sizes.iter().map(|&size| zeroed::<u8>(QUERY, size)).collect::<Result<Vec<_>>>()?;
+        let start =
+            |binary: &mut Vec<u8>| if binary.is_empty() { null_mut() } else { binary.as_mut_ptr() };
+        let mut starts: List<_> = binaries.iter_mut().map(start).collect();
+        let size = size_of_val(&starts[..]);
+        // SAFETY: each pointer has the room that the driver asked for, or is null and skipped.
+        unsafe {
+            call!(
+                self.version(),
+                clGetProgramInfo(
+                    self.as_raw(),
+                    CL_PROGRAM_BINARIES,
+                    size,
+                    starts.as_mut_ptr().cast(),
+                    null_mut()
+                )
+            )
+        }?;
+        Ok(devices.into_iter().zip(binaries).collect())
+    }
+
+    /// Sets a specialization constant of a SPIR-V program for its next build. A `bool` is one byte.
+    #[doc(alias = "clSetProgramSpecializationConstant")]
+    pub fn set_specialization_constant(&self, id: u32, value: &[u8]) -> Result<()> {
+        // SAFETY: the driver copies the slice during the call.
+        unsafe {
+            call!(
+                self.version(),
+                clSetProgramSpecializationConstant(
+                    self.as_raw(),
+                    id,
+                    value.len(),
+                    value.as_ptr().cast()
+                )
+            )
+        }
+    }
+
+    /// Calls `callback`, on any thread, when the driver destroys the program. It must not block.
+    #[deprecated = "since OpenCL 3.0, where drivers may refuse it"]
+    #[doc(alias = "clSetProgramReleaseCallback")]
+    pub fn on_destroyed<F: FnOnce() + Send + 'static>(&self, callback: F) -> Result<()> {
+        // SAFETY: the driver calls back once, with `data`.
+        give(callback, |data| unsafe {
+            call!(
+                self.version(),
+                clSetProgramReleaseCallback(
+                    self.as_raw(),
+                    Some(on_destroyed::<cl_program, F>),
+                    data
+                )
+            )
+        })
+    }
+}

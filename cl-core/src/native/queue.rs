@@ -1,0 +1,147 @@
+use super::lists::{List, count, pointer, terminated};
+use crate::{Context, Device, Event, Events, Queue, QueueProperties, Result, Version};
+use cl_sys::*;
+
+/// Whether an enqueue returns only when its command has ended.
+///
+/// Several drivers report success for a blocking command that never ran because its dependency
+/// failed. [`Blocking::No`] followed by [`Event::wait`] reports that.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Blocking {
+    /// Return at once.
+    No = CL_FALSE as isize,
+    /// Return when the command has ended.
+    Yes = CL_TRUE as isize,
+}
+
+impl Context {
+    /// A queue on the host, made with whichever call the driver's version prefers.
+    #[doc(alias = "clCreateCommandQueue")]
+    pub fn create_queue(&self, device: &Device, properties: QueueProperties) -> Result<Queue> {
+        if self.version() >= Version::V2_0 {
+            // SAFETY: the one property is a plain number.
+            return unsafe {
+                self.create_queue_with_properties(
+                    device,
+                    &[(CL_QUEUE_PROPERTIES.into(), properties.bits())],
+                )
+            };
+        }
+        // SAFETY: both handles are alive, and the new queue comes with one reference.
+        unsafe {
+            create!(
+                self.version(),
+                clCreateCommandQueue(self.as_raw(), device.as_raw(), properties.bits())
+            )
+            .map(|raw| Queue::own(raw, device.version()))
+        }
+    }
+
+    /// A queue on the host or on the device, from a list of properties.
+    ///
+    /// # Safety
+    /// Each value is what its property asks for. A queue on the device gets no host commands.
+    #[doc(alias = "clCreateCommandQueueWithProperties")]
+    pub unsafe fn create_queue_with_properties(
+        &self,
+        device: &Device,
+        properties: &[(u64, u64)],
+    ) -> Result<Queue> {
+        let (properties, version) = (terminated(properties), device.version());
+        // SAFETY: the list is terminated, and the new queue comes with one reference.
+        unsafe {
+            create!(
+                version,
+                clCreateCommandQueueWithProperties(
+                    self.as_raw(),
+                    device.as_raw(),
+                    pointer(&properties)
+                )
+            )
+            .map(|raw| Queue::own(raw, version))
+        }
+    }
+
+    /// Makes an on-device queue the one that `get_default_queue()` returns in kernels.
+    #[doc(alias = "clSetDefaultDeviceCommandQueue")]
+    pub fn set_default_device_queue(&self, device: &Device, queue: &Queue) -> Result<()> {
+        // SAFETY: all three handles are alive.
+        unsafe {
+            call!(
+                queue.version(),
+                clSetDefaultDeviceCommandQueue(self.as_raw(), device.as_raw(), queue.as_raw())
+            )
+        }
+    }
+}
+
+impl Queue {
+    query! {
+        /// Answers a query from [`info::queue`](crate::info::queue).
+        #[doc(alias = "clGetCommandQueueInfo")]
+        info(): Self = clGetCommandQueueInfo()
+    }
+
+    /// Sends the commands enqueued so far to the device.
+    #[doc(alias = "clFlush")]
+    pub fn flush(&self) -> Result<()> {
+        // SAFETY: the queue is alive.
+        unsafe { call!(self.version(), clFlush(self.as_raw())) }
+    }
+
+    /// Waits until the commands enqueued so far have ended.
+    #[doc(alias = "clFinish")]
+    pub fn finish(&self) -> Result<()> {
+        // SAFETY: the queue is alive.
+        unsafe { call!(self.version(), clFinish(self.as_raw())) }
+    }
+
+    /// A command that ends after the given events, or with none, after all earlier commands.
+    #[doc(alias = "clEnqueueMarkerWithWaitList")]
+    pub fn enqueue_marker(&self, events: Events<'_>) -> Result<()> {
+        // SAFETY: the command touches no memory.
+        unsafe { enqueue!(self, events, clEnqueueMarkerWithWaitList()) }
+    }
+
+    /// A marker that also holds back all later commands.
+    #[doc(alias = "clEnqueueBarrierWithWaitList")]
+    pub fn enqueue_barrier(&self, events: Events<'_>) -> Result<()> {
+        // SAFETY: the command touches no memory.
+        unsafe { enqueue!(self, events, clEnqueueBarrierWithWaitList()) }
+    }
+
+    /// The marker of OpenCL 1.1.
+    #[deprecated = "since OpenCL 1.2; use `enqueue_marker`"]
+    #[doc(alias = "clEnqueueMarker")]
+    pub fn enqueue_marker_1_1(&self) -> Result<Event> {
+        let mut raw = std::ptr::null_mut();
+        // SAFETY: the pointer is to a local, and the new event comes with one reference.
+        unsafe {
+            call!(self.version(), clEnqueueMarker(self.as_raw(), &raw mut raw))?;
+            crate::error::created("clEnqueueMarker", CL_SUCCESS, raw)
+                .map(|raw| Event::own(raw, self.version()))
+        }
+    }
+
+    /// The barrier of OpenCL 1.1.
+    #[deprecated = "since OpenCL 1.2; use `enqueue_barrier`"]
+    #[doc(alias = "clEnqueueBarrier")]
+    pub fn enqueue_barrier_1_1(&self) -> Result<()> {
+        // SAFETY: the queue is alive.
+        unsafe { call!(self.version(), clEnqueueBarrier(self.as_raw())) }
+    }
+
+    /// Holds back later commands until the events have ended. Some drivers abort on this call.
+    #[deprecated = "since OpenCL 1.2; use `enqueue_barrier`"]
+    #[doc(alias = "clEnqueueWaitForEvents")]
+    pub fn enqueue_wait_for_events(&self, events: &[&Event]) -> Result<()> {
+        let raw: List<_> = events.iter().map(|event| event.as_raw()).collect();
+        // SAFETY: the list matches its count.
+        unsafe {
+            call!(
+                self.version(),
+                clEnqueueWaitForEvents(self.as_raw(), count(&raw)?, pointer(&raw))
+            )
+        }
+    }
+}

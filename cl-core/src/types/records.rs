@@ -1,0 +1,63 @@
+use crate::{ChannelOrder, ChannelType};
+use std::fmt;
+
+/// The channels of a pixel and how each is stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[doc(alias = "cl_image_format")]
+pub struct ImageFormat {
+    /// Which channels there are.
+    pub order: ChannelOrder,
+    /// How a channel is stored.
+    pub channel_type: ChannelType,
+}
+
+/// A version with a patch number, packed as OpenCL 3.0 reports it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[doc(alias = "cl_version")]
+pub struct NumericVersion(pub u32);
+
+impl NumericVersion {
+    /// The major, minor and patch numbers.
+    pub const fn parts(self) -> [u32; 3] {
+        [self.0 >> 22, (self.0 >> 12) & 0x3ff, self.0 & 0xfff]
+    }
+}
+
+impl fmt::Display for NumericVersion {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [major, minor, patch] = self.parts();
+        write!(f, "{major}.{minor}.{patch}")
+    }
+}
+
+impl fmt::Debug for NumericVersion {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// An extension, language or built-in kernel, with its version.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[doc(alias = "cl_name_version")]
+pub struct NameVersion {
+    /// What it is called.
+    pub name: String,
+    /// Its version.
+    pub version: NumericVersion,
+}
+
+/// Where a device sits on the PCI bus. Prints as `0000:3b:00.0`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "the four parts of a PCI address")]
+pub struct PciAddress {
+    pub domain: u32,
+    pub bus: u32,
+    pub device: u32,
+    pub function: u32,
+}
+
+impl fmt::Display for PciAddress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:04x}:{:02x}:{:02x}.{:x}", self.domain, self.bus, self.device, self.function)
+    }
+}
