@@ -1,8 +1,13 @@
 //! The workspace's own commands. `cargo xtask --help` lists them.
 
 mod bindings;
+mod drivers;
+mod run;
 mod shell;
+mod system;
+mod test;
 mod tools;
+mod windows;
 
 use std::process::ExitCode;
 
@@ -11,13 +16,26 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Run an example, installing PoCL first if there is no OpenCL device
+    Run(run::Options),
+    /// Run the tests and the examples, installing what they need
+    Test(test::Options),
     /// Rewrite cl-sys's generated files from the Khronos headers
     RegenBindings(bindings::Options),
+    /// Type-check the library crates for Windows
+    CheckWindows,
+    /// Succeed if there is an OpenCL device
+    #[command(hide = true)]
+    Probe,
 }
 
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
+        Task::Run(options) => run::run(&options),
+        Task::Test(options) => test::run(&options),
         Task::RegenBindings(options) => bindings::run(&options),
+        Task::CheckWindows => windows::check(),
+        Task::Probe => drivers::probe(),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -1,10 +1,12 @@
 //! Running other programs, and writing generated files.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::{env, fs};
+use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
+use std::{env, fs, io, thread};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
 /// The workspace's folder.
 pub fn root() -> PathBuf {
@@ -14,7 +16,6 @@ pub fn root() -> PathBuf {
 }
 
 /// The cargo that started us, run in the workspace's folder.
-#[cfg_attr(feature = "generator", allow(dead_code))]
 pub fn cargo() -> Command {
     let mut command = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
     command.current_dir(root());
@@ -32,6 +33,36 @@ pub fn run(command: &mut Command) -> Result<()> {
     let status = command.status().with_context(|| format!("cannot run `{}`", display(command)))?;
     ensure!(status.success(), "`{}` failed ({status})", display(command));
     Ok(())
+}
+
+/// Whether `command` can be started and succeeds. Its output is dropped.
+pub fn succeeds(command: &mut Command) -> bool {
+    command.stdin(Stdio::null()).output().is_ok_and(|output| output.status.success())
+}
+
+/// Runs `command` for at most `limit`. Returns whether it succeeded, and all that it printed.
+pub fn capture(mut command: Command, limit: Duration) -> Result<(Result<()>, String)> {
+    let (mut reader, writer) = io::pipe()?;
+    command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+    let mut child =
+        command.spawn().with_context(|| format!("cannot run `{}`", display(&command)))?;
+    // The command holds our ends of the pipe, which would keep it from closing.
+    drop(command);
+
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || {
+        let mut bytes = Vec::new();
+        let _ = io::copy(&mut reader, &mut bytes);
+        sender.send(String::from_utf8_lossy(&bytes).into_owned())
+    });
+    let Ok(output) = receiver.recv_timeout(limit) else {
+        child.kill()?;
+        child.wait()?;
+        let output = receiver.recv_timeout(Duration::from_secs(5)).unwrap_or_default();
+        return Ok((Err(anyhow!("still running after {} s", limit.as_secs())), output));
+    };
+    let status = child.wait()?;
+    Ok((if status.success() { Ok(()) } else { Err(anyhow!("{status}")) }, output))
 }
 
 /// Writes a generated file, or with `check` fails if the committed one differs. `task` rewrites it.

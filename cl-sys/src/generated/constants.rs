@@ -592,6 +592,7 @@ pub const CL_AFFINITY_DOMAIN_NUMA_EXT: cl_device_partition_property_ext = 0x10;
 pub const CL_AFFINITY_DOMAIN_NEXT_FISSIONABLE_EXT: cl_device_partition_property_ext = 0x100;
 pub const CL_PROPERTIES_LIST_END_EXT: cl_device_partition_property_ext = 0;
 pub const CL_PARTITION_BY_COUNTS_LIST_END_EXT: cl_device_partition_property_ext = 0;
+pub const CL_PARTITION_BY_NAMES_LIST_END_EXT: cl_device_partition_property_ext = !0;
 pub const CL_EXT_MIGRATE_MEMOBJECT_EXTENSION_NAME: &str = "cl_ext_migrate_memobject";
 pub const CL_EXT_MIGRATE_MEMOBJECT_EXTENSION_VERSION: cl_version = 0x400000;
 pub const CL_MIGRATE_MEM_OBJECT_HOST_EXT: cl_mem_migration_flags_ext = 1;

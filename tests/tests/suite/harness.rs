@@ -91,7 +91,8 @@ fn every_known_fault_names_a_test() {
 #[test]
 fn the_driver_is_the_one_asked_for() {
     let current = format!("{:?}", Driver::current()).to_lowercase();
-    assert_eq!(env::var("CL_TESTS_DRIVER").as_ref().unwrap_or(&current), &current);
+    let asked = env::var("CL_TESTS_DRIVER").unwrap_or_default();
+    assert!(current.starts_with(&asked), "asked for {asked}, but this is {current}");
     with_two_devices(|count| assert!(devices().len() >= count));
 }
 

@@ -66,6 +66,8 @@ impl Macros {
     pub fn typed(&self, headers: &str, types: &HashSet<String>) -> Vec<Constant> {
         let mut values = self.0.lock().unwrap();
         values.remove(SKIPPED);
+        // bindgen drops values above `i64::MAX`.
+        values.insert("CL_PARTITION_BY_NAMES_LIST_END_EXT".into(), Value::Integer(-1));
         let (mut group, mut constants) = ("cl_uint".to_owned(), Vec::new());
         for line in headers.lines() {
             if let Some(comment) = line.strip_prefix("/*") {

@@ -45,6 +45,7 @@ pub fn run(include: &Path, check: bool) -> Result<()> {
     let constants = macros.typed(&text, &aliases);
 
     let files = [
+        ("tests/tests/abi/items.rs", abi_file(&types, &constants)?),
         ("cl-sys/src/generated/constants.rs", constants_file(&constants)?),
         ("cl-sys/src/generated/functions.rs", functions_file(functions, &text)?),
         ("cl-sys/src/generated/types.rs", pretty(types)),
@@ -112,6 +113,28 @@ fn constants_file(constants: &[Constant]) -> Result<String> {
         writeln!(out, "pub const {name}: {ty} = {literal};")?;
     }
     Ok(out)
+}
+
+/// The names that the ABI test measures. It gets the values from the two compilers, not from here.
+fn abi_file(types: &[Item], constants: &[Constant]) -> Result<String> {
+    let mut out = String::from("items! {\n");
+    for item in types {
+        match item {
+            Item::Type(alias) => writeln!(out, "    type {};", alias.ident)?,
+            Item::Struct(record) => {
+                let public =
+                    record.fields.iter().filter(|f| matches!(f.vis, syn::Visibility::Public(_)));
+                for field in public.filter_map(|field| field.ident.as_ref()) {
+                    writeln!(out, "    field {}.{field};", record.ident)?;
+                }
+            }
+            _ => {}
+        }
+    }
+    for Constant { name, ty, .. } in constants {
+        writeln!(out, "    {} {name};", if ty == "&str" { "text" } else { "integer" })?;
+    }
+    Ok(out + "}\n")
 }
 
 fn functions_file(functions: Vec<Signature>, headers: &str) -> Result<String> {

@@ -1,0 +1,187 @@
+//! `cargo xtask test`: the tests and examples, on one driver or several.
+
+mod build;
+
+use std::fs;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, anyhow, ensure};
+use clap::ValueEnum;
+
+use crate::drivers::{self, Driver, Environment};
+use crate::system::{Package, has_program};
+use crate::{shell, tools};
+use build::{Kind, Program};
+
+/// Arguments for the examples that need some. `@` stands for the example's package folder.
+const EXAMPLE_ARGUMENTS: &[(&str, &[&str])] = &[];
+
+/// The tests in which a driver reads or writes the host's memory.
+const HOST_MEMORY_TESTS: &str = "host_memory::";
+
+const TIME_LIMIT: Duration = Duration::from_secs(600);
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Run on every driver that --driver offers, installing those that are missing
+    #[arg(long, conflicts_with = "driver")]
+    all_drivers: bool,
+    /// Run on this driver; may be repeated [default: the device that is installed]
+    #[arg(long, value_name = "NAME")]
+    driver: Vec<Driver>,
+    /// Run only the host-memory tests, or those of FILTER, under valgrind
+    #[arg(long)]
+    valgrind: bool,
+    /// Run only the tests and examples whose names contain this
+    filter: Option<String>,
+}
+
+/// A driver to run on. `None` is whatever the machine has.
+type Target = (Option<Driver>, Environment);
+
+pub fn run(options: &Options) -> Result<()> {
+    let drivers = if options.all_drivers { Driver::value_variants() } else { &options.driver };
+    let mut targets: Vec<Target> = drivers
+        .iter()
+        .map(|&driver| Ok((Some(driver), driver.prepare()?)))
+        .collect::<Result<_>>()?;
+    if targets.is_empty() {
+        drivers::require_any()?;
+        targets.push((None, Vec::new()));
+    }
+    if options.valgrind && !has_program("valgrind") {
+        Package::Valgrind.install()?;
+    }
+    let abi = if options.valgrind { Vec::new() } else { abi_environment()? };
+
+    let default_filter = if options.valgrind { HOST_MEMORY_TESTS } else { "" };
+    let mut run =
+        Run { filter: options.filter.as_deref().unwrap_or(default_filter), ..Run::default() };
+    let programs = build::programs()?;
+    let of_kind = |kind| programs.iter().filter(move |program| program.kind == kind);
+    for target in &targets {
+        if options.valgrind {
+            let mut suite = programs.iter().filter(|program| program.name == "suite");
+            suite.try_for_each(|program| run.tests(target, program, valgrind(program)))?;
+            continue;
+        }
+        of_kind(Kind::Tests).try_for_each(|p| run.tests(target, p, Command::new(&p.path)))?;
+        of_kind(Kind::Example).try_for_each(|program| run.example(target, program))?;
+    }
+    if !options.valgrind {
+        let once = of_kind(Kind::Once)
+            .map(|program| (program.name.as_str(), format!("--test={}", program.name)));
+        for (name, selection) in once.chain([("documentation", "--doc".into())]) {
+            let mut cargo = build::cargo_test();
+            cargo.args(["--quiet", &selection, "--", run.filter]).envs(abi.clone());
+            run.step(&targets[0], name, cargo)?;
+        }
+    }
+
+    ensure!(run.failed.is_empty(), "failed: {}", run.failed.join(", "));
+    ensure!(run.passed > 0, "no test or example has `{}` in its name", run.filter);
+    println!("test result: ok. {} passed; 0 failed", run.passed);
+    Ok(())
+}
+
+/// Installs what the ABI test needs, and returns what tells it about the pinned headers, if we can
+/// get those.
+fn abi_environment() -> Result<Environment> {
+    if cfg!(unix) && !has_program("cc") {
+        Package::CCompiler.install()?;
+    }
+    if has_program("micromamba") {
+        return Ok(vec![("CL_TESTS_HEADERS", tools::pinned_headers()?.into())]);
+    }
+    if !shell::succeeds(Command::new("cc").args(["-E", "-xc", "-include", "CL/cl.h", "-"])) {
+        Package::Headers.install()?;
+    }
+    Ok(Vec::new())
+}
+
+fn valgrind(program: &Program) -> Command {
+    let mut command = Command::new("valgrind");
+    // Compilers inside drivers read undefined values on purpose; we look for freed and foreign memory.
+    command.args(["--quiet", "--error-exitcode=1", "--undef-value-errors=no", "--fair-sched=yes"]);
+    command.args(["--trace-children=yes", "--trace-children-skip=*/ld*,*/clang*"]);
+    command.arg(format!("--suppressions={}", shell::root().join("tests/valgrind.supp").display()));
+    command.arg(&program.path);
+    command
+}
+
+#[derive(Default)]
+struct Run<'a> {
+    filter: &'a str,
+    passed: usize,
+    failed: Vec<String>,
+}
+
+impl Run<'_> {
+    fn tests(&mut self, target: &Target, program: &Program, mut command: Command) -> Result<()> {
+        command.arg(self.filter).current_dir(&program.package);
+        if target.0 == Some(Driver::Oclgrind) {
+            // It is not thread-safe, and its reports must reach us from child processes too.
+            command.arg("--test-threads=1").env("CL_TESTS_ECHO", "1");
+        }
+        self.step(target, &program.name, command)
+    }
+
+    fn example(&mut self, target: &Target, program: &Program) -> Result<()> {
+        if !program.name.contains(self.filter) {
+            return Ok(());
+        }
+        let scratch = shell::root().join("target/example-output");
+        fs::create_dir_all(&scratch)?;
+        let row = EXAMPLE_ARGUMENTS.iter().find(|(name, _)| *name == program.name);
+        let arguments = row.into_iter().flat_map(|row| row.1);
+        let mut command = Command::new(&program.path);
+        command.args(arguments.map(|a| a.replace('@', &program.package.to_string_lossy())));
+        command.current_dir(scratch);
+        self.step(target, &format!("example {}", program.name), command)
+    }
+
+    /// Runs one program and prints a line about it, or its output if it fails.
+    fn step(
+        &mut self,
+        (driver, environment): &Target,
+        name: &str,
+        mut command: Command,
+    ) -> Result<()> {
+        let label =
+            driver.map_or_else(|| name.to_owned(), |driver| format!("{}: {name}", driver.name()));
+        command.envs(environment.clone());
+        let start = Instant::now();
+        let (mut verdict, output) = shell::capture(command, TIME_LIMIT)?;
+        if output.lines().any(is_oclgrind_report) {
+            verdict = verdict.and(Err(anyhow!("Oclgrind or valgrind reported an error")));
+        }
+        let seconds = start.elapsed().as_secs_f32();
+        if let Err(reason) = verdict {
+            let telling = output.lines().filter(|line| !line.ends_with(" ... ok"));
+            telling.take(1000).for_each(|line| println!("{line}"));
+            println!("{label}: FAILED, {reason} ({seconds:.1} s)");
+            self.failed.push(label);
+        } else if let passed @ 1.. = count_passed(&output) {
+            println!("{label}: {passed} passed ({seconds:.1} s)");
+            self.passed += passed;
+        }
+        Ok(())
+    }
+}
+
+/// The sum of the test runner's summaries. A program that prints none is one example.
+fn count_passed(output: &str) -> usize {
+    let summaries = output.lines().filter_map(|line| line.strip_prefix("test result: ok. "));
+    summaries
+        .filter_map(|rest| rest.split(' ').next()?.parse().ok())
+        .reduce(|a: usize, b| a + b)
+        .unwrap_or(1)
+}
+
+/// Oclgrind prints its findings and carries on. Those about a kernel end with where it was.
+fn is_oclgrind_report(line: &str) -> bool {
+    let marks =
+        ["Invalid read of size", "Invalid write of size", " data race at ", "OCLGRIND FATAL ERROR"];
+    line.starts_with("\tKernel: ") || marks.iter().any(|mark| line.contains(mark))
+}
