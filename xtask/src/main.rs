@@ -2,6 +2,7 @@
 
 mod bindings;
 mod drivers;
+mod ledger;
 mod run;
 mod shell;
 mod system;
@@ -22,6 +23,8 @@ enum Task {
     Test(test::Options),
     /// Rewrite cl-sys's generated files from the Khronos headers
     RegenBindings(bindings::Options),
+    /// Rewrite docs/ledger.md, and fail if an entry point has no wrapper
+    Ledger(ledger::Options),
     /// Type-check the library crates for Windows
     CheckWindows,
     /// Succeed if there is an OpenCL device
@@ -34,6 +37,7 @@ fn main() -> ExitCode {
         Task::Run(options) => run::run(&options),
         Task::Test(options) => test::run(&options),
         Task::RegenBindings(options) => bindings::run(&options),
+        Task::Ledger(options) => ledger::run(&options),
         Task::CheckWindows => windows::check(),
         Task::Probe => drivers::probe(),
     };

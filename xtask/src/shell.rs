@@ -66,7 +66,6 @@ pub fn capture(mut command: Command, limit: Duration) -> Result<(Result<()>, Str
 }
 
 /// Writes a generated file, or with `check` fails if the committed one differs. `task` rewrites it.
-#[cfg_attr(not(feature = "generator"), allow(dead_code))]
 pub fn write_generated(file: impl AsRef<Path>, text: &str, check: bool, task: &str) -> Result<()> {
     let (name, path) = (file.as_ref().display(), root().join(&file));
     if fs::read_to_string(&path).is_ok_and(|old| old.replace("\r\n", "\n") == text) {
