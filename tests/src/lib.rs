@@ -7,12 +7,14 @@
 //! | get two real devices | [`with_two_devices`] |
 //! | record that a driver fails a test | [`known_faults`] |
 //! | count, fail or falsify driver calls | [`with_layer`], [`layer`] |
+//! | count heap allocations | [`heap`] |
 //!
 //! The binary `suite` runs once per driver, and needs neither cargo nor the source tree. The other
 //! test binaries need both, and run once.
 
 mod child;
 mod driver;
+pub mod heap;
 pub mod known_faults;
 pub mod layer;
 
