@@ -1,0 +1,130 @@
+use super::Context;
+use crate::device::{Device, Platform, best_of_kind, default_device};
+use crate::error::{Error, Result};
+use cl_core::{DeviceType, ErrorCallback, info};
+use std::fmt;
+
+/// The devices and settings of a new [`Context`].
+///
+/// ```
+/// use cl_hl::{Context, Device};
+///
+/// let devices = Device::all()?;
+/// let ctx = Context::builder().devices(&devices[..1]).on_error(|text| eprintln!("{text}")).build()?;
+/// assert_eq!(ctx.device(), &devices[0]);
+/// # Ok::<(), cl_hl::Error>(())
+/// ```
+#[derive(Default)]
+#[must_use]
+pub struct ContextBuilder {
+    devices: Option<Vec<Device>>,
+    platform: Option<Platform>,
+    device_type: Option<DeviceType>,
+    on_error: Option<ErrorCallback>,
+    check_overruns: bool,
+}
+
+impl ContextBuilder {
+    /// Uses exactly these devices, which share a platform.
+    #[doc(alias = "clCreateContext")]
+    pub fn devices(mut self, devices: &[Device]) -> Self {
+        self.devices = Some(devices.to_vec());
+        self
+    }
+
+    /// Uses all devices of this platform, or all of the [`device_type`](Self::device_type).
+    #[doc(alias = "clCreateContextFromType")]
+    pub fn platform(mut self, platform: &Platform) -> Self {
+        self.platform = Some(*platform);
+        self
+    }
+
+    /// Uses all devices of this type on the [`platform`](Self::platform), which by default is the
+    /// one with the best of them.
+    pub fn device_type(mut self, device_type: DeviceType) -> Self {
+        self.device_type = Some(device_type);
+        self
+    }
+
+    /// Passes on what the driver reports about the context. The driver calls it from inside its own
+    /// functions, on any thread, so it must not block or use the context.
+    pub fn on_error(mut self, callback: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        self.on_error = Some(Box::new(callback));
+        self
+    }
+
+    /// Puts 4 KiB of guard bytes after each buffer and checks them after each launch. The next wait
+    /// or read then names the kernel and argument that wrote past the end, once, as an
+    /// [`Overrun`](crate::ErrorKind::Overrun). `CL_HL_CHECK_OVERRUNS=1` switches it on too.
+    pub fn check_overruns(mut self, check: bool) -> Self {
+        self.check_overruns = check;
+        self
+    }
+
+    pub(super) fn checks_overruns(&self) -> bool {
+        self.check_overruns
+            || std::env::var_os("CL_HL_CHECK_OVERRUNS")
+                .is_some_and(|value| !value.is_empty() && value != "0")
+    }
+
+    /// Creates the context.
+    pub fn build(mut self) -> Result<Context> {
+        let (core, devices) = match (self.devices.take(), self.platform, self.device_type) {
+            (None, None, None) => self.over(vec![default_device()?])?,
+            (Some(devices), None, None) => self.over(devices)?,
+            (None, Some(platform), kind) => self.on(platform, kind.unwrap_or(DeviceType::ALL))?,
+            (None, None, Some(kind)) => self.on(best_of_kind(kind)?.platform()?, kind)?,
+            _ => {
+                return Err(error!(
+                    Argument,
+                    "give a context either `devices`, or a `platform` and `device_type`, not both"
+                ));
+            }
+        };
+        Context::assemble(core, devices, &self)
+    }
+
+    fn over(&mut self, listed: Vec<Device>) -> Result<(cl_core::Context, Vec<Device>)> {
+        let mut devices = Vec::new();
+        for device in listed {
+            if !devices.contains(&device) {
+                devices.push(device);
+            }
+        }
+        if devices.is_empty() {
+            return Err(error!(NoDevice, "a context needs a device, but the list is empty"));
+        }
+        let cores = devices
+            .iter()
+            .map(|device| device.as_core().try_clone())
+            .collect::<Result<Vec<_>, _>>()?;
+        let core = cl_core::Context::new(&cores, self.on_error.take()).map_err(|error| {
+            Error::from(error).during(format_args!("creating a context on {devices:?}"))
+        })?;
+        Ok((core, devices))
+    }
+
+    fn on(
+        &mut self,
+        platform: Platform,
+        kind: DeviceType,
+    ) -> Result<(cl_core::Context, Vec<Device>)> {
+        if platform.as_core().devices(kind)?.is_empty() {
+            return Err(error!(
+                NoDevice,
+                "{platform} has no device of {kind:?}; it has {:?}",
+                platform.devices()?
+            ));
+        }
+        let core = cl_core::Context::from_type(*platform.as_core(), kind, self.on_error.take())?;
+        let devices =
+            core.info(info::context::DEVICES)?.into_iter().map(Device::from_core).collect();
+        Ok((core, devices))
+    }
+}
+
+impl fmt::Debug for ContextBuilder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ContextBuilder").field("devices", &self.devices).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,116 @@
+mod builder;
+
+pub use builder::ContextBuilder;
+
+use crate::device::{Device, Limits};
+use crate::engine::{Held, Overruns, Shared};
+use crate::error::Result;
+use crate::quirks::Quirks;
+use std::fmt;
+use std::sync::Arc;
+
+/// Devices of one platform that share memory and programs. Queues, buffers and kernels borrow it.
+///
+/// ```
+/// let ctx = cl_hl::Context::new()?;
+/// println!("running on {}", ctx.device());
+/// let queue = ctx.queue()?;
+/// assert_eq!(queue.download(&queue.zeros::<u32>(3)?)?, [0, 0, 0]);
+/// # Ok::<(), cl_hl::Error>(())
+/// ```
+pub struct Context {
+    /// Set with `check_overruns`.
+    pub(crate) overruns: Option<Overruns>,
+    pub(crate) shared: Arc<Shared>,
+    /// Never empty.
+    devices: Held<Vec<Device>>,
+    /// One for each device.
+    pub(crate) limits: Vec<Limits>,
+    /// In bytes: where a sub-buffer may start on every device.
+    pub(crate) alignment: usize,
+}
+
+impl Context {
+    /// A context on the best device: a discrete GPU, then any GPU, an accelerator, a CPU.
+    ///
+    /// The environment variable `CL_HL_DEVICE` overrides the choice: `gpu`, `cpu`, an index into
+    /// [`Device::all`], or part of the name of a device or platform.
+    pub fn new() -> Result<Self> {
+        Self::builder().build()
+    }
+
+    /// Starts a context with chosen devices or settings.
+    pub fn builder() -> ContextBuilder {
+        ContextBuilder::default()
+    }
+
+    fn assemble(
+        core: cl_core::Context,
+        devices: Vec<Device>,
+        settings: &ContextBuilder,
+    ) -> Result<Self> {
+        let first = devices
+            .first()
+            .ok_or_else(|| error!(NoDevice, "the driver made a context without devices"))?;
+        let shared = Shared::new(core, Quirks::of_platform(&first.platform()?.name()?));
+        let limits = devices.iter().map(Limits::of).collect::<Result<Vec<_>>>()?;
+        Ok(Self {
+            overruns: settings.checks_overruns().then(Overruns::default),
+            alignment: limits.iter().map(|limits| limits.alignment).max().unwrap_or(1),
+            devices: shared.hold(devices),
+            limits,
+            shared,
+        })
+    }
+
+    /// Keeps the context until the process ends, so that what borrows it is `'static` and can live
+    /// in structs, threads and tasks.
+    pub fn leak(self) -> &'static Self {
+        Box::leak(Box::new(self))
+    }
+
+    /// The context's devices.
+    #[doc(alias = "clGetContextInfo")]
+    pub fn devices(&self) -> &[Device] {
+        &self.devices
+    }
+
+    /// The first device, which queues use unless told otherwise.
+    pub fn device(&self) -> &Device {
+        &self.devices[0]
+    }
+
+    /// The handle in the layer below.
+    pub fn as_core(&self) -> &cl_core::Context {
+        &self.shared.core
+    }
+
+    pub(crate) fn index_of(&self, device: &Device) -> Result<usize> {
+        let position = self.devices.iter().position(|own| own == device);
+        position.ok_or_else(|| error!(ForeignContext, "{device} is not a device of this context"))
+    }
+
+    /// Refuses an object, described by `what`, whose context is `owner`.
+    #[inline]
+    pub(crate) fn check_owns(&self, owner: &Self, what: &str) -> Result<()> {
+        if std::ptr::eq(self, owner) {
+            return Ok(());
+        }
+        Err(error!(
+            ForeignContext,
+            "{what} belongs to another context; create it in this one, or go through the host"
+        ))
+    }
+
+    /// What every wait and read ends with: whether its result can be trusted.
+    pub(crate) fn verdict(&self) -> Result<()> {
+        let overrun = self.overruns.as_ref().map_or(Ok(()), Overruns::report);
+        self.shared.check().and(overrun)
+    }
+}
+
+impl fmt::Debug for Context {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Context").field("devices", &self.devices()).finish_non_exhaustive()
+    }
+}

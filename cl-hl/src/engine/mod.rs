@@ -1,0 +1,25 @@
+//! The one path that every command takes: ordering, failure and the lifetime of work in flight.
+//!
+//! A [`Lane`] is a driver's queue. Each command leaves a [`Stamp`] on the [`Track`] of the memory
+//! it uses, and a later command waits for the stamps that it conflicts with. While a context has
+//! one in-order queue, commands share an open stamp that has no event; a marker seals it when
+//! something first needs to wait for it.
+//!
+//! Locks are taken in this order: a kernel, a track's mapping, the list of lanes, one lane, tracks
+//! by address, the gates. No user code runs under any of them.
+
+mod gates;
+mod lane;
+mod overruns;
+mod shared;
+mod stamp;
+mod track;
+mod watcher;
+
+pub(crate) use gates::Held;
+pub(crate) use lane::{Command, Lane};
+pub(crate) use overruns::{GUARD_BYTE, GUARD_SIZE, Overruns};
+pub(crate) use shared::Shared;
+pub(crate) use stamp::Stamp;
+pub(crate) use track::{Track, Use};
+pub(crate) use watcher::{Watch, call_when_ended, keep_until_ended};

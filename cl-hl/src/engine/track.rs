@@ -1,0 +1,131 @@
+use super::lane::{Command, Lane};
+use super::stamp::Stamp;
+use crate::error::Result;
+use cl_core::Events;
+use parking_lot::Mutex;
+use smallvec::SmallVec;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+/// Readers that are remembered before they are thinned out.
+const READERS_BEFORE_THINNING: usize = 16;
+
+/// What is known about the commands on one allocation.
+#[derive(Default)]
+pub(crate) struct Track {
+    pub(super) history: Mutex<History>,
+    /// The number of the open run that the history already names, plus one if as its writer; else
+    /// zero. That run's commands need not lock the history. Another lane can conflict with the run
+    /// only by sealing it, which retires the number under the lane's lock.
+    pub(super) covered_by: AtomicU64,
+    mapping: Mutex<Option<Mapping>>,
+}
+
+/// How a command uses an allocation.
+#[derive(Clone, Copy)]
+pub(crate) struct Use<'a> {
+    pub track: &'a Track,
+    pub writes: bool,
+}
+
+#[derive(Default)]
+pub(super) struct History {
+    writer: Option<Arc<Stamp>>,
+    /// Since the writer. An in-order lane has only its last one here.
+    readers: SmallVec<[Arc<Stamp>; 2]>,
+}
+
+type Unmap = Box<dyn FnMut(&cl_core::Queue, Events<'_>) -> cl_core::Result<()> + Send>;
+
+struct Mapping {
+    lane: Arc<Lane>,
+    unmap: Unmap,
+}
+
+impl Track {
+    pub fn read(&self) -> Use<'_> {
+        Use { track: self, writes: false }
+    }
+
+    pub fn write(&self) -> Use<'_> {
+        Use { track: self, writes: true }
+    }
+
+    /// Remembers how to end the mapping that a writing command has just begun, so that the next
+    /// use or the drop can do it if the guard is leaked.
+    pub fn note_mapping(
+        &self,
+        lane: &Arc<Lane>,
+        unmap: impl FnMut(&cl_core::Queue, Events<'_>) -> cl_core::Result<()> + Send + 'static,
+    ) {
+        *self.mapping.lock() = Some(Mapping { lane: Arc::clone(lane), unmap: Box::new(unmap) });
+    }
+
+    /// Ends the mapping, if there is one. After an error it is still there.
+    pub fn end_mapping(&self) -> Result<()> {
+        let mut mapping = self.mapping.lock();
+        if let Some(Mapping { lane, unmap }) = &mut *mapping {
+            let uses = [self.write()];
+            lane.submit(&Command { ends_mapping: true, ..Command::new("unmap", &uses) }, unmap)?;
+            *mapping = None;
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Track {
+    fn drop(&mut self) {
+        // The driver keeps a mapped object for ever, so one failure is not the last word.
+        if let Err(error) = self.end_mapping().or_else(|_| self.end_mapping()) {
+            error.log("dropping mapped memory");
+        }
+    }
+}
+
+impl Use<'_> {
+    #[inline]
+    pub(super) fn is_covered_by(self, run: u64) -> bool {
+        self.track.covered_by.load(Relaxed) | u64::from(!self.writes) == run | 1
+    }
+}
+
+impl History {
+    /// What a new command must come after.
+    pub fn conflicts(&self, writes: bool) -> impl Iterator<Item = &Arc<Stamp>> {
+        self.writer.iter().chain(self.readers.iter().filter(move |_| writes))
+    }
+
+    pub fn add(&mut self, stamp: &Arc<Stamp>, lane: &Arc<Lane>, writes: bool) {
+        if writes {
+            self.readers.clear();
+            self.writer = Some(Arc::clone(stamp));
+            return;
+        }
+        if lane.in_order {
+            self.readers.retain(|reader| !reader.is_on(lane));
+        }
+        self.readers.push(Arc::clone(stamp));
+        if self.readers.len().is_multiple_of(READERS_BEFORE_THINNING) {
+            self.thin_out(lane);
+        }
+    }
+
+    /// Forgets the readers that have ended, and lets one marker stand for those on `lane`. A marker
+    /// for other lanes' readers would hold this lane back.
+    fn thin_out(&mut self, lane: &Arc<Lane>) {
+        self.readers.retain(|reader| !reader.poll().unwrap_or(false));
+        let own: Vec<_> = self
+            .readers
+            .iter()
+            .filter(|reader| reader.is_on(lane))
+            .filter_map(|reader| reader.event.get())
+            .collect();
+        if own.len() > 1
+            && !lane.in_order
+            && let Ok(marker) = lane.marker(&own)
+        {
+            self.readers.retain(|reader| !reader.is_on(lane));
+            self.readers.push(Stamp::on_lane(lane, "a marker", None, Some(marker)));
+        }
+    }
+}

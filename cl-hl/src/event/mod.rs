@@ -1,0 +1,126 @@
+//! Waiting for commands: by blocking, by `await`, by callback, and from another queue.
+
+mod completion;
+mod user;
+
+pub use completion::Completion;
+pub use user::UserEvent;
+
+use crate::context::Context;
+use crate::engine::{Stamp, call_when_ended};
+use crate::error::{Error, Result};
+use cl_core::{ExecutionStatus, Status, info};
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// The end of some commands. [`wait`](Self::wait) for it, or `.await` it on any executor.
+///
+/// Events are for the host to know when work is done. Commands need none to be ordered.
+///
+/// ```
+/// let ctx = cl_hl::Context::new()?;
+/// let queue = ctx.queue_builder().profiling(true).build()?;
+/// let mut x = queue.zeros::<f32>(1 << 16)?;
+/// let ((), filled) = queue.record(|queue| queue.fill(&mut x, 1.0))?;
+/// println!("the fill took {:?}", filled.duration()?);
+/// # Ok::<(), cl_hl::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Event<'ctx> {
+    pub(crate) ctx: &'ctx Context,
+    /// Has an event.
+    pub(crate) stamp: Arc<Stamp>,
+    /// The commands whose time counts, where that is not the stamp's own.
+    parts: Option<Arc<[Arc<Stamp>]>>,
+}
+
+impl<'ctx> Event<'ctx> {
+    pub(crate) fn new(ctx: &'ctx Context, stamp: Arc<Stamp>) -> Self {
+        Self { ctx, stamp, parts: None }
+    }
+
+    /// An event whose `stamp` ends after all `parts`.
+    pub(crate) fn joining(ctx: &'ctx Context, stamp: Arc<Stamp>, parts: Vec<Arc<Stamp>>) -> Self {
+        Self { ctx, stamp, parts: Some(parts.into()) }
+    }
+
+    /// The event of no commands at all.
+    pub(crate) fn ended(ctx: &'ctx Context) -> Result<Self> {
+        let stamp = Stamp::gate(&ctx.shared)?;
+        stamp.set(None)?;
+        Ok(Self::joining(ctx, stamp, Vec::new()))
+    }
+
+    /// Blocks until the commands have ended.
+    #[doc(alias = "clWaitForEvents")]
+    pub fn wait(&self) -> Result<()> {
+        self.stamp.wait()?;
+        self.ctx.verdict()
+    }
+
+    /// Blocks until all the events, of any contexts, have ended.
+    pub fn wait_all<'a>(events: impl IntoIterator<Item = &'a Self>) -> Result<()>
+    where
+        'ctx: 'a,
+    {
+        let events: Vec<_> = events.into_iter().collect();
+        events.iter().try_for_each(|event| event.stamp.flush())?;
+        events.iter().try_for_each(|event| event.wait())
+    }
+
+    /// How far the commands have come. They are flushed, so asking again and again ends in
+    /// `COMPLETE` or an error.
+    #[doc(alias = "clGetEventInfo")]
+    pub fn status(&self) -> Result<ExecutionStatus> {
+        self.stamp.flush()?;
+        let status = self.stamp.status()?;
+        self.stamp.outcome()?;
+        if status.has_ended() {
+            self.ctx.verdict()?;
+        }
+        Ok(status)
+    }
+
+    /// Calls `callback` when the commands have ended or the context is lost.
+    ///
+    /// All callbacks run one after another on a thread of this library. They may block and use any
+    /// part of it, and a panic ends only that callback.
+    #[doc(alias = "clSetEventCallback")]
+    pub fn on_complete(&self, callback: impl FnOnce(Result<()>) + Send + 'static) -> Result<()> {
+        call_when_ended(&self.stamp, callback)
+    }
+
+    /// Waits, and returns the sum of the commands' times on the device. The queue must be
+    /// [`profiling`](crate::QueueBuilder::profiling).
+    #[doc(alias = "clGetEventProfilingInfo")]
+    pub fn duration(&self) -> Result<Duration> {
+        self.wait()?;
+        let mut total = Duration::ZERO;
+        for part in self.parts.as_deref().unwrap_or(std::slice::from_ref(&self.stamp)) {
+            let event = part.event()?;
+            let time = |key| event.profiling_info(key).map_err(explain_missing_times);
+            let nanoseconds =
+                time(info::profiling::END)?.saturating_sub(time(info::profiling::START)?);
+            total = total.saturating_add(Duration::from_nanos(nanoseconds));
+        }
+        Ok(total)
+    }
+}
+
+fn explain_missing_times(error: cl_core::Error) -> Error {
+    if error.status() != Some(Status::PROFILING_INFO_NOT_AVAILABLE) {
+        return error.into();
+    }
+    error!(
+        Unsupported,
+        "this event has no times; make its queue with `queue_builder().profiling(true)`"
+    )
+    .with_status(error.status())
+}
+
+impl fmt::Debug for Event<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Event").field("known_to_have_ended", &self.stamp.has_ended()).finish()
+    }
+}

@@ -1,0 +1,231 @@
+//! Each argument against its parameter, before the driver sees any.
+
+use super::args::Value;
+use super::fit::{Role, misfit, resolve_number};
+use crate::error::{Error, Result};
+use crate::memory::{Access, Borrow, Span};
+use crate::program::{Kernel, Kind, Type};
+use crate::queue::Queue;
+use crate::types::{Layout, Number, Scalar, Shape};
+use std::ptr;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// One parameter of a kernel that is being launched.
+#[derive(Clone, Copy)]
+pub(super) struct Slot<'a> {
+    pub queue: &'a Queue<'a>,
+    pub kernel: &'a Kernel<'a>,
+    pub index: usize,
+}
+
+impl<'a> Slot<'a> {
+    #[inline]
+    pub fn kind(self) -> &'a Kind {
+        &self.kernel.core.signature.parameters()[self.index].kind
+    }
+
+    pub fn describe(self) -> String {
+        format!(
+            "kernel `{}`, argument {} (`{}`)",
+            self.kernel.name(),
+            self.index,
+            self.kernel.signature().parameters()[self.index]
+        )
+    }
+
+    #[cold]
+    pub fn blame(self, error: Error) -> Error {
+        error.during(self.describe())
+    }
+
+    /// Checks `value`, and turns a `usize` into the width of its parameter.
+    #[inline]
+    pub fn check(self, value: &mut Value<'_>) -> Result<()> {
+        match (&mut *value, self.kind()) {
+            (Value::Plain { layout, .. }, Kind::Value(wanted)) => {
+                self.check_type(wanted, layout, Role::ByValue, value)
+            }
+            (Value::Local { layout, .. }, Kind::Local(wanted)) => {
+                self.check_type(wanted, layout, Role::Elements, value)
+            }
+            (
+                &mut Value::Memory { span, layout, borrow, with_offset },
+                &Kind::Pointer { ref to, is_const, is_constant },
+            ) => {
+                self.queue.ctx.check_owns(span.ctx, "the buffer")?;
+                self.check_type(
+                    to,
+                    layout,
+                    if with_offset { Role::CountedElements } else { Role::Elements },
+                    value,
+                )?;
+                check_access(span.allocation.permissions.kernel, borrow, is_const)?;
+                if is_constant { self.check_constant(span, with_offset) } else { Ok(()) }
+            }
+            (Value::Size { value, width }, Kind::Value(wanted)) => {
+                self.narrow(*value, wanted).map(|bytes| *width = bytes)
+            }
+            (Value::Size { .. }, Kind::Unknown) => Err(error!(
+                Argument,
+                "got usize, but the driver does not tell this parameter's width; give a u32 or u64"
+            )),
+            (Value::Memory { span, .. }, Kind::Unknown) => {
+                self.queue.ctx.check_owns(span.ctx, "the buffer")
+            }
+            (_, Kind::Unknown) => Ok(()),
+            (_, wanted) => Err(wrong_kind(value, wanted)),
+        }
+    }
+
+    #[inline]
+    fn check_type(
+        self,
+        wanted: &Type,
+        given: &'static Layout,
+        role: Role,
+        value: &Value<'_>,
+    ) -> Result<()> {
+        let last_fit = &self.kernel.core.last_fit[self.index];
+        // The lowest bit, free in an aligned address, says that it fitted in the strictest role.
+        let strict = usize::from(role == Role::CountedElements);
+        let key = ptr::from_ref(given).cast_mut().map_addr(|address| address | strict);
+        if last_fit.load(Relaxed) != key {
+            if let Some(why) = misfit(self.kernel, wanted, given, role)? {
+                return Err(wrong_type(value, wanted, &why));
+            }
+            last_fit.store(key, Relaxed);
+        }
+        Ok(())
+    }
+
+    fn check_constant(self, span: Span<'_>, with_offset: bool) -> Result<()> {
+        let (size, limit) = (
+            if with_offset { span.allocation.size } else { span.size },
+            self.queue.limits().constant_bytes,
+        );
+        if size as u64 <= limit {
+            return Ok(());
+        }
+        Err(error!(
+            Argument,
+            "got {size} bytes, but constant memory on {} holds {limit}; make the parameter `global const`",
+            self.queue.device()
+        ))
+    }
+
+    /// The width in bytes of the integer parameter that `value` fits.
+    #[inline]
+    fn narrow(self, value: u64, wanted: &Type) -> Result<usize> {
+        let number = match wanted {
+            Type::Number(number) => Some(*number),
+            _ => resolve_number(self.kernel, wanted)?,
+        };
+        match number
+            .filter(|number| number.lanes == 1)
+            .and_then(|number| Some((number, number.scalar.integer_max()?)))
+        {
+            Some((number, largest)) if value <= largest => Ok(number.scalar.size()),
+            Some((number, largest)) => Err(error!(
+                Argument,
+                "got the usize {value}, but the largest {number} is {largest}"
+            )),
+            None => Err(error!(
+                Argument,
+                "got usize, which fits only a parameter that is known to be an integer; give the parameter's own type"
+            )),
+        }
+    }
+}
+
+#[inline]
+fn check_access(access: Access, borrow: Borrow, is_const: bool) -> Result<()> {
+    let why = match (access, is_const) {
+        (Access::ReadOnly, false) => {
+            "got a buffer made with Access::ReadOnly, but the kernel may write it; make the pointer const, or the buffer writable"
+        }
+        (Access::WriteOnly, true) => {
+            "got a buffer made with Access::WriteOnly, but the kernel can only read it"
+        }
+        (_, false) if borrow == Borrow::Shared => {
+            "got a shared borrow, but the kernel may write through this pointer; pass `&mut buffer` or `buffer.aliased()`, or make the pointer const"
+        }
+        _ => return Ok(()),
+    };
+    Err(error!(Argument, "{why}"))
+}
+
+fn describe(value: &Value<'_>) -> String {
+    match value {
+        Value::Plain { layout, .. } => layout.to_string(),
+        Value::Size { .. } => "usize".to_owned(),
+        Value::Memory { layout, .. } => format!("a buffer of {layout}"),
+        Value::Local { layout, .. } => format!("Local<{layout}>"),
+    }
+}
+
+fn rust_name(wanted: &Type) -> String {
+    match wanted {
+        Type::Number(number) => number.rust_name(),
+        Type::Void => "u8".to_owned(),
+        Type::Named(name) => format!("the Rust type of `{name}`"),
+    }
+}
+
+#[cold]
+fn wrong_kind(value: &Value<'_>, wanted: &Kind) -> Error {
+    let needed = match wanted {
+        Kind::Value(wanted) => format!("{} by value", rust_name(wanted)),
+        Kind::Pointer { to, .. } => format!("a buffer of {}", rust_name(to)),
+        Kind::Local(wanted) => format!("`Local::new(len)` of {}", rust_name(wanted)),
+        Kind::Image => "an image".to_owned(),
+        Kind::Pipe => "a pipe".to_owned(),
+        Kind::Sampler => "a sampler".to_owned(),
+        Kind::Queue => "an on-device queue".to_owned(),
+        Kind::Unknown => "something else".to_owned(),
+    };
+    error!(Argument, "got {}; pass {needed}", describe(value))
+}
+
+#[cold]
+fn wrong_type(value: &Value<'_>, wanted: &Type, why: &str) -> Error {
+    let mut parts = vec![format!("got {}", describe(value))];
+    parts.extend((!why.is_empty()).then(|| why.to_owned()));
+    if let Type::Number(number) = wanted {
+        let name = number.rust_name();
+        parts.push(match value {
+            Value::Memory { .. } => {
+                format!("pass a buffer of {name}, or reinterpret this one with `cast::<{name}>()`")
+            }
+            Value::Local { .. } => format!("pass Local<{name}>"),
+            _ => literal(value, *number).map_or_else(
+                || format!("pass {name}"),
+                |literal| format!("write the literal as `{literal}`"),
+            ),
+        });
+    }
+    error!(Argument, "{}", parts.join("; "))
+}
+
+/// An `i32` or `f64` is most likely a literal without a suffix.
+fn literal(value: &Value<'_>, wanted: Number) -> Option<String> {
+    let &Value::Plain { address, size, layout: Layout { shape: Shape::Number(given), .. } } = value
+    else {
+        return None;
+    };
+    let digits = match (given.scalar, given.lanes, wanted.scalar.integer_max()) {
+        _ if wanted.lanes != 1 || wanted.scalar == Scalar::Half || size != given.size() => {
+            return None;
+        }
+        (Scalar::Double, 1, None) => {
+            // SAFETY: the address is that of a live value of this size without padding.
+            format!("{:?}", unsafe { address.cast::<f64>().read_unaligned() })
+        }
+        (Scalar::Int, 1, largest) => {
+            // SAFETY: as above.
+            let number = unsafe { address.cast::<i32>().read_unaligned() };
+            if largest.is_some() { number.to_string() } else { format!("{number}.0") }
+        }
+        _ => return None,
+    };
+    digits.ends_with(|c: char| c.is_ascii_digit()).then(|| digits + wanted.scalar.rust_name())
+}

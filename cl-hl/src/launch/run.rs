@@ -1,0 +1,225 @@
+use super::args::{Args, INLINE, Value, Values};
+use super::check::Slot;
+use super::grid::{Bounds, Grid, IntoGrid, Plan};
+use super::guards::check_guards;
+use super::views::{SubBuffers, uses_parent};
+use crate::engine::{Command, Use};
+use crate::error::{Error, ErrorKind, Result};
+use crate::memory::Borrow;
+use crate::program::{Kernel, Kind};
+use crate::queue::Queue;
+use crate::quirks;
+use cl_core::{Status, info};
+use smallvec::SmallVec;
+
+/// Running kernels.
+impl Queue<'_> {
+    /// Issues a kernel, and returns without waiting for it. The grid is checked against the device,
+    /// and each of the [arguments](crate::Arg) against its parameter.
+    ///
+    /// ```
+    /// use cl_hl::{Context, Grid};
+    ///
+    /// let ctx = Context::new()?;
+    /// let queue = ctx.queue()?;
+    /// let source = "kernel void axpy(float a, global const float *x, global float *y, uint n) {
+    ///     size_t i = get_global_id(0);
+    ///     if (i < n) y[i] += a * x[i];
+    /// }";
+    /// let axpy = ctx.build(source)?.kernel("axpy")?;
+    /// let (x, mut y) = (queue.upload(&[1.0f32, 2.0, 3.0])?, queue.zeros::<f32>(3)?);
+    /// let grid = Grid::new(x.len()).local(16).round_up();
+    /// // SAFETY: work items past the length do nothing, and the others touch their own elements.
+    /// unsafe { queue.launch(&axpy, grid, (2.0f32, &x, &mut y, x.len())) }?;
+    /// assert_eq!(queue.download(&y)?, [2.0, 4.0, 6.0]);
+    /// # Ok::<(), cl_hl::Error>(())
+    /// ```
+    ///
+    /// # Safety
+    /// With this grid and these arguments, the kernel:
+    /// - stays inside the buffers, views and local memory that it is given;
+    /// - does not write what it is given with `&`, nor read a buffer that is
+    ///   [`WriteOnly`](crate::Access::WriteOnly);
+    /// - stores no uninitialised value, and has no data race or other undefined behaviour.
+    ///
+    /// Where the driver does not tell a parameter's type ([`Parameter::type_name`](crate::Parameter::type_name)
+    /// is `None`), or a program without source names a type of its own, the argument must fit too.
+    #[inline]
+    #[doc(alias = "clEnqueueNDRangeKernel", alias = "clSetKernelArg")]
+    pub unsafe fn launch(
+        &self,
+        kernel: &Kernel<'_>,
+        grid: impl IntoGrid,
+        args: impl Args,
+    ) -> Result<()> {
+        let mut values = Values::new();
+        args.push_all(&mut values);
+        // SAFETY: by the caller's promise.
+        unsafe { self.launch_values(kernel, &grid.to_grid(), &mut values) }
+    }
+
+    /// # Safety
+    /// As for [`launch`](Self::launch).
+    unsafe fn launch_values(
+        &self,
+        kernel: &Kernel<'_>,
+        grid: &Grid,
+        values: &mut [Value<'_>],
+    ) -> Result<()> {
+        let core = &*kernel.core;
+        let in_kernel = |error: Error| error.during(format_args!("kernel `{}`", core.name));
+        self.ctx.check_owns(kernel.ctx, "it").map_err(in_kernel)?;
+        let expected = core.signature.parameters().len();
+        if values.len() != expected {
+            return Err(error!(
+                Argument,
+                "kernel `{}` takes {expected} arguments, but got {}: {}",
+                core.name,
+                values.len(),
+                core.signature
+            ));
+        }
+
+        let needs = &core.needs[self.device_index];
+        let mut uses = SmallVec::<[Use<'_>; INLINE]>::new();
+        let (mut local_bytes, mut has_views) = (0u64, false);
+        for (index, value) in values.iter_mut().enumerate() {
+            let slot = Slot { queue: self, kernel, index };
+            slot.check(value).map_err(|error| slot.blame(error))?;
+            match *value {
+                Value::Memory { span, borrow, with_offset, .. } => {
+                    has_views |= !uses_parent(span, with_offset);
+                    uses.push(Use {
+                        track: &span.allocation.track,
+                        writes: borrow != Borrow::Shared || matches!(slot.kind(), Kind::Unknown),
+                    });
+                }
+                Value::Local { size, .. } => local_bytes = local_bytes.saturating_add(size as u64),
+                Value::Plain { .. } | Value::Size { .. } => {}
+            }
+        }
+        self.check_local_memory(needs.local_bytes, local_bytes).map_err(in_kernel)?;
+        let bounds = Bounds {
+            device: self.device(),
+            limits: self.limits(),
+            required: needs.local_size,
+            uneven_groups: core.program.uneven_groups,
+        };
+        let plan = grid.plan(&bounds).map_err(in_kernel)?;
+        let sub_buffers =
+            if has_views { SubBuffers::make(self, kernel, values)? } else { SubBuffers::default() };
+        if plan.is_empty() {
+            return Ok(());
+        }
+
+        let launching = core.launching.lock();
+        for (index, value) in values.iter().enumerate() {
+            // SAFETY: the value fits its parameter, it lives past the enqueue, and the kernel is locked.
+            unsafe { set_argument(&core.handle, index as u32, value, &sub_buffers) }.map_err(
+                |error| Slot { queue: self, kernel, index }.blame(explain_argument(error)),
+            )?;
+        }
+        let command = Command { kernel: Some(&core.name), ..Command::new("kernel", &uses) };
+        // SAFETY: by the caller's promise; the grid and the arguments are checked, and the kernel is locked.
+        self.submit(command, |queue, events| unsafe {
+            queue.enqueue_kernel(&core.handle, plan.work_size(), events)
+        })
+        .map_err(|error| in_kernel(self.explain_launch(error, kernel, &plan)))?;
+        drop(launching);
+        self.ctx
+            .overruns
+            .as_ref()
+            .map_or(Ok(()), |overruns| check_guards(self, kernel, values, overruns))
+    }
+
+    #[inline]
+    fn check_local_memory(&self, own: u64, in_arguments: u64) -> Result<()> {
+        let (asked, available) = (own.saturating_add(in_arguments), self.limits().local_bytes);
+        if asked <= available {
+            return Ok(());
+        }
+        Err(error!(
+            Argument,
+            "asks for {asked} bytes of local memory ({in_arguments} in arguments), but {} has {available}",
+            self.device()
+        ))
+    }
+
+    #[cold]
+    fn explain_launch(&self, error: Error, kernel: &Kernel<'_>, plan: &Plan) -> Error {
+        let size = plan.work_size();
+        if quirks::may_blame_local_size(error.status())
+            && error.kind() == ErrorKind::Driver
+            && let Ok(limit) = kernel
+                .as_core()
+                .work_group_info(self.device().as_core(), info::work_group::WORK_GROUP_SIZE)
+            && size.local.iter().product::<usize>() > limit
+        {
+            let why = format!(
+                "local size {:?} is too large for this kernel, which takes {limit} work items on {}",
+                size.local,
+                self.device()
+            );
+            return error.during(why).with_kind(ErrorKind::Grid);
+        }
+        match error.status() {
+            Some(
+                Status::INVALID_WORK_GROUP_SIZE
+                | Status::INVALID_WORK_ITEM_SIZE
+                | Status::INVALID_GLOBAL_WORK_SIZE
+                | Status::INVALID_GLOBAL_OFFSET,
+            ) => error
+                .during(format_args!(
+                    "the driver refuses global size {:?} with local size {:?}",
+                    size.global, size.local
+                ))
+                .with_kind(ErrorKind::Grid),
+            _ => error,
+        }
+    }
+}
+
+/// # Safety
+/// As for [`cl_core::Kernel::set_arg_raw`].
+#[inline]
+unsafe fn set_argument(
+    kernel: &cl_core::Kernel,
+    index: u32,
+    value: &Value<'_>,
+    sub_buffers: &SubBuffers,
+) -> cl_core::Result<()> {
+    // SAFETY: by the caller's promise.
+    unsafe {
+        match *value {
+            Value::Plain { address, size, .. } => kernel.set_arg_raw(index, size, address),
+            Value::Size { ref value, width } => {
+                let low_bytes =
+                    if cfg!(target_endian = "big") { size_of::<u64>() - width } else { 0 };
+                kernel.set_arg_raw(
+                    index,
+                    width,
+                    std::ptr::from_ref(value).byte_add(low_bytes).cast(),
+                )
+            }
+            Value::Memory { span, with_offset, .. } if uses_parent(span, with_offset) => {
+                kernel.set_arg_mem(index, &*span.allocation.mem)
+            }
+            Value::Memory { span, .. } => kernel.set_arg_mem(index, sub_buffers.of(span)),
+            Value::Local { size, .. } => kernel.set_arg_local(index, size),
+        }
+    }
+}
+
+/// Where a parameter could not be checked, the driver may still refuse its argument.
+#[cold]
+fn explain_argument(error: cl_core::Error) -> Error {
+    match error.status() {
+        Some(
+            Status::INVALID_ARG_SIZE
+            | Status::INVALID_ARG_VALUE
+            | Status::INVALID_MEM_OBJECT
+            | Status::INVALID_SAMPLER,
+        ) => Error::from(error).during("the driver refuses it").with_kind(ErrorKind::Argument),
+        _ => error.into(),
+    }
+}

@@ -1,0 +1,16 @@
+//! Buffers and the ways to borrow parts of them.
+
+mod access;
+mod allocation;
+mod buffer;
+mod host;
+mod view;
+
+pub(crate) use access::Permissions;
+pub use access::{Access, HostAccess};
+pub(crate) use allocation::{Lease, Span, byte_size};
+pub use buffer::Buffer;
+pub(crate) use host::HostBlock;
+pub use host::HostMemory;
+pub(crate) use view::Borrow;
+pub use view::{Aliased, AsView, AsViewMut, View, ViewMut, WithOffset};

@@ -1,0 +1,101 @@
+use super::built::ProgramCore;
+use super::signature::Signature;
+use crate::context::Context;
+use crate::engine::Held;
+use crate::error::Result;
+use crate::types::Layout;
+use cl_core::info;
+use parking_lot::Mutex;
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::AtomicPtr;
+
+/// A kernel function, ready for [`Queue::launch`](crate::Queue::launch). It holds no arguments, so
+/// threads and queues may share it.
+#[derive(Clone)]
+#[doc(alias = "clCloneKernel")]
+pub struct Kernel<'ctx> {
+    pub(crate) ctx: &'ctx Context,
+    pub(crate) core: Arc<KernelCore>,
+}
+
+/// A kernel without the lifetime, which a context can keep.
+pub(crate) struct KernelCore {
+    /// Setting arguments and enqueueing are one critical section.
+    pub launching: Mutex<()>,
+    pub handle: Held<cl_core::Kernel>,
+    pub name: Arc<str>,
+    pub signature: Signature,
+    /// For each parameter, the last type that fitted it. Only the address is compared.
+    pub last_fit: Box<[AtomicPtr<Layout>]>,
+    /// One for each device of the context.
+    pub needs: Box<[Needs]>,
+    pub program: Arc<ProgramCore>,
+}
+
+/// What a kernel asks of a launch on one device.
+pub(crate) struct Needs {
+    /// From `reqd_work_group_size`.
+    pub local_size: Option<[usize; 3]>,
+    /// For its own variables, without arguments.
+    pub local_bytes: u64,
+}
+
+impl<'ctx> Kernel<'ctx> {
+    /// `handle` has no arguments set.
+    pub(super) fn new(
+        ctx: &'ctx Context,
+        program: &Arc<ProgramCore>,
+        handle: cl_core::Kernel,
+    ) -> Result<Self> {
+        let handle = ctx.shared.hold(handle);
+        let signature = Signature::of(&handle)?;
+        let needs = |device: &crate::Device| {
+            let local_size = handle
+                .work_group_info(device.as_core(), info::work_group::COMPILE_WORK_GROUP_SIZE)?;
+            let local_bytes =
+                handle.work_group_info(device.as_core(), info::work_group::LOCAL_MEM_SIZE)?;
+            Ok(Needs {
+                local_size: Some(local_size).filter(|size| !size.contains(&0)),
+                local_bytes,
+            })
+        };
+        let core = KernelCore {
+            launching: Mutex::new(()),
+            name: signature.name().into(),
+            last_fit: signature.parameters().iter().map(|_| AtomicPtr::default()).collect(),
+            needs: ctx.devices().iter().map(needs).collect::<Result<_>>()?,
+            program: Arc::clone(program),
+            signature,
+            handle,
+        };
+        Ok(Self { ctx, core: Arc::new(core) })
+    }
+
+    /// The name of the function.
+    #[doc(alias = "clGetKernelInfo")]
+    pub fn name(&self) -> &str {
+        &self.core.name
+    }
+
+    /// What launches are checked against.
+    pub fn signature(&self) -> &Signature {
+        &self.core.signature
+    }
+
+    /// The context that the kernel belongs to.
+    pub fn context(&self) -> &'ctx Context {
+        self.ctx
+    }
+
+    /// The handle in the layer below. Every launch sets all its arguments anew.
+    pub fn as_core(&self) -> &cl_core::Kernel {
+        &self.core.handle
+    }
+}
+
+impl fmt::Debug for Kernel<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Kernel({})", self.signature())
+    }
+}

@@ -1,0 +1,179 @@
+use crate::error::Result;
+use crate::types::{Number, Scalar};
+use cl_core::{AccessQualifier, AddressSpace, Status, TypeQualifier, info};
+use std::fmt;
+
+/// A kernel's name and parameters, as the device's compiler reports them. It prints as OpenCL C.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Signature {
+    name: String,
+    parameters: Vec<Parameter>,
+}
+
+/// One parameter of a kernel. It prints as OpenCL C.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Parameter {
+    /// Drivers may keep none for binaries and SPIR-V.
+    declaration: Option<Declaration>,
+    pub(crate) kind: Kind,
+}
+
+/// A parameter in the driver's own words.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Declaration {
+    pub name: String,
+    pub type_name: String,
+    pub address_space: AddressSpace,
+    pub access: AccessQualifier,
+    pub qualifiers: TypeQualifier,
+}
+
+/// What a parameter takes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Value(Type),
+    Pointer { to: Type, is_const: bool, is_constant: bool },
+    Local(Type),
+    Image,
+    Pipe,
+    Sampler,
+    Queue,
+    Unknown,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Type {
+    Number(Number),
+    Void,
+    /// A typedef, struct, union or enum: only the compiler knows what it is.
+    Named(String),
+}
+
+impl Signature {
+    pub(super) fn of(kernel: &cl_core::Kernel) -> Result<Self> {
+        let parameter = |index| match Declaration::of(kernel, index) {
+            Err(error) if is_withheld(error) => Ok(Parameter::new(None)),
+            declaration => Ok(Parameter::new(Some(declaration?))),
+        };
+        let parameters =
+            (0..kernel.info(info::kernel::NUM_ARGS)?).map(parameter).collect::<Result<_>>()?;
+        Ok(Self { name: kernel.info(info::kernel::FUNCTION_NAME)?, parameters })
+    }
+
+    /// The name of the kernel.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The parameters, in order.
+    #[inline]
+    #[doc(alias = "clGetKernelArgInfo")]
+    pub fn parameters(&self) -> &[Parameter] {
+        &self.parameters
+    }
+}
+
+fn is_withheld(error: cl_core::Error) -> bool {
+    error.status() == Some(Status::KERNEL_ARG_INFO_NOT_AVAILABLE)
+        || matches!(error.cause(), cl_core::Cause::TooNew { .. })
+}
+
+impl Declaration {
+    fn of(kernel: &cl_core::Kernel, index: u32) -> cl_core::Result<Self> {
+        Ok(Self {
+            type_name: kernel.arg_info(index, info::arg::TYPE_NAME)?.trim().to_owned(),
+            name: kernel.arg_info(index, info::arg::NAME)?,
+            address_space: kernel.arg_info(index, info::arg::ADDRESS_QUALIFIER)?,
+            access: kernel.arg_info(index, info::arg::ACCESS_QUALIFIER)?,
+            qualifiers: kernel.arg_info(index, info::arg::TYPE_QUALIFIER)?,
+        })
+    }
+
+    fn kind(&self) -> Kind {
+        let (name, space) = (self.type_name.as_str(), self.address_space);
+        match name.strip_suffix('*').map(Type::named) {
+            _ if name.is_empty() => Kind::Unknown,
+            _ if self.qualifiers.contains(TypeQualifier::PIPE) => Kind::Pipe,
+            Some(to) if space == AddressSpace::LOCAL => Kind::Local(to),
+            Some(to) => {
+                let is_constant = space == AddressSpace::CONSTANT;
+                Kind::Pointer {
+                    to,
+                    is_const: is_constant || self.qualifiers.contains(TypeQualifier::CONST),
+                    is_constant,
+                }
+            }
+            None if name == "sampler_t" => Kind::Sampler,
+            None if name == "queue_t" => Kind::Queue,
+            None if self.access != AccessQualifier::NONE => Kind::Image,
+            None => Kind::Value(Type::named(name)),
+        }
+    }
+}
+
+impl Type {
+    fn named(name: &str) -> Self {
+        match name.trim() {
+            "void" => Self::Void,
+            // Pointers in shared virtual memory are 64 bits wide.
+            pointer if pointer.ends_with('*') => {
+                Self::Number(Number { scalar: Scalar::Ulong, lanes: 1 })
+            }
+            name => Number::named(name).map_or_else(|| Self::Named(name.to_owned()), Self::Number),
+        }
+    }
+}
+
+impl Parameter {
+    pub(super) fn new(declaration: Option<Declaration>) -> Self {
+        Self { kind: declaration.as_ref().map_or(Kind::Unknown, Declaration::kind), declaration }
+    }
+
+    /// Its name, if the driver tells.
+    pub fn name(&self) -> Option<&str> {
+        self.declaration.as_ref().map(|declaration| declaration.name.as_str())
+    }
+
+    /// Its type without qualifiers, such as `float4*`, if the driver tells.
+    pub fn type_name(&self) -> Option<&str> {
+        self.declaration.as_ref().map(|declaration| declaration.type_name.as_str())
+    }
+
+    /// Its address space, if the driver tells.
+    pub fn address_space(&self) -> Option<AddressSpace> {
+        self.declaration.as_ref().map(|declaration| declaration.address_space)
+    }
+}
+
+impl fmt::Display for Parameter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some(Declaration { name, type_name, access, .. }) = &self.declaration else {
+            return f.write_str("?");
+        };
+        let access = match *access {
+            AccessQualifier::WRITE_ONLY => "write_only ",
+            AccessQualifier::READ_WRITE => "read_write ",
+            _ => "read_only ",
+        };
+        f.write_str(match self.kind {
+            Kind::Pointer { is_constant: true, .. } => "constant ",
+            Kind::Pointer { is_const: true, .. } => "global const ",
+            Kind::Pointer { .. } => "global ",
+            Kind::Local(_) => "local ",
+            Kind::Image | Kind::Pipe => access,
+            _ => "",
+        })?;
+        let (base, star) = type_name
+            .strip_suffix('*')
+            .map_or((type_name.as_str(), ""), |base| (base.trim_end(), "*"));
+        let base = base.strip_prefix("signed ").unwrap_or(base);
+        write!(f, "{}{base} {star}{name}", if self.kind == Kind::Pipe { "pipe " } else { "" })
+    }
+}
+
+impl fmt::Display for Signature {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parameters: Vec<_> = self.parameters.iter().map(Parameter::to_string).collect();
+        write!(f, "{}({})", self.name, parameters.join(", "))
+    }
+}

@@ -1,0 +1,66 @@
+use super::Queue;
+use crate::context::Context;
+use crate::device::Device;
+use crate::engine::Lane;
+use crate::error::Result;
+use cl_core::QueueProperties;
+
+/// The device and settings of a new [`Queue`].
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct QueueBuilder<'ctx> {
+    ctx: &'ctx Context,
+    device: Device,
+    properties: QueueProperties,
+}
+
+impl Context {
+    /// An in-order queue on the first device.
+    #[doc(alias = "clCreateCommandQueue", alias = "clCreateCommandQueueWithProperties")]
+    pub fn queue(&self) -> Result<Queue<'_>> {
+        self.queue_builder().build()
+    }
+
+    /// Starts a queue with a chosen device or settings.
+    pub fn queue_builder(&self) -> QueueBuilder<'_> {
+        QueueBuilder {
+            ctx: self,
+            device: self.device().clone(),
+            properties: QueueProperties::empty(),
+        }
+    }
+}
+
+impl<'ctx> QueueBuilder<'ctx> {
+    /// Uses this one of the context's devices.
+    pub fn device(mut self, device: &Device) -> Self {
+        self.device = device.clone();
+        self
+    }
+
+    /// Has the device time each command.
+    pub fn profiling(mut self, profiling: bool) -> Self {
+        self.properties.set(QueueProperties::PROFILING, profiling);
+        self
+    }
+
+    /// Lets commands on different buffers overtake each other. Results stay the same, so a device
+    /// that cannot do this gets an in-order queue.
+    pub fn out_of_order(mut self, out_of_order: bool) -> Self {
+        self.properties.set(QueueProperties::OUT_OF_ORDER, out_of_order);
+        self
+    }
+
+    /// Creates the queue.
+    pub fn build(self) -> Result<Queue<'ctx>> {
+        let Self { ctx, device, mut properties } = self;
+        let device_index = ctx.index_of(&device)?;
+        if properties.contains(QueueProperties::OUT_OF_ORDER) {
+            properties &= device.queue_on_host_properties()? | QueueProperties::PROFILING;
+        }
+        let core = ctx.as_core().create_queue(device.as_core(), properties)?;
+        let lane =
+            Lane::open(&ctx.shared, core, !properties.contains(QueueProperties::OUT_OF_ORDER))?;
+        Ok(Queue { ctx, lane, device_index, recorded: None })
+    }
+}

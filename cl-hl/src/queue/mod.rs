@@ -1,0 +1,104 @@
+//! Queues, and the commands that touch no memory. The others sit with what they work on.
+
+mod builder;
+mod waiting;
+
+pub use builder::QueueBuilder;
+
+use crate::context::Context;
+use crate::device::{Device, Limits};
+use crate::engine::{Command, Lane, Stamp};
+use crate::error::Result;
+use cl_core::Events;
+use parking_lot::Mutex;
+use std::fmt;
+use std::sync::Arc;
+
+/// Sends commands to one device. Threads may share it.
+///
+/// Commands on the same buffer run in the order they were issued, on this and every other queue of
+/// the context; commands that only read it may run together. Dropping a queue does not wait, and
+/// its commands still run.
+///
+/// ```
+/// let ctx = cl_hl::Context::new()?;
+/// let (first, second) = (ctx.queue()?, ctx.queue()?);
+/// let mut x = first.zeros::<u8>(4)?;
+/// first.fill(&mut x.slice_mut(2..)?, 9)?;
+/// assert_eq!(second.download(&x)?, [0, 0, 9, 9]);
+/// # Ok::<(), cl_hl::Error>(())
+/// ```
+pub struct Queue<'ctx> {
+    pub(crate) ctx: &'ctx Context,
+    pub(crate) lane: Arc<Lane>,
+    /// Into the context's devices.
+    pub(crate) device_index: usize,
+    /// Only the stand-in that `record` hands out has this, and it does not close the lane.
+    recorded: Option<Mutex<Vec<Arc<Stamp>>>>,
+}
+
+impl<'ctx> Queue<'ctx> {
+    /// The context that the queue belongs to.
+    pub fn context(&self) -> &'ctx Context {
+        self.ctx
+    }
+
+    /// The device that runs its commands.
+    #[doc(alias = "clGetCommandQueueInfo")]
+    pub fn device(&self) -> &'ctx Device {
+        &self.ctx.devices()[self.device_index]
+    }
+
+    /// The handle in the layer below. Commands enqueued on it are not ordered against other queues.
+    pub fn as_core(&self) -> &cl_core::Queue {
+        &self.lane.core
+    }
+
+    #[inline]
+    pub(crate) fn limits(&self) -> &'ctx Limits {
+        &self.ctx.limits[self.device_index]
+    }
+
+    /// Issues a command. `enqueue` makes the one driver call, passing the events on. After an error
+    /// the command is not in flight.
+    #[inline]
+    pub(crate) fn submit(
+        &self,
+        mut command: Command<'_>,
+        enqueue: impl FnMut(&cl_core::Queue, Events<'_>) -> cl_core::Result<()>,
+    ) -> Result<Option<Arc<Stamp>>> {
+        command.wants_event |= self.recorded.is_some();
+        let stamp = self.lane.submit(&command, enqueue)?;
+        if let (Some(recorded), Some(stamp)) = (&self.recorded, &stamp) {
+            recorded.lock().push(Arc::clone(stamp));
+        }
+        Ok(stamp)
+    }
+
+    /// [`submit`](Self::submit) for a command that somebody will wait for.
+    pub(crate) fn submit_with_event(
+        &self,
+        command: Command<'_>,
+        enqueue: impl FnMut(&cl_core::Queue, Events<'_>) -> cl_core::Result<()>,
+    ) -> Result<Arc<Stamp>> {
+        let stamp = self.submit(Command { wants_event: true, ..command }, enqueue)?;
+        stamp.ok_or_else(|| error!(Driver, "the driver made no event for {}", command.verb))
+    }
+}
+
+impl Drop for Queue<'_> {
+    fn drop(&mut self) {
+        if self.recorded.is_none() {
+            self.lane.close();
+        }
+    }
+}
+
+impl fmt::Debug for Queue<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Queue")
+            .field("device", self.device())
+            .field("in_order", &self.lane.in_order)
+            .finish()
+    }
+}

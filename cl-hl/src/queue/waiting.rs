@@ -1,0 +1,82 @@
+use super::Queue;
+use crate::engine::Command;
+use crate::error::Result;
+use crate::event::Event;
+use parking_lot::Mutex;
+use std::sync::Arc;
+
+/// Waiting.
+impl<'ctx> Queue<'ctx> {
+    /// Sends the commands issued so far to the device, without waiting. Waits and reads do it too.
+    #[doc(alias = "clFlush")]
+    pub fn flush(&self) -> Result<()> {
+        self.lane.flush()
+    }
+
+    /// Blocks until the commands issued so far have ended.
+    #[doc(alias = "clFinish")]
+    pub fn finish(&self) -> Result<()> {
+        // clFinish reports success after a failed command; the wait for an event does not.
+        self.marker()?.wait()
+    }
+
+    /// An event for all commands issued so far.
+    #[doc(alias = "clEnqueueMarkerWithWaitList")]
+    pub fn marker(&self) -> Result<Event<'ctx>> {
+        let stamp =
+            self.submit_with_event(Command::new("a marker", &[]), cl_core::Queue::enqueue_marker)?;
+        Ok(Event::new(self.ctx, stamp))
+    }
+
+    /// Holds later commands back until all earlier ones have ended, as an in-order queue does anyway.
+    #[doc(alias = "clEnqueueBarrierWithWaitList")]
+    pub fn barrier(&self) -> Result<()> {
+        self.submit(Command::new("a barrier", &[]), cl_core::Queue::enqueue_barrier).map(drop)
+    }
+
+    /// Holds later commands back until `event` has ended. The host does not wait.
+    pub fn wait_for(&self, event: &Event<'_>) -> Result<()> {
+        self.ctx.check_owns(event.ctx, "the event")?;
+        self.lane.prepare_to_wait_for(&event.stamp)?;
+        let command =
+            Command { after: std::slice::from_ref(&event.stamp), ..Command::new("a barrier", &[]) };
+        self.submit(command, cl_core::Queue::enqueue_barrier).map(drop)
+    }
+
+    /// [`wait_for`](Self::wait_for) each of the events.
+    pub fn wait_for_all<'a, 'e: 'a>(
+        &self,
+        events: impl IntoIterator<Item = &'a Event<'e>>,
+    ) -> Result<()> {
+        events.into_iter().try_for_each(|event| self.wait_for(event))
+    }
+
+    /// Runs `commands`, and returns an event for just what it issued through the queue it is given.
+    pub fn record<R>(&self, commands: impl FnOnce(&Self) -> Result<R>) -> Result<(R, Event<'ctx>)> {
+        let stand_in =
+            Self { lane: Arc::clone(&self.lane), recorded: Some(Mutex::default()), ..*self };
+        let result = commands(&stand_in);
+        let parts = stand_in
+            .recorded
+            .iter()
+            .flat_map(|parts| std::mem::take(&mut *parts.lock()))
+            .collect::<Vec<_>>();
+        if let Some(outer) = &self.recorded {
+            outer.lock().extend_from_slice(&parts);
+        }
+        let result = result?;
+        let end = match &parts[..] {
+            [] => return Ok((result, Event::ended(self.ctx)?)),
+            [.., last] if parts.iter().all(|part| part.has_ended()) => Some(Arc::clone(last)),
+            [only] => Some(Arc::clone(only)),
+            // Threads may have shared the stand-in, so the last in the list need not be the last to run.
+            all => {
+                let join =
+                    Command { after: all, wants_event: true, ..Command::new("a marker", &[]) };
+                self.lane.submit(&join, cl_core::Queue::enqueue_marker)?
+            }
+        };
+        let end = end.ok_or_else(|| error!(Driver, "the driver made no event for a marker"))?;
+        Ok((result, Event::joining(self.ctx, end, parts)))
+    }
+}

@@ -1,0 +1,35 @@
+//! Every workaround for a particular driver, with its reason. What all drivers get, such as never
+//! failing a user event, is explained where it is done.
+
+use cl_core::Status;
+
+/// How the driver of one platform departs from the others.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Quirks {
+    /// Oclgrind runs commands inside `clFlush`, which therefore never returns behind an unset user
+    /// event. It needs no flush for another queue to wait on an event.
+    pub flush_runs_commands: bool,
+}
+
+impl Quirks {
+    pub fn of_platform(name: &str) -> Self {
+        Self { flush_runs_commands: name.contains("Oclgrind") }
+    }
+}
+
+/// NVIDIA and Oclgrind ignore `#line` in their logs, and give the whole source one of these names.
+pub(crate) const NAMES_OF_THE_WHOLE_SOURCE: [&str; 2] = ["<kernel>", "input.cl"];
+
+/// NVIDIA keeps argument info only with this option, and PoCL only with it or with no options.
+pub(crate) const KEEP_ARGUMENT_INFO: &str = "-cl-kernel-arg-info";
+
+/// Oclgrind says that it is every kind of device at once. It must not win as a GPU.
+pub(crate) fn is_simulator(kind: cl_core::DeviceType) -> bool {
+    kind.contains(cl_core::DeviceType::CPU | cl_core::DeviceType::GPU)
+}
+
+/// Whether a refused launch may be about its local size. NVIDIA and rusticl report a kernel's limit
+/// too low, so that limit only explains a refusal; NVIDIA refuses with `CL_OUT_OF_RESOURCES`.
+pub(crate) fn may_blame_local_size(status: Option<Status>) -> bool {
+    matches!(status, Some(Status::INVALID_WORK_GROUP_SIZE | Status::OUT_OF_RESOURCES))
+}

@@ -1,0 +1,133 @@
+use crate::engine::Command;
+use crate::error::Result;
+use crate::memory::{
+    Access, AsView, AsViewMut, Buffer, HostAccess, HostMemory, Lease, Permissions, byte_size,
+};
+use crate::queue::Queue;
+use crate::types::ClType;
+use cl_core::MapFlags;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+/// The access flags of a new [`Buffer`].
+///
+/// ```
+/// use cl_hl::{Access, Context, HostAccess};
+///
+/// let ctx = Context::new()?;
+/// let queue = ctx.queue()?;
+/// let weights = queue.buffer().kernel_access(Access::ReadOnly).host_access(HostAccess::None).upload(&[0.5f32])?;
+/// assert!(queue.download(&weights).is_err());
+/// # Ok::<(), cl_hl::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct BufferBuilder<'q, 'ctx> {
+    queue: &'q Queue<'ctx>,
+    permissions: Permissions,
+}
+
+/// Making buffers.
+impl<'ctx> Queue<'ctx> {
+    /// A buffer with a copy of `data`.
+    pub fn upload<T: ClType>(&self, data: &[T]) -> Result<Buffer<'ctx, T>> {
+        self.buffer().upload(data)
+    }
+
+    /// A buffer of `len` elements whose bits are all zero.
+    #[doc(alias = "clCreateBuffer")]
+    pub fn zeros<T: ClType>(&self, len: usize) -> Result<Buffer<'ctx, T>> {
+        self.buffer().zeros(len)
+    }
+
+    /// A buffer of `len` elements, without the cost of filling it.
+    ///
+    /// # Safety
+    /// No element is read, by the host or a kernel, before it has been written.
+    pub unsafe fn uninit<T: ClType>(&self, len: usize) -> Result<Buffer<'ctx, T>> {
+        // SAFETY: by the caller's promise.
+        unsafe { self.buffer().uninit(len) }
+    }
+
+    /// Starts a buffer with access flags, or over host memory.
+    pub fn buffer(&self) -> BufferBuilder<'_, 'ctx> {
+        BufferBuilder { queue: self, permissions: Permissions::default() }
+    }
+
+    /// Ends a buffer and returns its contents. One made [`over`](BufferBuilder::over) host memory
+    /// gives that memory back without a copy, unless the driver cannot let go of it yet: while a
+    /// queue waits for a user event, or while the handle is retained elsewhere.
+    pub fn into_host<T: ClType>(&self, buffer: Buffer<'_, T>) -> Result<HostMemory<T>> {
+        let Some(block) = buffer.lease.host.clone().filter(|_| !buffer.is_empty()) else {
+            let mut copy = HostMemory::zeros(buffer.len())?;
+            return self.read(&buffer, &mut copy).map(|()| copy);
+        };
+        self.ctx.check_owns(buffer.context(), "the buffer")?;
+        // Only a mapping brings the host's copy up to date.
+        drop(self.begin_mapping(buffer.as_view(), MapFlags::READ)?);
+        let uses = [buffer.lease.track.write()];
+        self.finish_transfer(Some(self.submit_with_event(
+            Command::new("a marker", &uses),
+            cl_core::Queue::enqueue_marker,
+        )?))?;
+
+        let is_held_elsewhere =
+            buffer.lease.exposed.load(Relaxed) || self.ctx.shared.gates.any_unset();
+        let patience = if is_held_elsewhere { Duration::ZERO } else { Duration::from_secs(1) };
+        let len = buffer.len();
+        drop(buffer);
+        // SAFETY: the block was behind these elements, and every command on them has ended.
+        unsafe { HostMemory::reclaim(block, len, patience) }
+    }
+}
+
+impl<'ctx> BufferBuilder<'_, 'ctx> {
+    /// Limits what kernels may do with the buffer.
+    pub fn kernel_access(mut self, access: Access) -> Self {
+        self.permissions.kernel = access;
+        self
+    }
+
+    /// Limits what the host may do with the buffer once it is made.
+    pub fn host_access(mut self, access: HostAccess) -> Self {
+        self.permissions.host = access;
+        self
+    }
+
+    /// See [`Queue::upload`].
+    pub fn upload<T: ClType>(self, data: &[T]) -> Result<Buffer<'ctx, T>> {
+        // SAFETY: every element is written below, or the buffer is dropped.
+        let mut buffer = unsafe { self.uninit(data.len()) }?;
+        match self.permissions.host {
+            HostAccess::ReadWrite | HostAccess::WriteOnly => self.queue.write(&mut buffer, data)?,
+            HostAccess::ReadOnly | HostAccess::None => {
+                self.queue.copy(&mut buffer, &self.queue.upload(data)?)?
+            }
+        }
+        Ok(buffer)
+    }
+
+    /// See [`Queue::zeros`].
+    pub fn zeros<T: ClType>(self, len: usize) -> Result<Buffer<'ctx, T>> {
+        // SAFETY: every element is written below, or the buffer is dropped.
+        let mut buffer = unsafe { self.uninit(len) }?;
+        self.queue.fill_with_zeros(buffer.as_view_mut().span)?;
+        Ok(buffer)
+    }
+
+    /// See [`Queue::uninit`].
+    ///
+    /// # Safety
+    /// No element is read, by the host or a kernel, before it has been written.
+    pub unsafe fn uninit<T: ClType>(self, len: usize) -> Result<Buffer<'ctx, T>> {
+        let size = byte_size::<T>(self.queue.ctx, len)?;
+        Ok(Buffer::new(Lease::new(self.queue, size, self.permissions, None)?))
+    }
+
+    /// A buffer that owns `memory` and works in it, with no copy on devices that share the host's
+    /// memory. [`Queue::into_host`] gives it back.
+    pub fn over<T: ClType>(self, memory: HostMemory<T>) -> Result<Buffer<'ctx, T>> {
+        let size = byte_size::<T>(self.queue.ctx, memory.len())?;
+        Ok(Buffer::new(Lease::new(self.queue, size, self.permissions, Some(memory.block))?))
+    }
+}

@@ -1,0 +1,88 @@
+//! The checks and the driver call that every kind of host transfer shares.
+//!
+//! No transfer is enqueued as blocking: drivers report success for a blocking one that never ran.
+
+use crate::engine::{Command, Stamp};
+use crate::error::Result;
+use crate::memory::{HostAccess, Span, View, ViewMut};
+use crate::queue::Queue;
+use crate::types::ClType;
+use cl_core::Blocking;
+use std::sync::Arc;
+
+pub(super) fn check_lengths(verb: &str, destination: usize, source: usize) -> Result<()> {
+    if destination == source {
+        return Ok(());
+    }
+    Err(error!(
+        Range,
+        "{verb}: the destination has {destination} elements and the source has {source}; slice the longer one"
+    ))
+}
+
+impl Queue<'_> {
+    /// Whether the host may use `span` as it `needs` to.
+    pub(crate) fn check_host_use(
+        &self,
+        verb: &str,
+        span: Span<'_>,
+        needs: HostAccess,
+    ) -> Result<()> {
+        self.ctx.check_owns(span.ctx, "the buffer")?;
+        span.allocation.permissions.host.check(verb, needs)
+    }
+
+    /// Starts a write, unless it is empty.
+    ///
+    /// # Safety
+    /// `from` stays valid and unchanged until the stamp has ended.
+    pub(super) unsafe fn start_write<T: ClType>(
+        &self,
+        to: &ViewMut<'_, T>,
+        from: *const [T],
+    ) -> Result<Option<Arc<Stamp>>> {
+        self.check_host_use("write", to.span, HostAccess::WriteOnly)?;
+        check_lengths("write", to.len(), from.len())?;
+        let Span { allocation, start, .. } = to.span;
+        // SAFETY: the view is as long as `from`, and the command is ordered as a write.
+        let enqueue = |core: &cl_core::Queue, events: cl_core::Events<'_>| unsafe {
+            core.enqueue_write_buffer(&allocation.mem, Blocking::No, start, from, events)
+        };
+        (!to.is_empty())
+            .then(|| {
+                self.submit_with_event(Command::new("write", &[allocation.track.write()]), enqueue)
+            })
+            .transpose()
+    }
+
+    /// Starts a read, unless it is empty.
+    ///
+    /// # Safety
+    /// `to` is the driver's until the stamp has ended.
+    pub(super) unsafe fn start_read<T: ClType>(
+        &self,
+        from: View<'_, T>,
+        to: *mut [T],
+    ) -> Result<Option<Arc<Stamp>>> {
+        self.check_host_use("read", from.span, HostAccess::ReadOnly)?;
+        check_lengths("read", to.len(), from.len())?;
+        let Span { allocation, start, .. } = from.span;
+        // SAFETY: the view is as long as `to`, whose elements accept any bits.
+        let enqueue = |core: &cl_core::Queue, events: cl_core::Events<'_>| unsafe {
+            core.enqueue_read_buffer(&allocation.mem, Blocking::No, start, to, events)
+        };
+        (!from.is_empty())
+            .then(|| {
+                self.submit_with_event(Command::new("read", &[allocation.track.read()]), enqueue)
+            })
+            .transpose()
+    }
+
+    /// Blocks until the driver is done with a transfer's host memory, and says how it went.
+    pub(crate) fn finish_transfer(&self, stamp: Option<Arc<Stamp>>) -> Result<()> {
+        if let Some(stamp) = stamp {
+            stamp.drain();
+        }
+        self.ctx.verdict()
+    }
+}

@@ -1,0 +1,214 @@
+use std::fmt;
+
+/// The size, alignment and fields of a [`ClType`](crate::ClType). It prints as the Rust type.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Layout {
+    pub(crate) size: usize,
+    pub(crate) align: usize,
+    pub(crate) shape: Shape,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Shape {
+    Number(Number),
+    Array(&'static Layout, usize),
+    Struct(&'static str, &'static [Field]),
+}
+
+/// One field of a struct.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Field {
+    pub(crate) name: &'static str,
+    pub(crate) offset: usize,
+    pub(crate) layout: &'static Layout,
+}
+
+impl Field {
+    /// A field that starts `offset` bytes into its struct.
+    pub const fn new(name: &'static str, offset: usize, layout: &'static Layout) -> Self {
+        Self { name, offset, layout }
+    }
+}
+
+impl Layout {
+    pub(crate) const fn new<T>(shape: Shape) -> Self {
+        Self { size: size_of::<T>(), align: align_of::<T>(), shape }
+    }
+
+    #[doc(hidden)]
+    pub const fn of_struct<T>(name: &'static str, fields: &'static [Field]) -> Self {
+        Self::new::<T>(Shape::Struct(name, fields))
+    }
+
+    /// The built-in type with the same bytes: this one, what a newtype wraps, or the vector that
+    /// an array of scalars spells out.
+    pub(crate) fn as_number(&self) -> Option<Number> {
+        let number = match self.shape {
+            Shape::Number(number) => number,
+            Shape::Struct(_, [only]) => only.layout.as_number()?,
+            Shape::Struct(..) => return None,
+            Shape::Array(element, len) => {
+                let lanes = Number::LANES.into_iter().find(|&lanes| usize::from(lanes) == len)?;
+                Number { lanes, ..element.as_number().filter(|element| element.lanes == 1)? }
+            }
+        };
+        (number.size() == self.size).then_some(number)
+    }
+
+    /// The scalar that this is a gapless run of.
+    pub(crate) fn as_scalars(&self) -> Option<Scalar> {
+        match self.shape {
+            Shape::Array(element, _) => element.as_scalars(),
+            _ => self.as_number().filter(|number| number.lanes != 3).map(|number| number.scalar),
+        }
+    }
+
+    /// Every field at any depth as C would name it (`at`, `inner.weights[0]`), with its offset from
+    /// the start. An array is represented by its first element.
+    pub(crate) fn members(&self) -> Vec<(String, usize, &'static Layout)> {
+        let parts = match self.shape {
+            Shape::Number(_) | Shape::Array(_, 0) => Vec::new(),
+            Shape::Array(element, _) => vec![("[0]".to_owned(), 0, element)],
+            Shape::Struct(_, fields) => fields
+                .iter()
+                .map(|field| (field.name.to_owned(), field.offset, field.layout))
+                .collect(),
+        };
+        let mut members = Vec::new();
+        for (name, offset, layout) in parts {
+            members.push((name.clone(), offset, layout));
+            for (inner, inner_offset, inner_layout) in layout.members() {
+                let dot = if inner.starts_with('[') { "" } else { "." };
+                members.push((format!("{name}{dot}{inner}"), offset + inner_offset, inner_layout));
+            }
+        }
+        members
+    }
+}
+
+impl fmt::Display for Layout {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.shape {
+            Shape::Number(number) => f.write_str(&number.rust_name()),
+            Shape::Array(element, len) => write!(f, "[{element}; {len}]"),
+            Shape::Struct(name, _) => f.write_str(name),
+        }
+    }
+}
+
+macro_rules! scalars {
+    ($($variant:ident $rust:ident $c:literal;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub(crate) enum Scalar {
+            $($variant,)*
+        }
+
+        impl Scalar {
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            pub const fn c_name(self) -> &'static str {
+                match self { $(Self::$variant => $c,)* }
+            }
+
+            pub const fn rust_name(self) -> &'static str {
+                match self { $(Self::$variant => stringify!($rust),)* }
+            }
+
+            pub const fn size(self) -> usize {
+                match self { $(Self::$variant => size_of::<$rust>(),)* }
+            }
+        }
+    };
+}
+
+use half::f16;
+
+scalars! {
+    Char i8 "char";
+    Uchar u8 "uchar";
+    Short i16 "short";
+    Ushort u16 "ushort";
+    Int i32 "int";
+    Uint u32 "uint";
+    Long i64 "long";
+    Ulong u64 "ulong";
+    Half f16 "half";
+    Float f32 "float";
+    Double f64 "double";
+}
+
+impl Scalar {
+    /// The largest value, for an integer.
+    #[inline]
+    pub const fn integer_max(self) -> Option<u64> {
+        let unsigned = u64::MAX >> (64 - 8 * self.size());
+        match self {
+            Self::Char | Self::Short | Self::Int | Self::Long => Some(unsigned >> 1),
+            Self::Uchar | Self::Ushort | Self::Uint | Self::Ulong => Some(unsigned),
+            Self::Half | Self::Float | Self::Double => None,
+        }
+    }
+}
+
+/// A built-in scalar or vector type. It prints as in OpenCL C.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Number {
+    pub scalar: Scalar,
+    pub lanes: u8,
+}
+
+impl Number {
+    pub const LANES: [u8; 6] = [1, 2, 3, 4, 8, 16];
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        Scalar::ALL.iter().flat_map(|&scalar| Self::LANES.map(|lanes| Self { scalar, lanes }))
+    }
+
+    /// The type with exactly this name, in any of the spellings that compilers report.
+    pub fn named(name: &str) -> Option<Self> {
+        let name = match name.strip_prefix("unsigned ") {
+            Some(rest) => format!("u{rest}"),
+            None => name
+                .strip_prefix("signed ")
+                .or(name.strip_prefix("atomic_"))
+                .unwrap_or(name)
+                .to_owned(),
+        };
+        Self::all()
+            .find(|number| name.starts_with(number.scalar.c_name()) && number.to_string() == name)
+    }
+
+    pub fn size(self) -> usize {
+        self.scalar.size() * usize::from(self.lanes).next_power_of_two()
+    }
+
+    pub fn rust_name(self) -> String {
+        match self.lanes {
+            1 => self.scalar.rust_name().to_owned(),
+            lanes => format!("{:?}{lanes}", self.scalar),
+        }
+    }
+}
+
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.scalar.c_name())?;
+        if self.lanes > 1 { write!(f, "{}", self.lanes) } else { Ok(()) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn type_names_match_whole() {
+        let name = |text| Number::named(text).map(|number| number.rust_name());
+        assert_eq!(name("signed char").as_deref(), Some("i8"));
+        assert_eq!(name("unsigned int").as_deref(), Some("u32"));
+        assert_eq!(name("ushort16").as_deref(), Some("Ushort16"));
+        for other in ["float5", "float1", "integer", "int_t", "my_float", "Float", ""] {
+            assert_eq!(name(other), None, "{other}");
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! The types that host and device share, and how they are described.
+
+mod declare;
+mod layout;
+pub mod vector;
+
+pub(crate) use declare::{declaration, structs_within};
+pub use layout::{Field, Layout};
+pub(crate) use layout::{Number, Scalar, Shape};
+
+/// A type that kernels and the host can both hold: integers of fixed width, `f16`, `f32`, `f64`,
+/// the [vectors](vector), arrays of these, and structs that derive the trait.
+///
+/// ```
+/// use cl_hl::{ClType, Context, Float3};
+///
+/// #[derive(Clone, Copy, ClType)]
+/// #[repr(C)]
+/// struct Particle { kind: u8, at: Float3, mass: f32 }
+///
+/// let ctx = Context::new()?;
+/// let queue = ctx.queue()?;
+/// let source = "kernel void grow(global Particle *p) { p->mass += p->at.z; }";
+/// let grow = ctx.program().declare::<Particle>().source("grow.cl", source).build()?.kernel("grow")?;
+/// let mut particles = queue.upload(&[Particle { kind: 1, at: [0.0, 0.0, 2.0].into(), mass: 1.0 }])?;
+/// // SAFETY: one work item touches the one particle.
+/// unsafe { queue.launch(&grow, 1, &mut particles) }?;
+/// assert_eq!(queue.download(&particles)?[0].mass, 3.0);
+/// # Ok::<(), cl_hl::Error>(())
+/// ```
+///
+/// # Safety
+/// Every bit pattern is a valid value. Padding is allowed. `LAYOUT` is that of a type with the same
+/// size and fields, such as `Float4::LAYOUT` for a wrapper of another crate's vector.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be shared with a kernel",
+    label = "not a `ClType`",
+    note = "use integers of fixed width, floats, vectors such as `Float4`, arrays, or a #[repr(C)] struct with #[derive(ClType)]"
+)]
+pub unsafe trait ClType: Copy + Send + Sync + 'static {
+    /// What arguments of this type are checked against.
+    const LAYOUT: &'static Layout;
+}
+
+// SAFETY: an array of values that accept any bits accepts any bits.
+#[diagnostic::do_not_recommend]
+unsafe impl<T: ClType, const N: usize> ClType for [T; N] {
+    const LAYOUT: &'static Layout = &Layout::new::<Self>(Shape::Array(T::LAYOUT, N));
+}
+
+/// The value whose bits are all zero.
+pub const fn zeroed<T: ClType>() -> T {
+    // SAFETY: every bit pattern is a valid `ClType`.
+    unsafe { std::mem::zeroed() }
+}
+
+/// The size of an element. Lengths are found by dividing by it, so zero does not compile.
+pub(crate) const fn element_size<T>() -> usize {
+    const { assert!(size_of::<T>() > 0, "device memory cannot hold elements of size zero") };
+    size_of::<T>()
+}
