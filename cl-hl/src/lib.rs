@@ -65,7 +65,7 @@ pub use cl_hl_derive::ClType;
 pub use half::f16;
 
 pub use context::{Context, ContextBuilder};
-pub use device::{Device, Platform};
+pub use device::{Device, Feature, Platform};
 pub use diagnostic::{BuildLog, Diagnostic, Severity};
 pub use error::{Error, ErrorKind, Result};
 pub use event::{Completion, Event, UserEvent};

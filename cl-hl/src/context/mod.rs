@@ -2,7 +2,7 @@ mod builder;
 
 pub use builder::ContextBuilder;
 
-use crate::device::{Device, Limits};
+use crate::device::{Device, Feature, Limits};
 use crate::engine::{Held, Overruns, Shared};
 use crate::error::Result;
 use crate::quirks::Quirks;
@@ -88,6 +88,17 @@ impl Context {
     pub(crate) fn index_of(&self, device: &Device) -> Result<usize> {
         let position = self.devices.iter().position(|own| own == device);
         position.ok_or_else(|| error!(ForeignContext, "{device} is not a device of this context"))
+    }
+
+    /// Whether every device has this feature.
+    pub fn supports(&self, feature: Feature) -> Result<bool> {
+        self.devices.iter().try_fold(true, |all, device| Ok(all && device.supports(feature)?))
+    }
+
+    /// Refuses a feature that any of the devices lacks.
+    #[allow(dead_code)]
+    pub(crate) fn require(&self, feature: Feature) -> Result<()> {
+        self.devices.iter().try_for_each(|device| device.require(feature))
     }
 
     /// Refuses an object, described by `what`, whose context is `owner`.

@@ -1,6 +1,5 @@
-use super::Device;
+use super::{Device, Feature};
 use crate::error::Result;
-use cl_core::Version;
 
 /// What launches and allocations are checked against, asked once per context.
 #[derive(Clone, Debug)]
@@ -20,15 +19,10 @@ pub(crate) struct Limits {
 impl Limits {
     pub fn of(device: &Device) -> Result<Self> {
         let extents = device.max_work_item_sizes()?;
-        let version = device.version();
         Ok(Self {
             group_size: device.max_work_group_size()?,
             group_extent: std::array::from_fn(|axis| extents.get(axis).copied().unwrap_or(1)),
-            uneven_groups: if version >= Version::V3_0 {
-                device.non_uniform_work_group_support()?
-            } else {
-                version >= Version::V2_0
-            },
+            uneven_groups: device.supports(Feature::UnevenGroups)?,
             size_max: if device.address_bits()? == 32 { u32::MAX.into() } else { u64::MAX },
             local_bytes: device.local_mem_size()?,
             constant_bytes: device.max_constant_buffer_size()?,

@@ -1,0 +1,90 @@
+//! What a device may lack, and how to ask it.
+
+use super::Device;
+use crate::error::Result;
+use cl_core::{QueueProperties, SvmCapabilities, Version};
+use std::fmt;
+
+macro_rules! features {
+    ($device:ident; $($name:ident, $text:literal, since $major:literal $minor:literal => $test:expr;)*) => {
+        /// Something that not every device can do. Using it on one that cannot is an
+        /// [`Unsupported`](crate::ErrorKind::Unsupported) error.
+        ///
+        /// ```
+        /// use cl_hl::{Context, Feature};
+        ///
+        /// let ctx = Context::new()?;
+        /// let real = if ctx.device().supports(Feature::Fp64)? { "double" } else { "float" };
+        /// ctx.program().define("real", real).source("one.cl", "kernel void one(global real *x) { *x = 1; }").build()?;
+        /// # Ok::<(), cl_hl::Error>(())
+        /// ```
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Feature {
+            $(#[doc = concat!("The device has ", $text, ".")] $name,)*
+        }
+
+        impl Feature {
+            /// Every feature.
+            pub const ALL: &[Self] = &[$(Self::$name),*];
+        }
+
+        impl fmt::Display for Feature {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(match self { $(Self::$name => $text,)* })
+            }
+        }
+
+        impl Device {
+            /// Whether the device has this feature.
+            pub fn supports(&self, feature: Feature) -> Result<bool> {
+                let $device = self;
+                Ok(match feature {
+                    $(Feature::$name => self.version() >= Version::new($major, $minor) && $test,)*
+                })
+            }
+        }
+    };
+}
+
+features! {
+    device;
+    Compiler, "a compiler", since 1 0 => device.compiler_available()?;
+    Linker, "a linker", since 1 2 => device.linker_available()?;
+    SpirV, "SPIR-V programs", since 2 1 => device.il_version()?.contains("SPIR-V");
+    BuiltInKernels, "built-in kernels", since 1 2 => !device.built_in_kernels()?.trim().is_empty();
+    Fp16, "half-precision arithmetic", since 1 0 => device.has_extension("cl_khr_fp16")?;
+    Fp64, "double-precision arithmetic", since 1 0 => device.has_extension("cl_khr_fp64")?;
+    Images, "images", since 1 0 => device.image_support()?;
+    CoarseSvm, "coarse-grained shared virtual memory", since 2 0 =>
+        device.svm_capabilities()?.contains(SvmCapabilities::COARSE_GRAIN_BUFFER);
+    FineSvm, "fine-grained shared virtual memory", since 2 0 =>
+        device.svm_capabilities()?.contains(SvmCapabilities::FINE_GRAIN_BUFFER);
+    SvmAtomics, "atomics in shared virtual memory", since 2 0 =>
+        device.svm_capabilities()?.contains(SvmCapabilities::ATOMICS);
+    Pipes, "pipes", since 2 0 => device.version() < Version::V3_0 || device.pipe_support()?;
+    DeviceQueues, "on-device queues", since 2 0 => device.max_on_device_queues()? > 0;
+    OutOfOrderQueues, "out-of-order queues", since 1 0 =>
+        device.queue_on_host_properties()?.contains(QueueProperties::OUT_OF_ORDER);
+    UnevenGroups, "work-groups of uneven size", since 2 0 =>
+        device.version() < Version::V3_0 || device.non_uniform_work_group_support()?;
+    SubGroups, "sub-groups", since 2 1 => device.max_num_sub_groups()? > 0;
+    SubDevices, "sub-devices", since 1 2 =>
+        device.partition_properties()?.iter().any(|&way| way != 0);
+    Timers, "host and device timers", since 2 1 => device.platform()?.host_timer_resolution()? > 0;
+    DestructorCallbacks, "context destructor callbacks", since 3 0 => true;
+    Uuid, "a UUID", since 1 0 => device.has_extension("cl_khr_device_uuid")?;
+    PciAddress, "a PCI address", since 1 0 => device.has_extension("cl_khr_pci_bus_info")?;
+}
+
+impl Device {
+    pub(crate) fn require(&self, feature: Feature) -> Result<()> {
+        if self.supports(feature)? {
+            return Ok(());
+        }
+        Err(error!(
+            Unsupported,
+            "{self} does not offer {feature}; ask `device.supports(Feature::{feature:?})` first, or choose another device"
+        ))
+    }
+}
