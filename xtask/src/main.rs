@@ -1,5 +1,6 @@
 //! The workspace's own commands. `cargo xtask --help` lists them.
 
+mod bench;
 mod bindings;
 mod drivers;
 mod ledger;
@@ -21,6 +22,8 @@ enum Task {
     Run(run::Options),
     /// Run the tests and the examples, installing what they need
     Test(test::Options),
+    /// Time cl-hl beside raw calls and other bindings
+    Bench(bench::Options),
     /// Rewrite cl-sys's generated files from the Khronos headers
     RegenBindings(bindings::Options),
     /// Rewrite docs/ledger.md, and fail if an entry point has no wrapper
@@ -36,6 +39,7 @@ fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Run(options) => run::run(&options),
         Task::Test(options) => test::run(&options),
+        Task::Bench(options) => bench::run(&options),
         Task::RegenBindings(options) => bindings::run(&options),
         Task::Ledger(options) => ledger::run(&options),
         Task::CheckWindows => windows::check(),

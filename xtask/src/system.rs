@@ -15,6 +15,7 @@ pub enum Package {
     Oclgrind,
     CCompiler,
     Headers,
+    LinkLibrary,
     Valgrind,
 }
 
@@ -37,6 +38,9 @@ impl Package {
             Self::CCompiler => ("a C compiler", ["gcc libc6-dev", "gcc", "gcc"]),
             Self::Headers => {
                 ("the OpenCL headers", ["opencl-c-headers", "opencl-headers", "opencl-headers"])
+            }
+            Self::LinkLibrary => {
+                ("libOpenCL.so", ["ocl-icd-opencl-dev", "ocl-icd-devel", "ocl-icd"])
             }
             Self::Valgrind => ("valgrind", ["valgrind"; 3]),
         }

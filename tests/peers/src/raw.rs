@@ -1,0 +1,59 @@
+//! The C API, as a C program would call it. cl-core only makes and releases the objects, outside
+//! the timed parts.
+
+use anyhow::Result;
+use cl_hl::cl_core::{self, MemFlags, QueueProperties};
+pub use cl_sys;
+
+/// Calls an entry point that returns a status, and returns from the function if that is an error.
+#[macro_export]
+macro_rules! raw {
+    ($api:expr, $name:ident($($argument:expr),* $(,)?)) => {{
+        let status = $api.$name.expect("every OpenCL library has it")($($argument),*);
+        $crate::ensure!(status == 0, "{} returned {status}", stringify!($name));
+    }};
+}
+
+/// A context of its own, and a queue.
+pub struct Raw {
+    pub api: &'static cl_sys::Api,
+    pub queue: cl_core::Queue,
+    pub context: cl_core::Context,
+    device: cl_core::Device,
+}
+
+impl Raw {
+    pub fn new(device: &cl_hl::Device) -> Result<Self> {
+        let device = device.as_core().clone();
+        let context = cl_core::Context::new(std::slice::from_ref(&device), None)?;
+        let queue = context.create_queue(&device, QueueProperties::empty())?;
+        Ok(Self { api: cl_sys::api()?, queue, context, device })
+    }
+
+    pub fn another_queue(&self) -> Result<cl_core::Queue> {
+        Ok(self.context.create_queue(&self.device, QueueProperties::empty())?)
+    }
+
+    pub fn kernel(&self, source: &str, name: &str) -> Result<cl_core::Kernel> {
+        let program = self.context.create_program_with_source(&[source])?;
+        program.build(&[], "")?;
+        Ok(program.create_kernel(name)?)
+    }
+
+    pub fn buffer(&self, bytes: usize) -> Result<cl_core::Mem> {
+        Ok(self.context.create_buffer(MemFlags::READ_WRITE, bytes)?)
+    }
+
+    pub fn upload(&self, data: &[u32]) -> Result<cl_core::Mem> {
+        Ok(self.context.create_buffer_from(MemFlags::READ_WRITE, data)?)
+    }
+
+    /// The first `len` words of one of this context's buffers.
+    pub fn download(&self, buffer: &cl_core::Mem, len: usize) -> Result<Vec<u32>> {
+        let mut words = vec![0; len];
+        let (blocking, events) = (cl_core::Blocking::Yes, cl_core::Events::none());
+        // SAFETY: the call blocks, and any bits are a word.
+        unsafe { self.queue.enqueue_read_buffer(buffer, blocking, 0, &raw mut words[..], events) }?;
+        Ok(words)
+    }
+}
