@@ -9,11 +9,17 @@ pub(crate) struct Quirks {
     /// Oclgrind runs commands inside `clFlush`, which therefore never returns behind an unset user
     /// event. It needs no flush for another queue to wait on an event.
     pub flush_runs_commands: bool,
+    /// Intel's CPU runtime deadlocks a worker thread for good when that thread is the last to let go
+    /// of an out-of-order queue, as after a release with work pending. It gets in-order queues.
+    pub in_order_only: bool,
 }
 
 impl Quirks {
     pub fn of_platform(name: &str) -> Self {
-        Self { flush_runs_commands: name.contains("Oclgrind") }
+        Self {
+            flush_runs_commands: name.contains("Oclgrind"),
+            in_order_only: name == "Intel(R) OpenCL",
+        }
     }
 }
 

@@ -55,7 +55,9 @@ impl<'ctx> QueueBuilder<'ctx> {
     pub fn build(self) -> Result<Queue<'ctx>> {
         let Self { ctx, device, mut properties } = self;
         let device_index = ctx.index_of(&device)?;
-        if properties.contains(QueueProperties::OUT_OF_ORDER) {
+        if ctx.shared.quirks.in_order_only {
+            properties.remove(QueueProperties::OUT_OF_ORDER);
+        } else if properties.contains(QueueProperties::OUT_OF_ORDER) {
             properties &= device.queue_on_host_properties()? | QueueProperties::PROFILING;
         }
         let core = ctx.as_core().create_queue(device.as_core(), properties)?;
