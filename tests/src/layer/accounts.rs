@@ -26,7 +26,8 @@ pub enum Violation {
     DoubleRelease(&'static str),
     /// A handle was used after its last release. The driver is spared.
     UseAfterRelease(&'static str),
-    /// Something other than an event was released while a command waited on an unset user event.
+    /// Something other than an event was released while a command of its context waited on an unset
+    /// user event.
     ReleaseBehindUserEvent(&'static str),
     /// A call reached a [`FakePlatform`](super::FakePlatform) that is too old to have it.
     TooNew(&'static str),
@@ -34,6 +35,7 @@ pub enum Violation {
 
 struct Object {
     kind: &'static str,
+    context: usize,
     references: usize,
     /// The driver may have handed it out again, in an answer or to a callback.
     lent: bool,
@@ -153,7 +155,9 @@ impl Accounts {
         *self.calls.entry(name).or_default() += 1;
 
         if let Some((kind, handle)) = subject(call, "clRelease") {
-            if kind != "cl_event" && self.unset.values().any(|&awaited| awaited) {
+            let mut awaited = self.unset.iter().filter(|(_, awaited)| **awaited);
+            let context = self.context_of(handle);
+            if kind != "cl_event" && awaited.any(|(&event, _)| self.context_of(event) == context) {
                 self.violations.push(Violation::ReleaseBehindUserEvent(name));
             }
             return self.release(name, handle);
@@ -183,7 +187,9 @@ impl Accounts {
 
     fn after(&mut self, call: &Call, reply: Reply) {
         for (kind, handle) in created(call, reply) {
-            self.objects.insert(handle, Object { kind, references: 1, lent: false });
+            let parent = call.arguments.iter().find(|argument| COUNTED.contains(&argument.ty));
+            let context = parent.map_or(handle, |parent| self.context_of(parent.word as usize));
+            self.objects.insert(handle, Object { kind, context, references: 1, lent: false });
             self.unset.remove(&handle);
             self.events_made += usize::from(kind == "cl_event");
         }
@@ -191,7 +197,7 @@ impl Accounts {
             return;
         }
         if let Some((kind, handle)) = subject(call, "clRetain") {
-            let unseen = Object { kind, references: 0, lent: true };
+            let unseen = Object { kind, context: handle, references: 0, lent: true };
             self.objects.entry(handle).or_insert(unseen).references += 1;
         } else if call.name() == "clCreateUserEvent" {
             self.unset.insert(reply.word as usize, false);
@@ -211,6 +217,10 @@ impl Accounts {
     fn release(&mut self, call: &'static str, handle: usize) -> Result<(), Violation> {
         let held = self.objects.get_mut(&handle).filter(|object| object.references > 0);
         held.map(|object| object.references -= 1).ok_or(Violation::DoubleRelease(call))
+    }
+
+    fn context_of(&self, handle: usize) -> usize {
+        self.objects.get(&handle).map_or(handle, |object| object.context)
     }
 
     fn lend(&mut self, handle: usize) {

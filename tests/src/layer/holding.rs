@@ -7,7 +7,7 @@ use cl_sys::*;
 use parking_lot::Mutex;
 
 use super::{Call, Layer};
-use crate::driver::real_api;
+use crate::driver::{Driver, real_api};
 
 /// For each queue with unflushed commands, the user event of our own that they wait on.
 #[derive(Default)]
@@ -17,6 +17,10 @@ impl Layer {
     /// From now on, commands start only once their own queue is flushed: by `clFlush`, `clFinish`,
     /// a blocking command, a wait on one of its events, or its release.
     pub fn hold_until_flush(&self) {
+        if Driver::current() == Driver::Oclgrind {
+            // It starts nothing before a flush anyway, and would spin on a gate of ours.
+            return;
+        }
         let gates = Gates::default();
         self.on("*", move |call| {
             let blocks = ["blocking_read", "blocking_write", "blocking_map", "blocking_copy"]

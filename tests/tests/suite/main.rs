@@ -1,4 +1,13 @@
 //! The tests that run on every driver: one module per topic, in one binary to keep linking short.
 
+mod costs;
+mod discovery;
+mod driver_answers;
+mod failure;
+mod flushing;
+mod gates;
 mod harness;
+mod host_memory;
 mod loading;
+mod scaffold;
+mod sweep;

@@ -1,0 +1,90 @@
+//! While a command waits on an unset user event, nothing but events may be released. The layer
+//! fails a test that does.
+
+use cl_hl::{Context, ErrorKind, HostMemory};
+use cl_tests::with_layer;
+
+use crate::scaffold::{AXPY, axpy, eventually};
+
+#[test]
+fn what_is_dropped_behind_a_gate_is_released_once_the_last_is_set() {
+    with_layer(|layer| {
+        let ctx = Context::new().unwrap();
+        let (held, free) = (ctx.queue().unwrap(), ctx.queue().unwrap());
+        let kernel = ctx.build(AXPY).unwrap().kernel("axpy").unwrap();
+        let (x, mut y) = (held.upload(&[1, 2]).unwrap(), held.zeros(2).unwrap());
+        let [first, second] = [(); 2].map(|()| ctx.user_event().unwrap());
+        held.wait_for_all([first.event(), second.event()]).unwrap();
+        axpy(&held, &kernel, 3, &x, &mut y).unwrap();
+
+        drop((x, kernel, held));
+        first.complete().unwrap();
+        assert_eq!(layer.calls("clReleaseKernel"), 0);
+        second.complete().unwrap();
+        assert_eq!(layer.calls("clReleaseKernel"), 1);
+        assert_eq!(free.download(&y).unwrap(), [3, 6]);
+        drop((y, free));
+        drop(ctx);
+        layer.assert_no_leaks();
+    });
+}
+
+#[test]
+fn the_librarys_own_temporaries_wait_for_the_gate_too() {
+    with_layer(|layer| {
+        let ctx = Context::builder().check_overruns(true).build().unwrap();
+        let (held, queue, gate) =
+            (ctx.queue().unwrap(), ctx.queue().unwrap(), ctx.user_event().unwrap());
+        held.wait_for(gate.event()).unwrap();
+        {
+            // A failed build, a type probe and a sub-buffer.
+            assert_eq!(ctx.build("kernel void broken(").unwrap_err().kind(), ErrorKind::Build);
+            let source = "typedef int cell; kernel void set(global cell *x) { x[0] = 5; }";
+            let kernel = ctx.build(source).unwrap().kernels().unwrap().remove(0);
+            let mut x = queue.zeros::<i32>(1025).unwrap();
+            // SAFETY: one work item writes the view's one element.
+            unsafe { queue.launch(&kernel, 1, (&mut x.slice_mut(1024..).unwrap(),)) }.unwrap();
+            assert_eq!(queue.map(&mut x).unwrap()[1023..], [0, 5]);
+
+            // A fill that needs a seed, an upload through a copy, and memory handed back.
+            let mut triples = queue.zeros::<[u8; 3]>(2).unwrap();
+            queue.fill(&mut triples, [1, 2, 3]).unwrap();
+            assert_eq!(queue.download(&triples).unwrap(), [[1, 2, 3]; 2]);
+            queue.buffer().host_access(cl_hl::HostAccess::None).upload(&[1]).unwrap();
+            let hosted = queue.buffer().over(HostMemory::from_slice(&[7]).unwrap()).unwrap();
+            assert_eq!(*queue.into_host(hosted).unwrap(), [7]);
+
+            ctx.queue().unwrap().finish().unwrap();
+        }
+        gate.complete().unwrap();
+        held.finish().unwrap();
+        drop((held, queue));
+        drop(ctx);
+        layer.assert_no_leaks();
+    });
+}
+
+#[test]
+fn a_gate_that_nothing_waits_for_holds_nothing_back() {
+    with_layer(|layer| {
+        let ctx = Context::new().unwrap();
+        let _gate = ctx.user_event().unwrap();
+        drop(ctx.queue().unwrap());
+        eventually("the queue's release", || layer.calls("clReleaseCommandQueue") == 1);
+    });
+}
+
+#[test]
+fn a_forgotten_gate_keeps_even_the_context() {
+    with_layer(|layer| {
+        let ctx = Context::new().unwrap();
+        let (queue, gate) = (ctx.queue().unwrap(), ctx.user_event().unwrap());
+        let mut x = queue.upload(&[1]).unwrap();
+        queue.wait_for(gate.event()).unwrap();
+        queue.fill(&mut x, 2).unwrap();
+        std::mem::forget(gate);
+        drop((x, queue));
+        drop(ctx);
+        assert_eq!(layer.calls("clReleaseContext") + layer.calls("clReleaseMemObject"), 0);
+    });
+}

@@ -1,0 +1,42 @@
+//! What the tests of faults have in common.
+
+use std::thread;
+use std::time::{Duration, Instant};
+
+use cl_hl::{Buffer, Error, ErrorKind, Kernel, Queue, Result};
+
+/// One source for all, so that drivers with a cache compile it once.
+pub const AXPY: &str = "
+    kernel void axpy(int a, global const int *x, global int *y) {
+        y[get_global_id(0)] += a * x[get_global_id(0)];
+    }";
+
+/// `y += a * x`, with the kernel of [`AXPY`].
+pub fn axpy(
+    queue: &Queue,
+    kernel: &Kernel,
+    a: i32,
+    x: &Buffer<i32>,
+    y: &mut Buffer<i32>,
+) -> Result<()> {
+    assert_eq!(x.len(), y.len());
+    // SAFETY: each work item touches its own element of two buffers of that length.
+    unsafe { queue.launch(kernel, x.len(), (a, x, y)) }
+}
+
+#[track_caller]
+pub fn assert_error(error: &Error, kind: ErrorKind, facts: &[&str]) {
+    let message = error.to_string();
+    assert_eq!(error.kind(), kind, "{message}");
+    facts.iter().for_each(|fact| assert!(message.contains(fact), "no `{fact}` in: {message}"));
+}
+
+/// Waits for something that another thread does.
+#[track_caller]
+pub fn eventually(what: &str, mut condition: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !condition() {
+        assert!(start.elapsed() < Duration::from_secs(30), "never happened: {what}");
+        thread::sleep(Duration::from_millis(2));
+    }
+}
