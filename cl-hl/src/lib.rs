@@ -58,6 +58,10 @@ mod program;
 #[allow(unsafe_code)]
 mod launch;
 
+#[cfg(feature = "ops")]
+#[allow(unsafe_code)]
+pub mod ops;
+
 /// The layer below, for the types that `as_core` and `from_core` speak of.
 pub use cl_core;
 pub use cl_core::{AddressSpace, DeviceType, ExecutionStatus, Status, Version};

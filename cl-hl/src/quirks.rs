@@ -12,6 +12,8 @@ pub(crate) struct Quirks {
     /// Intel's CPU runtime deadlocks a worker thread for good when that thread is the last to let go
     /// of an out-of-order queue, as after a release with work pending. It gets in-order queues.
     pub in_order_only: bool,
+    /// rusticl 22.3 reports twice the local memory that a kernel declares.
+    pub doubles_local_memory: bool,
 }
 
 impl Quirks {
@@ -19,6 +21,7 @@ impl Quirks {
         Self {
             flush_runs_commands: name.contains("Oclgrind"),
             in_order_only: name == "Intel(R) OpenCL",
+            doubles_local_memory: name == "rusticl",
         }
     }
 }
@@ -38,4 +41,10 @@ pub(crate) fn is_simulator(kind: cl_core::DeviceType) -> bool {
 /// too low, so that limit only explains a refusal; NVIDIA refuses with `CL_OUT_OF_RESOURCES`.
 pub(crate) fn may_blame_local_size(status: Option<Status>) -> bool {
     matches!(status, Some(Status::INVALID_WORK_GROUP_SIZE | Status::OUT_OF_RESOURCES))
+}
+
+/// llvmpipe silently ends a work item's loops once they have gone round this often in all.
+#[cfg(feature = "ops")]
+pub(crate) fn loop_limit(device_name: &str) -> Option<usize> {
+    device_name.contains("llvmpipe").then_some(65_535)
 }

@@ -1,4 +1,6 @@
 mod builder;
+#[cfg(feature = "ops")]
+mod extras;
 
 pub use builder::ContextBuilder;
 
@@ -19,6 +21,9 @@ use std::sync::Arc;
 /// # Ok::<(), cl_hl::Error>(())
 /// ```
 pub struct Context {
+    /// It holds kernels, so it is dropped before `shared`.
+    #[cfg(feature = "ops")]
+    extras: extras::Extras,
     /// Set with `check_overruns`.
     pub(crate) overruns: Option<Overruns>,
     pub(crate) shared: Arc<Shared>,
@@ -55,6 +60,8 @@ impl Context {
         let shared = Shared::new(core, Quirks::of_platform(&first.platform()?.name()?));
         let limits = devices.iter().map(Limits::of).collect::<Result<Vec<_>>>()?;
         Ok(Self {
+            #[cfg(feature = "ops")]
+            extras: extras::Extras::default(),
             overruns: settings.checks_overruns().then(Overruns::default),
             alignment: limits.iter().map(|limits| limits.alignment).max().unwrap_or(1),
             devices: shared.hold(devices),
@@ -83,6 +90,12 @@ impl Context {
     /// The handle in the layer below.
     pub fn as_core(&self) -> &cl_core::Context {
         &self.shared.core
+    }
+
+    /// This context's one value of type `T`, made on first use.
+    #[cfg(feature = "ops")]
+    pub(crate) fn extra<T: std::any::Any + Default + Send + Sync>(&self) -> &T {
+        self.extras.get()
     }
 
     pub(crate) fn index_of(&self, device: &Device) -> Result<usize> {

@@ -57,7 +57,8 @@ impl<'ctx> Kernel<'ctx> {
                 handle.work_group_info(device.as_core(), info::work_group::LOCAL_MEM_SIZE)?;
             Ok(Needs {
                 local_size: Some(local_size).filter(|size| !size.contains(&0)),
-                local_bytes,
+                local_bytes: local_bytes
+                    / if ctx.shared.quirks.doubles_local_memory { 2 } else { 1 },
             })
         };
         let core = KernelCore {

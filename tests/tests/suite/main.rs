@@ -9,5 +9,6 @@ mod gates;
 mod harness;
 mod host_memory;
 mod loading;
+mod ops;
 mod scaffold;
 mod sweep;

@@ -1,0 +1,30 @@
+//! What every operation asks of its buffers before it starts, so that a refusal changes nothing
+//! and speaks of the user's call instead of our kernels.
+
+use crate::error::Result;
+use crate::memory::Span;
+use crate::{Access, Queue};
+
+pub(super) fn check_readable(queue: &Queue<'_>, span: Span<'_>, what: &str) -> Result<()> {
+    check(queue, span, what, Access::WriteOnly, "read")
+}
+
+pub(super) fn check_writable(queue: &Queue<'_>, span: Span<'_>, what: &str) -> Result<()> {
+    check(queue, span, what, Access::ReadOnly, "write")
+}
+
+fn check(queue: &Queue<'_>, span: Span<'_>, what: &str, refused: Access, verb: &str) -> Result<()> {
+    queue.context().check_owns(span.ctx, what)?;
+    if span.allocation.permissions.kernel == refused {
+        return Err(error!(
+            Argument,
+            "{what} was made with Access::{refused:?}, so no kernel may {verb} it; make it with Access::ReadWrite"
+        ));
+    }
+    Ok(())
+}
+
+/// Runs an operation and puts its name in front of any error.
+pub(super) fn named<T>(name: &str, operation: impl FnOnce() -> Result<T>) -> Result<T> {
+    operation().map_err(|error| error.during(format_args!("ops::{name}")))
+}

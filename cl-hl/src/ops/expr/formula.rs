@@ -1,0 +1,245 @@
+//! Lowers an expression to the steps that a kernel is built from and the arguments that it gets.
+
+use super::{Action, Expr, Function, Input, MAX_DEPTH, Node};
+use crate::error::Result;
+use crate::ops::checks::check_readable;
+use crate::ops::element::{Constant, Type, Typed};
+use crate::ops::hardware::Hardware;
+use crate::{ArgList, ProgramBuilder, Queue};
+use smallvec::SmallVec;
+use std::fmt::Write;
+use std::ptr;
+
+const MAX_STEPS: usize = 1024;
+
+/// At 16 bytes each, this many leave room in the 1,024 bytes of parameters that every device takes.
+const MAX_INPUTS: usize = 48;
+
+/// Keeps the number of work-groups within what drivers can count.
+const MAX_LEN: u64 = 1 << 38;
+
+/// Kernels unroll their loops, so a longer formula is called instead of being copied into each round.
+const MAX_INLINE_STEPS: usize = 64;
+
+/// The shape of an expression: all that decides its source, and none of its data.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Formula {
+    /// Each uses only earlier ones, and the last is the result.
+    steps: Vec<Step>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Step {
+    result: Type,
+    kind: Kind,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Kind {
+    Load(Type),
+    Constant,
+    Index,
+    Call(Function, SmallVec<[u16; 4]>),
+}
+
+/// A formula with its data, checked against a queue.
+#[derive(Default)]
+pub struct Bound<'a> {
+    pub formula: Formula,
+    /// In the order of the steps that read them.
+    inputs: Vec<Argument<'a>>,
+    /// What all arrays in it agree on. Numbers alone have no length.
+    len: Option<usize>,
+}
+
+enum Argument<'a> {
+    Memory(Input<'a>, u16),
+    Constant(Constant),
+}
+
+impl<'a, T> Expr<'a, T> {
+    pub(in crate::ops) fn bind(&self, queue: &Queue<'_>) -> Result<Bound<'a>> {
+        let mut bound = Bound::default();
+        bound.lower(queue, &self.node, &mut Vec::new())?;
+        if bound.formula.steps.iter().any(|step| step.result == f64::TYPE) {
+            Hardware::of(queue)?.check_doubles()?;
+        }
+        Ok(bound)
+    }
+}
+
+impl<'a> Bound<'a> {
+    /// The length of the arrays in it.
+    pub fn len(&self) -> Result<usize> {
+        self.len.ok_or_else(|| {
+            error!(Range, "the expression has only numbers, so it has no length; use a buffer or `ops::index(len)` in it")
+        })
+    }
+
+    /// Refuses a destination of another length.
+    pub fn check_fits(&self, destination: usize) -> Result<()> {
+        match self.len {
+            Some(len) if len != destination => Err(error!(
+                Range,
+                "the destination has {destination} elements, but the expression has {len}; `slice` the longer one"
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    /// Adds the arguments for `PARAMETERS`.
+    pub fn push_to(&self, args: &mut ArgList<'a>) {
+        for input in &self.inputs {
+            match input {
+                Argument::Memory(input, _) => (input.push)(input.span, args),
+                Argument::Constant(constant) => constant.push_to(args),
+            }
+        }
+    }
+
+    /// Gives the step that computes `node`. A node that is `seen` again keeps its step.
+    fn lower(
+        &mut self,
+        queue: &Queue<'_>,
+        node: &Node<'a>,
+        seen: &mut Vec<(*const Node<'a>, u16)>,
+    ) -> Result<u16> {
+        if let Some(&(_, step)) = seen.iter().find(|(other, _)| ptr::eq(*other, node)) {
+            return Ok(step);
+        }
+        let kind = match node.action {
+            Action::Load(input) => {
+                if let Some(step) = self.step_that_loads(input) {
+                    return Ok(step);
+                }
+                check_readable(queue, input.span, "a buffer in the expression")?;
+                self.agree_on(input.span.size / usize::from(input.element.bytes))?;
+                self.inputs.push(Argument::Memory(input, self.formula.steps.len() as u16));
+                Kind::Load(input.element)
+            }
+            Action::Constant(constant) => {
+                self.inputs.push(Argument::Constant(constant));
+                Kind::Constant
+            }
+            Action::Index(len) => self.agree_on(len).map(|()| Kind::Index)?,
+            Action::Call(function) => {
+                let operands = node.operands.iter().map(|operand| self.lower(queue, operand, seen));
+                Kind::Call(function, operands.collect::<Result<_>>()?)
+            }
+            Action::TooDeep => return Err(too_large(MAX_DEPTH, "operations in a chain")),
+        };
+        let step = self.formula.steps.len();
+        if step == MAX_STEPS {
+            return Err(too_large(MAX_STEPS, "steps"));
+        }
+        if self.inputs.len() > MAX_INPUTS {
+            return Err(too_large(MAX_INPUTS, "buffers and numbers"));
+        }
+        self.formula.steps.push(Step { result: node.result, kind });
+        seen.push((node, step as u16));
+        Ok(step as u16)
+    }
+
+    fn step_that_loads(&self, wanted: Input<'_>) -> Option<u16> {
+        let identity = |input: &Input<'_>| {
+            (ptr::from_ref(input.span.allocation), input.span.start, input.span.size, input.element)
+        };
+        self.inputs.iter().find_map(|argument| match argument {
+            Argument::Memory(input, step) if identity(input) == identity(&wanted) => Some(*step),
+            _ => None,
+        })
+    }
+
+    fn agree_on(&mut self, len: usize) -> Result<()> {
+        if len as u64 > MAX_LEN {
+            return Err(error!(
+                Unsupported,
+                "the expression has {len} elements, but the limit is {MAX_LEN}; work in parts"
+            ));
+        }
+        match self.len.replace(len) {
+            Some(other) if other != len => Err(error!(
+                Range,
+                "the expression combines arrays of {other} and {len} elements; `slice` the longer one"
+            )),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn too_large(limit: usize, what: &str) -> crate::Error {
+    error!(
+        Unsupported,
+        "the expression has more than {limit} {what}; compute a part of it first with `ops::eval`"
+    )
+}
+
+impl Formula {
+    /// Adds what kernels call "an expression": the type `T`, `PARAMETERS` and `VALUE(i)`.
+    pub fn add_to<'ctx>(&self, program: ProgramBuilder<'ctx>) -> ProgramBuilder<'ctx> {
+        let is_random = |step: &Step| matches!(step.kind, Kind::Call(Function::Random(_), _));
+        let program = match self.steps.iter().any(is_random) {
+            true => program.source("random.cl", include_str!("../kernels/random.cl")),
+            false => program,
+        };
+        program
+            .source("arithmetic.cl", include_str!("../kernels/arithmetic.cl"))
+            .source("<expression>", self.source())
+    }
+
+    fn source(&self) -> String {
+        let (mut parameters, mut arguments, mut body) =
+            (String::new(), String::new(), String::new());
+        // Writing to a `String` cannot fail.
+        for (i, step) in self.steps.iter().enumerate() {
+            let result = step.result.name();
+            let value = match &step.kind {
+                Kind::Load(element) => {
+                    _ = write!(
+                        parameters,
+                        ", global const {} *in{i}, ulong in{i}_at",
+                        element.name()
+                    );
+                    _ = write!(arguments, ", in{i}, in{i}_at");
+                    match *element == step.result {
+                        true => format!("in{i}[in{i}_at + i]"),
+                        false => format!("vload_half(in{i}_at + i, in{i})"),
+                    }
+                }
+                Kind::Constant => {
+                    _ = write!(parameters, ", {result} in{i}");
+                    _ = write!(arguments, ", in{i}");
+                    format!("in{i}")
+                }
+                Kind::Index => "i".to_owned(),
+                Kind::Call(function, operands) => {
+                    let operands = operands
+                        .iter()
+                        .map(|step| format!("v{step}"))
+                        .collect::<Vec<_>>()
+                        .join(", ");
+                    match function {
+                        Function::Builtin(name) => format!("{name}({operands})"),
+                        Function::Arithmetic(name) | Function::Random(name) => {
+                            format!("{name}({result}, {operands})")
+                        }
+                    }
+                }
+            };
+            _ = writeln!(body, "    const {result} v{i} = {value};");
+        }
+        let result = self.steps.last().map_or("", |step| step.result.name());
+        let last = self.steps.len().saturating_sub(1);
+        let linkage = if self.steps.len() <= MAX_INLINE_STEPS {
+            "INLINE"
+        } else {
+            "__attribute__((noinline))"
+        };
+        format!(
+            "#define T {result}\n\
+             #define PARAMETERS {parameters}\n\
+             #define VALUE(i) value_at(i{arguments})\n\
+             {linkage} T value_at(ulong i PARAMETERS) {{\n{body}    return v{last};\n}}\n"
+        )
+    }
+}

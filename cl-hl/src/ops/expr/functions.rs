@@ -1,0 +1,137 @@
+//! The methods of an expression, named as on Rust's numbers. Each works element by element.
+
+use super::{Expr, Function, IntoExpr};
+use crate::ops::element::{Float, Number};
+
+macro_rules! comparisons {
+    ($($method:ident $name:literal $symbol:literal;)*) => {$(
+        #[doc = concat!("Whether `self ", $symbol, " other`.")]
+        pub fn $method(self, other: impl IntoExpr<'a, T>) -> Expr<'a, bool> {
+            Expr::call(Function::Arithmetic($name), [self.node, other.into_expr().node])
+        }
+    )*};
+}
+
+impl<'a, T: Number> Expr<'a, T> {
+    pub(super) fn by_class(int: &'static str, float: &'static str) -> Function {
+        Function::Arithmetic(if T::TYPE.is_float() { float } else { int })
+    }
+
+    /// The smaller of the two. A NaN loses to a number.
+    pub fn min(self, other: impl IntoExpr<'a, T>) -> Self {
+        Self::call(
+            Self::by_class("INT_MIN_OF", "FLOAT_MIN_OF"),
+            [self.node, other.into_expr().node],
+        )
+    }
+
+    /// The larger of the two. A NaN loses to a number.
+    pub fn max(self, other: impl IntoExpr<'a, T>) -> Self {
+        Self::call(
+            Self::by_class("INT_MAX_OF", "FLOAT_MAX_OF"),
+            [self.node, other.into_expr().node],
+        )
+    }
+
+    /// `self.max(low).min(high)`.
+    pub fn clamp(self, low: impl IntoExpr<'a, T>, high: impl IntoExpr<'a, T>) -> Self {
+        self.max(low).min(high)
+    }
+
+    /// The absolute value. That of an integer's `MIN` wraps to `MIN`.
+    pub fn abs(self) -> Self {
+        Self::call(Self::by_class("INT_ABS", "FLOAT_ABS"), [self.node])
+    }
+
+    /// Converts as `as` does: integers wrap, and a float is cut off towards zero and saturates,
+    /// with NaN giving 0.
+    pub fn cast<U: Number>(self) -> Expr<'a, U> {
+        let saturates = T::TYPE.is_float() && !U::TYPE.is_float();
+        Expr::call(
+            Function::Arithmetic(if saturates { "SATURATE" } else { "CONVERT" }),
+            [self.node],
+        )
+    }
+
+    comparisons! {
+        lt "LT" "<";
+        le "LE" "<=";
+        gt "GT" ">";
+        ge "GE" ">=";
+        eq "EQ" "==";
+        ne "NE" "!=";
+    }
+}
+
+macro_rules! builtins {
+    ($($method:ident($($operand:ident),*) $name:literal $summary:literal;)*) => {$(
+        #[doc = $summary]
+        pub fn $method(self $(, $operand: impl IntoExpr<'a, T>)*) -> Self {
+            Self::call(Function::Builtin($name), [self.node $(, $operand.into_expr().node)*])
+        }
+    )*};
+}
+
+/// These are as exact as OpenCL requires: to a few units in the last place, 16 for `powf`.
+impl<'a, T: Float> Expr<'a, T> {
+    builtins! {
+        sqrt() "sqrt" "The square root.";
+        cbrt() "cbrt" "The cube root.";
+        exp() "exp" "`e` to this power.";
+        exp2() "exp2" "2 to this power.";
+        exp_m1() "expm1" "`exp() - 1`, accurate near zero.";
+        ln() "log" "The natural logarithm.";
+        ln_1p() "log1p" "`(1 + self).ln()`, accurate near zero.";
+        log2() "log2" "The logarithm to base 2.";
+        log10() "log10" "The logarithm to base 10.";
+        sin() "sin" "The sine of an angle in radians.";
+        cos() "cos" "The cosine of an angle in radians.";
+        tan() "tan" "The tangent of an angle in radians.";
+        asin() "asin" "The arcsine, in radians.";
+        acos() "acos" "The arccosine, in radians.";
+        atan() "atan" "The arctangent, in radians.";
+        sinh() "sinh" "The hyperbolic sine.";
+        cosh() "cosh" "The hyperbolic cosine.";
+        tanh() "tanh" "The hyperbolic tangent.";
+        erf() "erf" "The error function.";
+        floor() "floor" "Rounds down.";
+        ceil() "ceil" "Rounds up.";
+        round() "round" "Rounds to the nearest integer, and a half away from zero.";
+        trunc() "trunc" "Rounds towards zero.";
+        powf(power) "pow" "`self` to a power.";
+        atan2(x) "atan2" "The angle of the point `(x, self)`, in radians.";
+        hypot(other) "hypot" "The length of `(self, other)`, without overflow on the way.";
+        copysign(sign) "copysign" "`self` with the sign of `sign`.";
+        mul_add(factor, addend) "fma" "`self * factor + addend`, rounded once.";
+    }
+
+    /// Whether this is NaN.
+    pub fn is_nan(self) -> Expr<'a, bool> {
+        Expr::call(Function::Builtin("isnan"), [self.node])
+    }
+
+    /// Whether this is neither infinite nor NaN.
+    pub fn is_finite(self) -> Expr<'a, bool> {
+        Expr::call(Function::Builtin("isfinite"), [self.node])
+    }
+}
+
+/// Conditions also combine with `&`, `|` and `!`.
+impl<'a> Expr<'a, bool> {
+    /// `yes` where this holds and `no` elsewhere.
+    pub fn select<T: Number>(
+        self,
+        yes: impl IntoExpr<'a, T>,
+        no: impl IntoExpr<'a, T>,
+    ) -> Expr<'a, T> {
+        Expr::call(
+            Function::Arithmetic("SELECT"),
+            [self.node, yes.into_expr().node, no.into_expr().node],
+        )
+    }
+
+    /// 1 where this holds and 0 elsewhere. Sum it to count.
+    pub fn cast<U: Number>(self) -> Expr<'a, U> {
+        Expr::call(Function::Arithmetic("CONVERT"), [self.node])
+    }
+}

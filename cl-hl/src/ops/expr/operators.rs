@@ -1,0 +1,125 @@
+//! Rust's operators on expressions, buffers, views and numbers.
+
+use super::{Expr, Function, IntoExpr};
+use crate::ops::element::{Element, Number, with_numbers};
+use crate::{Buffer, View, ViewMut};
+use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Rem, Sub};
+
+/// Calls `$then!` with each operator: its trait, method, and macros for integers and for floats.
+macro_rules! with_operators {
+    ($then:ident $($extra:tt)*) => {
+        $then!(Add add "ADD" "ADD" $($extra)*);
+        $then!(Sub sub "SUB" "SUB" $($extra)*);
+        $then!(Mul mul "MUL" "MUL" $($extra)*);
+        $then!(Div div "INT_DIV" "FLOAT_DIV" $($extra)*);
+        $then!(Rem rem "INT_REM" "FLOAT_REM" $($extra)*);
+    };
+}
+
+/// Calls `$then!` with each way to name device memory of `E` that lives for `'a`.
+macro_rules! with_arrays {
+    ($then:ident $($extra:tt)*) => {
+        $then!([&'a Buffer<'_, E>] $($extra)*);
+        $then!([View<'a, E>] $($extra)*);
+        $then!([&'a View<'_, E>] $($extra)*);
+        $then!([&'a ViewMut<'_, E>] $($extra)*);
+    };
+}
+
+macro_rules! expr_first {
+    ($operator:ident $method:ident $int:literal $float:literal) => {
+        impl<'a, T: Number, R: IntoExpr<'a, T>> $operator<R> for Expr<'a, T> {
+            type Output = Self;
+
+            fn $method(self, right: R) -> Self {
+                Self::call(Self::by_class($int, $float), [self.node, right.into_expr().node])
+            }
+        }
+    };
+}
+with_operators!(expr_first);
+
+impl<T: Number + Neg> Neg for Expr<'_, T> {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        Self::call(Function::Arithmetic("NEG"), [self.node])
+    }
+}
+
+macro_rules! array_first {
+    ($operator:ident $method:ident $int:literal $float:literal [$array:ty]) => {
+        impl<'a, E: Element, R: IntoExpr<'a, E::Value>> $operator<R> for $array {
+            type Output = Expr<'a, E::Value>;
+
+            fn $method(self, right: R) -> Self::Output {
+                self.into_expr().$method(right)
+            }
+        }
+    };
+    ([$array:ty]) => {
+        with_operators!(array_first[$array]);
+
+        impl<'a, E: Element<Value: Neg>> Neg for $array {
+            type Output = Expr<'a, E::Value>;
+
+            fn neg(self) -> Self::Output {
+                -self.into_expr()
+            }
+        }
+    };
+}
+with_arrays!(array_first);
+
+// The orphan rule wants one impl for each number on the left.
+macro_rules! number_first {
+    ($($number:ident $variant:ident $class:ident $traits:tt;)*) => {
+        $(with_operators!(number_first $number);)*
+    };
+    ($operator:ident $method:ident $int:literal $float:literal $number:ident) => {
+        with_arrays!(number_first $operator $method $number);
+
+        impl<'a> $operator<Expr<'a, $number>> for $number {
+            type Output = Expr<'a, $number>;
+
+            fn $method(self, right: Self::Output) -> Self::Output {
+                self.into_expr().$method(right)
+            }
+        }
+    };
+    ([$array:ty] $operator:ident $method:ident $number:ident) => {
+        #[doc(hidden)]
+        impl<'a, E: Element<Value = $number>> $operator<$array> for $number {
+            type Output = Expr<'a, $number>;
+
+            fn $method(self, right: $array) -> Self::Output {
+                self.into_expr().$method(right)
+            }
+        }
+    };
+}
+with_numbers!(number_first);
+
+impl BitAnd for Expr<'_, bool> {
+    type Output = Self;
+
+    fn bitand(self, right: Self) -> Self {
+        Self::call(Function::Arithmetic("AND"), [self.node, right.node])
+    }
+}
+
+impl BitOr for Expr<'_, bool> {
+    type Output = Self;
+
+    fn bitor(self, right: Self) -> Self {
+        Self::call(Function::Arithmetic("OR"), [self.node, right.node])
+    }
+}
+
+impl Not for Expr<'_, bool> {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self::call(Function::Arithmetic("NOT"), [self.node])
+    }
+}

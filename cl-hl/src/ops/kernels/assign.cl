@@ -1,0 +1,15 @@
+// out[i] = VALUE(i). Needs an expression, OUT and STORE(value, index, pointer).
+
+KERNEL assign(global OUT *out, ulong out_at, ulong n PARAMETERS) {
+    const ulong first = get_group_id(0) * (ulong)TILE;
+    const uint id = get_local_id(0);
+    out += out_at + first;
+    if (n - first >= TILE) {
+        // `out` may be an input too, so loads overlap only if all come before the first store.
+        T values[ITEMS];
+        UNROLL for (uint k = 0; k < ITEMS; k++) values[k] = VALUE(first + id + k * GROUP);
+        UNROLL for (uint k = 0; k < ITEMS; k++) STORE(values[k], id + k * GROUP, out);
+    } else {
+        for (size_t i = id; i < n - first; i += GROUP) STORE(VALUE(first + i), i, out);
+    }
+}

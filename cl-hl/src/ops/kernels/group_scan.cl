@@ -1,0 +1,32 @@
+// Needs SUM, the type to add up.
+
+#if GROUP > 1
+
+#define SCAN_SCRATCH PADDED(GROUP)
+
+// The sum of `own` over the work-items before this one. Every work-item must call it.
+INLINE SUM sum_before(SUM own, local SUM *scratch) {
+    const uint id = get_local_id(0);
+    scratch[PADDED(id)] = own;
+    SYNC();
+    // One work-item scans each run of 16 and leaves the total in the run's spare slot.
+    if (id < GROUP / 16) {
+        local SUM *run = scratch + id * 17;
+        SUM total = 0;
+        UNROLL for (uint k = 0; k < 16; k++) {
+            const SUM next = run[k];
+            run[k] = total;
+            total += next;
+        }
+        run[16] = total;
+    }
+    SYNC();
+    SUM before = 0;
+    UNROLL for (uint run = 0; run < GROUP / 16 - 1; run++) {
+        const SUM total = scratch[run * 17 + 16];
+        before += run < id / 16 ? total : (SUM)0;
+    }
+    return before + scratch[PADDED(id)];
+}
+
+#endif

@@ -1,0 +1,46 @@
+// Random numbers as a function of a seed and an index, so that no state is kept anywhere.
+
+// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011), with the index as counter and the seed as key.
+INLINE uint4 random_bits(ulong seed, ulong index) {
+    uint a = (uint)index, b = (uint)(index >> 32), c = 0, d = 0;
+    uint low_key = (uint)seed, high_key = (uint)(seed >> 32);
+    UNROLL for (uint turn = 0; turn < 10; turn++) {
+        const ulong p = (ulong)a * 0xD2511F53u, q = (ulong)c * 0xCD9E8D57u;
+        a = (uint)(q >> 32) ^ b ^ low_key;
+        b = (uint)q;
+        c = (uint)(p >> 32) ^ d ^ high_key;
+        d = (uint)p;
+        low_key += 0x9E3779B9u;
+        high_key += 0xBB67AE85u;
+    }
+    return (uint4)(a, b, c, d);
+}
+
+INLINE ulong wide(uint2 bits) {
+    return (ulong)bits.y << 32 | bits.x;
+}
+
+#define RANDOM_BITS(type, seed, i) ((type)wide(random_bits(seed, i).xy))
+#define UNIFORM(type, seed, i) unit_##type(random_bits(seed, i).xy)
+#define NORMAL(type, seed, i) normal_##type(random_bits(seed, i))
+
+// No step rounds, so every device gives the same number in [0, 1).
+INLINE float unit_float(uint2 bits) {
+    return (bits.y >> 8) * 0x1p-24f;
+}
+
+// Box and Muller's method. The radius comes from all 32 bits and never from zero.
+INLINE float normal_float(uint4 bits) {
+    const float radius = sqrt(-2 * log((bits.y + 0.5f) * 0x1p-32f));
+    return radius * cospi(2 * unit_float(bits.zw));
+}
+
+#ifdef cl_khr_fp64
+INLINE double unit_double(uint2 bits) {
+    return (wide(bits) >> 11) * 0x1p-53;
+}
+
+INLINE double normal_double(uint4 bits) {
+    return sqrt(-2 * log(1 - unit_double(bits.xy))) * cospi(2 * unit_double(bits.zw));
+}
+#endif

@@ -1,0 +1,32 @@
+// A counting sort of one tile on one core.
+
+KERNEL count_digits(COUNT_PARAMETERS) {
+    const ulong first = get_group_id(0) * (ulong)TILE;
+    global const KEY *keys = (global const KEY *)key_bits + keys_at + first;
+    const uint count = clip(first, TILE, n);
+    uint seen[DIGITS];
+    for (uint digit = 0; digit < DIGITS; digit++) seen[digit] = 0;
+    for (uint i = 0; i < count; i++) seen[digit_of(keys[i], shift)]++;
+    for (uint digit = 0; digit < DIGITS; digit++) {
+        counts[digit * get_num_groups(0) + get_group_id(0)] = seen[digit];
+    }
+}
+
+KERNEL scatter(SCATTER_PARAMETERS) {
+    const ulong first = get_group_id(0) * (ulong)TILE;
+    global const KEY *keys = (global const KEY *)key_bits + keys_at + first;
+    global KEY *keys_out = (global KEY *)key_bits_out + keys_out_at;
+    const uint count = clip(first, TILE, n);
+    uint next[DIGITS];
+    for (uint digit = 0; digit < DIGITS; digit++) {
+        next[digit] = starts[digit * get_num_groups(0) + get_group_id(0)];
+    }
+    for (uint i = 0; i < count; i++) {
+        const KEY key = keys[i];
+        const uint place = next[digit_of(key, shift)]++;
+        keys_out[place] = key;
+#if WORDS > 0
+        for (uint word = 0; word < WORDS; word++) WORD_OUT(place, word) = WORD_IN(first + i, word);
+#endif
+    }
+}

@@ -1,0 +1,207 @@
+//! The matrix product: picks a tile for the device and the shape, and cuts a long `k` into slices.
+
+use super::checks::{check_readable, check_writable, named};
+use super::element::{MatrixElement, Type, Typed};
+use super::hardware::{Hardware, Style};
+use super::recipe::{Recipe, Tile, run};
+use crate::error::Result;
+use crate::types::zeroed;
+use crate::{AsView, AsViewMut, ProgramBuilder, Queue, View, ViewMut};
+
+/// The kernels count rows and columns in an `int`, and a little past the edge.
+const MAX_SIDE: usize = 1 << 30;
+
+/// A shorter slice of `k` would not pay for adding up the slices.
+const MIN_SLICE: usize = 512;
+
+/// Stores the product of `a` (`m` x `k`) and `b` (`k` x `n`) in `out` (`m` x `n`). All are row-major,
+/// with sides of up to 2³⁰.
+///
+/// Floats keep their full precision, and are added in an order that is the same on every run.
+/// Integers wrap.
+///
+/// ```
+/// use cl_hl::{Context, ops};
+///
+/// let ctx = Context::new()?;
+/// let queue = ctx.queue()?;
+/// let matrix = queue.upload(&[1.0f32, 2.0, 3.0, 4.0, 5.0, 6.0])?;
+/// let (column, mut out) = (queue.upload(&[1.0f32, 0.0, -1.0])?, queue.zeros(2)?);
+/// ops::matmul(&queue, &mut out, &matrix, &column, [2, 3, 1])?;
+/// assert_eq!(queue.download(&out)?, [-2.0, -2.0]);
+/// # Ok::<(), cl_hl::Error>(())
+/// ```
+#[doc(alias = "gemm")]
+pub fn matmul<T: MatrixElement>(
+    queue: &Queue<'_>,
+    out: &mut impl AsViewMut<T>,
+    a: &impl AsView<T>,
+    b: &impl AsView<T>,
+    [m, k, n]: [usize; 3],
+) -> Result<()> {
+    named("matmul", || multiply(queue, out.as_view_mut(), a.as_view(), b.as_view(), [m, k, n]))
+}
+
+fn multiply<T: MatrixElement>(
+    queue: &Queue<'_>,
+    mut out: ViewMut<'_, T>,
+    a: View<'_, T>,
+    b: View<'_, T>,
+    [m, k, n]: [usize; 3],
+) -> Result<()> {
+    check_writable(queue, out.span, "the destination")?;
+    check_readable(queue, a.span, "`a`")?;
+    check_readable(queue, b.span, "`b`")?;
+    for (what, len, rows, columns) in
+        [("`a`", a.len(), m, k), ("`b`", b.len(), k, n), ("the destination", out.len(), m, n)]
+    {
+        let needed = rows as u128 * columns as u128;
+        if len as u128 != needed {
+            return Err(error!(
+                Range,
+                "{what} has {len} elements, but with [m, k, n] = {:?} it is {rows} x {columns} and needs {needed}",
+                [m, k, n]
+            ));
+        }
+    }
+    let hardware = Hardware::of(queue)?;
+    if T::TYPE == f64::TYPE {
+        hardware.check_doubles()?;
+    }
+    if out.is_empty() || k == 0 {
+        return queue.fill(&mut out, zeroed());
+    }
+    if m.max(k).max(n) > MAX_SIDE {
+        return Err(error!(
+            Unsupported,
+            "[m, k, n] is {:?}, but the longest side is {MAX_SIDE}; multiply in parts",
+            [m, k, n]
+        ));
+    }
+
+    let quad = 4 * size_of::<T>();
+    let aligned = (k | n).is_multiple_of(4) && (a.span.start | b.span.start).is_multiple_of(quad);
+    let recipe = Matmul::choose(hardware, T::TYPE, [m, n], aligned);
+    let span = slice_length(hardware, recipe.tiles([m, n]), k);
+    let slices = k.div_ceil(span);
+    let product = |to: ViewMut<'_, T>| {
+        let args = (to.with_offset(), a.with_offset(), b.with_offset(), m, k, n, span);
+        // SAFETY: the lengths of `a` and `b` are checked above, `to` is m x n for each slice, and
+        // there is a group for each tile of those.
+        unsafe { run(queue, &recipe, "matmul", recipe.tiles([m, n]) * slices, args) }
+    };
+    if slices == 1 {
+        return product(out);
+    }
+    let len = out.len();
+    // SAFETY: `product` stores every element.
+    let mut partial = unsafe { queue.uninit::<T>(len.saturating_mul(slices)) }?;
+    product(partial.as_view_mut())?;
+    // SAFETY: `partial` holds `slices` times the `len` elements of `out`.
+    unsafe {
+        run(
+            queue,
+            &recipe,
+            "add_slices",
+            recipe.tile().count(len),
+            (out.with_offset(), &partial, len, slices),
+        )
+    }
+}
+
+/// How much of `k` one work-group takes: all, unless the tiles are too few to keep the device busy.
+fn slice_length(hardware: &Hardware, tiles: usize, k: usize) -> usize {
+    let busy = hardware.compute_units * if hardware.style == Style::Cpu { 1 } else { 2 };
+    let slices = (busy / tiles).min(k / MIN_SLICE).max(1);
+    // A work-item goes round its loops up to twice for each step along `k`.
+    let longest = hardware.loop_limit.map_or(usize::MAX, |limit| limit / 4);
+    // Whole slabs keep every slice aligned.
+    k.div_ceil(slices).min(longest).next_multiple_of(16)
+}
+
+/// The defines of matmul_tiles.cl and of the kernel for the device.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Matmul {
+    element: Type,
+    rows: usize,
+    columns: usize,
+    depth: usize,
+    own_rows: usize,
+    inner: Inner,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Inner {
+    Cpu { lanes: usize },
+    Gpu { own_columns: usize, aligned: bool },
+}
+
+impl Matmul {
+    fn choose(hardware: &Hardware, element: Type, [m, n]: [usize; 2], aligned: bool) -> Self {
+        if hardware.style == Style::Cpu {
+            let lanes = (hardware.vector_bytes / usize::from(element.bytes))
+                .clamp(4, 16)
+                .next_power_of_two();
+            // Two vectors of sums for each row; with 64-byte registers there are 32 of them, else 16.
+            let own_rows = if hardware.vector_bytes >= 64 { 8 } else { 6 };
+            return Self {
+                element,
+                rows: 16 * own_rows,
+                columns: 2 * lanes,
+                depth: 128,
+                own_rows,
+                inner: Inner::Cpu { lanes },
+            };
+        }
+        let gpu = |rows, columns, depth, own| Self {
+            element,
+            rows,
+            columns,
+            depth,
+            own_rows: own,
+            inner: Inner::Gpu { own_columns: own, aligned },
+        };
+        let (large, small) = (gpu(64, 128, 64 / usize::from(element.bytes), 8), gpu(32, 64, 16, 4));
+        let fills_large = m > small.rows
+            && n > small.columns
+            && 2 * large.tiles([m, n]) >= hardware.compute_units;
+        if fills_large { large } else { small }
+    }
+
+    fn tiles(&self, [m, n]: [usize; 2]) -> usize {
+        m.div_ceil(self.rows) * n.div_ceil(self.columns)
+    }
+}
+
+impl Recipe for Matmul {
+    const KERNELS: &'static [&'static str] = &["matmul", "add_slices"];
+
+    fn tile(&self) -> Tile {
+        let group = match self.inner {
+            Inner::Cpu { .. } => 1,
+            Inner::Gpu { own_columns, .. } => {
+                (self.rows / self.own_rows) * (self.columns / own_columns)
+            }
+        };
+        Tile { group, items: 1 }
+    }
+
+    fn complete<'ctx>(&self, program: ProgramBuilder<'ctx>) -> ProgramBuilder<'ctx> {
+        let program = program
+            .define("T", self.element.name())
+            .define("ROWS", self.rows)
+            .define("COLUMNS", self.columns)
+            .define("DEPTH", self.depth)
+            .define("OWN_ROWS", self.own_rows)
+            .source("matmul_tiles.cl", include_str!("kernels/matmul_tiles.cl"));
+        match self.inner {
+            Inner::Cpu { lanes } => program
+                .define("LANES", lanes)
+                .source("matmul_cpu.cl", include_str!("kernels/matmul_cpu.cl")),
+            Inner::Gpu { own_columns, aligned } => program
+                .define("OWN_COLUMNS", own_columns)
+                .define("ALIGNED", u8::from(aligned))
+                .source("matmul_gpu.cl", include_str!("kernels/matmul_gpu.cl")),
+        }
+    }
+}

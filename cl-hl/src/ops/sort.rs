@@ -1,0 +1,177 @@
+//! A radix sort, a byte at a time from the lowest, between the user's buffers and spare ones.
+
+use super::checks::{check_readable, check_writable, named};
+use super::element::{Class, Key, Type};
+use super::expr::IntoExpr;
+use super::hardware::{Hardware, Style};
+use super::recipe::{Recipe, Tile, run};
+use super::scan::{Ends, scan};
+use crate::error::Result;
+use crate::memory::Span;
+use crate::{ArgList, AsView, AsViewMut, ClType, ProgramBuilder, Queue, ViewMut};
+use std::mem::swap;
+
+const DIGITS: usize = 256;
+
+/// Places are counted in 32 bits.
+const MAX_LEN: usize = u32::MAX as usize;
+
+/// Values move in every pass, a word at a time.
+const MAX_VALUE_BYTES: usize = 512;
+
+/// Sorts in ascending order. Floats sort as by [`f32::total_cmp`], with NaNs at the ends by their
+/// sign; `f64` keys work even on a device without `f64` arithmetic.
+///
+/// It takes up to 2³² - 1 keys, and spare memory of their size.
+pub fn sort<K: Key>(queue: &Queue<'_>, keys: &mut impl AsViewMut<K>) -> Result<()> {
+    named("sort", || radix_sort::<K, u8>(queue, keys.as_view_mut(), None))
+}
+
+/// Sorts `keys` as [`sort`] does and moves each of `values` with its key. Equal keys keep their order.
+///
+/// Values may be of any type of up to 512 bytes.
+///
+/// ```
+/// use cl_hl::{Context, ops};
+///
+/// let ctx = Context::new()?;
+/// let queue = ctx.queue()?;
+/// let mut scores = queue.upload(&[0.7f32, -1.0, 0.7, 0.2])?;
+/// let mut order = ops::eval(&queue, ops::index(scores.len()).cast::<u32>())?;
+/// ops::sort_by_key(&queue, &mut scores, &mut order)?;
+/// assert_eq!(queue.download(&order)?, [1, 3, 0, 2]);
+/// # Ok::<(), cl_hl::Error>(())
+/// ```
+#[doc(alias = "argsort")]
+pub fn sort_by_key<K: Key, V: ClType>(
+    queue: &Queue<'_>,
+    keys: &mut impl AsViewMut<K>,
+    values: &mut impl AsViewMut<V>,
+) -> Result<()> {
+    named("sort_by_key", || {
+        let (keys, values) = (keys.as_view_mut(), values.as_view_mut());
+        check_changeable(queue, values.span, "the buffer of values")?;
+        if keys.len() != values.len() {
+            return Err(error!(
+                Range,
+                "there are {} keys, but {} values; `slice_mut` the longer one",
+                keys.len(),
+                values.len()
+            ));
+        }
+        if size_of::<V>() > MAX_VALUE_BYTES {
+            let size = size_of::<V>();
+            return Err(error!(
+                Unsupported,
+                "a value has {size} bytes, but the limit is {MAX_VALUE_BYTES}; sort indices instead"
+            ));
+        }
+        radix_sort(queue, keys, Some(values))
+    })
+}
+
+fn check_changeable(queue: &Queue<'_>, span: Span<'_>, what: &str) -> Result<()> {
+    check_readable(queue, span, what).and_then(|()| check_writable(queue, span, what))
+}
+
+/// `values`, if any, are as many as `keys`.
+fn radix_sort<K: Key, V: ClType>(
+    queue: &Queue<'_>,
+    mut keys: ViewMut<'_, K>,
+    mut values: Option<ViewMut<'_, V>>,
+) -> Result<()> {
+    let len = keys.len();
+    check_changeable(queue, keys.span, "the buffer of keys")?;
+    if len > MAX_LEN {
+        return Err(error!(
+            Unsupported,
+            "there are {len} keys, but the limit is {MAX_LEN}; sort in parts"
+        ));
+    }
+    if len < 2 {
+        return Ok(());
+    }
+    let recipe = Sort {
+        key: K::TYPE,
+        value_bytes: values.as_ref().map_or(0, |_| size_of::<V>()),
+        style: Hardware::of(queue)?.style,
+    };
+    let tiles = recipe.tile().count(len);
+    // SAFETY: each pass stores every element of these before it reads any.
+    let (mut counts, mut starts, mut spare_keys, mut spare_values) = unsafe {
+        let spare_values = values.as_ref().map(|_| queue.uninit::<V>(len)).transpose()?;
+        (
+            queue.uninit::<u32>(tiles * DIGITS)?,
+            queue.uninit::<u32>(tiles * DIGITS)?,
+            queue.uninit::<K>(len)?,
+            spare_values,
+        )
+    };
+    let mut from = (keys.as_view_mut(), values.as_mut().map(AsViewMut::as_view_mut));
+    let mut to = (spare_keys.as_view_mut(), spare_values.as_mut().map(AsViewMut::as_view_mut));
+
+    // The number of passes is even, so the last one ends in the user's buffers.
+    for shift in (0..8 * size_of::<K>() as u32).step_by(8) {
+        let args = (&mut counts, from.0.as_view().with_offset(), len as u64, shift);
+        // SAFETY: there are `len` keys, and a count for each digit and group.
+        unsafe { run(queue, &recipe, "count_digits", tiles, args) }?;
+        scan(queue, starts.as_view_mut(), &(&counts).into_expr(), Ends::Before)?;
+
+        let mut args = ArgList::new();
+        args.push(to.0.as_view_mut().with_offset()).push(from.0.as_view().with_offset());
+        args.push(&starts).push(len as u64).push(shift);
+        if let (Some(to), Some(from)) = (&mut to.1, &from.1) {
+            args.push(to.as_view_mut().with_offset()).push(from.as_view().with_offset());
+        }
+        // SAFETY: keys and values have `len` elements on both sides. `starts` was counted from
+        // these very keys, which are borrowed exclusively, so each of `len` places is written once.
+        unsafe { run(queue, &recipe, "scatter", tiles, args) }?;
+        swap(&mut from, &mut to);
+    }
+    Ok(())
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Sort {
+    key: Type,
+    value_bytes: usize,
+    style: Style,
+}
+
+impl Recipe for Sort {
+    const KERNELS: &'static [&'static str] = &["count_digits", "scatter"];
+
+    /// On a GPU, as many keys as local memory holds: their runs of one digit are what is written at once.
+    fn tile(&self) -> Tile {
+        let (group, items) = match (self.style, self.key.bytes, self.value_bytes) {
+            (Style::Cpu, ..) => (1, 16384),
+            (Style::Gpu, 4, _) => (256, 24),
+            (Style::Gpu, ..) => (256, 12),
+            (Style::Nvidia, 4, 0) => (512, 16),
+            (Style::Nvidia, 4, _) => (512, 12),
+            (Style::Nvidia, ..) => (512, 8),
+        };
+        Tile { group, items }
+    }
+
+    fn complete<'ctx>(&self, program: ProgramBuilder<'ctx>) -> ProgramBuilder<'ctx> {
+        let unsigned = |bytes| Type { class: Class::Unsigned, bytes }.name();
+        // The widest word that divides a value and fits where the keys were.
+        let word_bytes = 1 << self.value_bytes.trailing_zeros().min(self.key.bytes.ilog2());
+        let program = program
+            .define("KEY", unsigned(self.key.bytes))
+            .define("SIGNED", u8::from(self.key.class == Class::Signed))
+            .define("FLOAT", u8::from(self.key.is_float()))
+            .define("WORD", unsigned(word_bytes))
+            .define("WORDS", self.value_bytes / usize::from(word_bytes))
+            .source("sort_keys.cl", include_str!("kernels/sort_keys.cl"));
+        match self.style {
+            Style::Cpu => program.source("sort_cpu.cl", include_str!("kernels/sort_cpu.cl")),
+            Style::Gpu | Style::Nvidia => program
+                .define("SUM", "uint")
+                .define("NVIDIA_WARPS", u8::from(self.style == Style::Nvidia))
+                .source("group_scan.cl", include_str!("kernels/group_scan.cl"))
+                .source("sort_gpu.cl", include_str!("kernels/sort_gpu.cl")),
+        }
+    }
+}
