@@ -8,16 +8,19 @@
 //! | record that a driver fails a test | [`known_faults`] |
 //! | count, fail or falsify driver calls | [`with_layer`], [`layer`] |
 //! | count heap allocations | [`heap`] |
+//! | assert an error; run a future | [`refused`], [`block_on`] |
 //!
 //! The binary `suite` runs once per driver, and needs neither cargo nor the source tree. The other
 //! test binaries need both, and run once.
 
 mod child;
 mod driver;
+mod expect;
 pub mod heap;
 pub mod known_faults;
 pub mod layer;
 
 pub use child::{Child, Ending, Outcome, isolated};
 pub use driver::{Driver, with_two_devices};
+pub use expect::{block_on, refused};
 pub use layer::{Layer, with_layer};

@@ -39,7 +39,7 @@ pub enum Value<'a> {
 
 pub type Values<'a> = SmallVec<[Value<'a>; INLINE]>;
 
-pub trait Push {
+pub trait Push: Send + Sync {
     fn push<'a>(&'a self, values: &mut Values<'a>);
 }
 
@@ -103,7 +103,7 @@ impl<T: ClType> Local<T> {
 /// # Ok::<(), cl_hl::Error>(())
 /// ```
 #[derive(Default)]
-pub struct ArgList<'a>(Vec<Box<dyn Push + Send + 'a>>);
+pub struct ArgList<'a>(Vec<Box<dyn Push + 'a>>);
 
 impl<'a> ArgList<'a> {
     /// An empty list.
@@ -112,13 +112,13 @@ impl<'a> ArgList<'a> {
     }
 
     /// Adds an argument at the end.
-    pub fn push(&mut self, arg: impl Arg + Send + 'a) -> &mut Self {
+    pub fn push(&mut self, arg: impl Arg + 'a) -> &mut Self {
         self.0.push(Box::new(arg));
         self
     }
 }
 
-impl<'a, A: Arg + Send + 'a> Extend<A> for ArgList<'a> {
+impl<'a, A: Arg + 'a> Extend<A> for ArgList<'a> {
     fn extend<I: IntoIterator<Item = A>>(&mut self, args: I) {
         args.into_iter().for_each(|arg| _ = self.push(arg));
     }

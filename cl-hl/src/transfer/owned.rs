@@ -195,6 +195,9 @@ impl<'ctx, R> Transfer<'ctx, R> {
     }
 }
 
+// SAFETY: a shared reference reaches only the event.
+unsafe impl<R> Sync for Transfer<'_, R> {}
+
 impl<R> Unpin for Transfer<'_, R> {}
 
 impl<R> Future for Transfer<'_, R> {

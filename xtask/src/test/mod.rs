@@ -15,7 +15,11 @@ use crate::{shell, tools};
 use build::{Kind, Program};
 
 /// Arguments for the examples that need some. `@` stands for the example's package folder.
-const EXAMPLE_ARGUMENTS: &[(&str, &[&str])] = &[("monte_carlo_pi", &["20000"])];
+const EXAMPLE_ARGUMENTS: &[(&str, &[&str])] = &[
+    ("check", &["@/examples/mandelbrot.cl", "-DITERATIONS=8"]),
+    ("mandelbrot", &["48", "32"]),
+    ("monte_carlo_pi", &["20000"]),
+];
 
 /// The tests in which a driver reads or writes the host's memory.
 const HOST_MEMORY_TESTS: &str = "host_memory::";
