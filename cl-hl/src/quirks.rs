@@ -14,6 +14,9 @@ pub(crate) struct Quirks {
     pub in_order_only: bool,
     /// rusticl 22.3 reports twice the local memory that a kernel declares.
     pub doubles_local_memory: bool,
+    /// rusticl's kernels keep their last arguments alive, so waiting for the destructor callback of
+    /// a dropped buffer may be in vain.
+    pub kernels_keep_arguments: bool,
 }
 
 impl Quirks {
@@ -22,6 +25,7 @@ impl Quirks {
             flush_runs_commands: name.contains("Oclgrind"),
             in_order_only: name == "Intel(R) OpenCL",
             doubles_local_memory: name == "rusticl",
+            kernels_keep_arguments: name == "rusticl",
         }
     }
 }
@@ -47,4 +51,9 @@ pub(crate) fn may_blame_local_size(status: Option<Status>) -> bool {
 #[cfg(feature = "ops")]
 pub(crate) fn loop_limit(device_name: &str) -> Option<usize> {
     device_name.contains("llvmpipe").then_some(65_535)
+}
+
+/// Intel refuses to list the kernels of a built program that has none.
+pub(crate) fn means_no_kernels(error: &cl_core::Error) -> bool {
+    error.status() == Some(Status::INVALID_PROGRAM_EXECUTABLE)
 }

@@ -9,7 +9,44 @@ use crate::child::test_name;
 use crate::{Child, Driver, Ending};
 
 /// Every known fault.
-pub const FAULTS: &[Fault] = &[];
+pub const FAULTS: &[Fault] = &[
+    Fault {
+        test: "mistakes::m10_a_buffer_owns_its_host_memory",
+        drivers: &[Driver::Rusticl],
+        symptom: Symptom::Fails("came back as a copy"),
+        reason: "a kernel keeps its last arguments alive, so the host memory is not free yet",
+    },
+    Fault {
+        test: "mistakes::m21_one_kernel_from_four_threads",
+        drivers: &[Driver::Oclgrind],
+        symptom: Symptom::Races,
+        reason: "it is not thread-safe",
+    },
+    Fault {
+        test: "ordering::many_threads_share_kernels_and_buffers",
+        drivers: &[Driver::Oclgrind],
+        symptom: Symptom::Races,
+        reason: "it is not thread-safe",
+    },
+    Fault {
+        test: "events::a_future_is_polled_only_when_it_can_finish",
+        drivers: &[Driver::Oclgrind],
+        symptom: Symptom::Races,
+        reason: "it is not thread-safe",
+    },
+    Fault {
+        test: "sources::warnings_stay_available",
+        drivers: &[Driver::Rusticl],
+        symptom: Symptom::Fails("text: \"\""),
+        reason: "it keeps no log of a build that succeeds",
+    },
+    Fault {
+        test: "structs::a_field_may_be_an_array_of_arrays",
+        drivers: &[Driver::Rusticl],
+        symptom: Symptom::Fails("CL_INVALID_ARG_SIZE"),
+        reason: "it refuses such a struct at the size that its own compiler gives it",
+    },
+];
 
 /// A test that some drivers fail.
 #[derive(Debug)]

@@ -8,8 +8,8 @@ pub use user::UserEvent;
 
 use crate::context::Context;
 use crate::engine::{Stamp, call_when_ended};
-use crate::error::{Error, Result};
-use cl_core::{ExecutionStatus, Status, info};
+use crate::error::Result;
+use cl_core::{ExecutionStatus, QueueProperties, info};
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
@@ -98,25 +98,23 @@ impl<'ctx> Event<'ctx> {
         self.wait()?;
         let mut total = Duration::ZERO;
         for part in self.parts.as_deref().unwrap_or(std::slice::from_ref(&self.stamp)) {
+            // Some drivers answer for any queue, with made-up times.
+            let properties =
+                part.lane().map(|lane| lane.core.info(info::queue::PROPERTIES)).transpose()?;
+            if !properties.unwrap_or_default().contains(QueueProperties::PROFILING) {
+                return Err(error!(
+                    Unsupported,
+                    "this event has no times; make its queue with `queue_builder().profiling(true)`"
+                ));
+            }
             let event = part.event()?;
-            let time = |key| event.profiling_info(key).map_err(explain_missing_times);
+            let time = |key| event.profiling_info(key);
             let nanoseconds =
                 time(info::profiling::END)?.saturating_sub(time(info::profiling::START)?);
             total = total.saturating_add(Duration::from_nanos(nanoseconds));
         }
         Ok(total)
     }
-}
-
-fn explain_missing_times(error: cl_core::Error) -> Error {
-    if error.status() != Some(Status::PROFILING_INFO_NOT_AVAILABLE) {
-        return error.into();
-    }
-    error!(
-        Unsupported,
-        "this event has no times; make its queue with `queue_builder().profiling(true)`"
-    )
-    .with_status(error.status())
 }
 
 impl fmt::Debug for Event<'_> {

@@ -102,7 +102,10 @@ impl<'ctx> Program<'ctx> {
     /// The names of the kernels, sorted.
     #[doc(alias = "clGetProgramInfo")]
     pub fn kernel_names(&self) -> Result<Vec<String>> {
-        let names = self.as_core().info(info::program::KERNEL_NAMES)?;
+        let names = match self.as_core().info(info::program::KERNEL_NAMES) {
+            Err(error) if crate::quirks::means_no_kernels(&error) => String::new(),
+            names => names?,
+        };
         let mut names: Vec<_> = names
             .split(';')
             .map(str::trim)

@@ -63,13 +63,11 @@ pub(super) fn build_error(cause: cl_core::Error, options: &str, logs: Vec<BuildL
         }
     }
     parts.extend(said.iter().map(|(text, devices)| {
-        let text = if text.is_empty() {
-            format!("{cause}, with the options `{options}` and an empty log")
-        } else {
-            text.clone()
-        };
         format!("the program does not build for {}:\n{text}", devices.join(" and "))
     }));
+    if !logs.iter().any(BuildLog::has_errors) {
+        parts.push(format!("({cause}, with the options `{options}`)"));
+    }
     Error::new(ErrorKind::Build, parts.join("\n")).with_status(cause.status()).with_logs(logs)
 }
 

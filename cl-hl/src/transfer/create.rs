@@ -71,9 +71,10 @@ impl<'ctx> Queue<'ctx> {
             cl_core::Queue::enqueue_marker,
         )?))?;
 
-        let is_held_elsewhere =
-            buffer.lease.exposed.load(Relaxed) || self.ctx.shared.gates.any_unset();
-        let patience = if is_held_elsewhere { Duration::ZERO } else { Duration::from_secs(1) };
+        let may_be_held = buffer.lease.exposed.load(Relaxed)
+            || self.ctx.shared.gates.any_unset()
+            || self.ctx.shared.quirks.kernels_keep_arguments;
+        let patience = if may_be_held { Duration::ZERO } else { Duration::from_secs(1) };
         let len = buffer.len();
         drop(buffer);
         // SAFETY: the block was behind these elements, and every command on them has ended.

@@ -1,14 +1,14 @@
 //! The tests that run on every driver: one module per topic, in one binary to keep linking short.
 
+mod arguments;
+mod buffers;
 mod costs;
 mod discovery;
 mod driver_answers;
+mod events;
 mod failure;
 mod flushing;
 mod gates;
-mod arguments;
-mod buffers;
-mod events;
 mod harness;
 mod host_memory;
 mod loading;
@@ -17,6 +17,8 @@ mod scaffold;
 mod sweep;
 mod mistakes;
 mod ordering;
+mod scaffold;
 mod sources;
 mod structs;
+mod sweep;
 mod traits;

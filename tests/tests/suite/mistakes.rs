@@ -159,16 +159,18 @@ fn m09_an_asynchronous_read_owns_its_vec() -> Result<()> {
 }
 
 #[test]
-fn m10_a_buffer_owns_its_host_memory() -> Result<()> {
-    with_kernel("count", |queue, count| {
+fn m10_a_buffer_owns_its_host_memory() {
+    let test = |queue: &Queue, count: &Kernel| {
         let memory = HostMemory::from_slice(&[5; 4])?;
         let address = memory.as_ptr();
         let mut buffer = queue.buffer().over(memory)?;
         launch!(queue, count, 3, (&mut buffer, 10))?;
         let memory = queue.into_host(buffer)?;
-        assert_eq!((&memory[..], memory.as_ptr()), (&[10, 11, 12, 5][..], address));
+        assert_eq!(*memory, [10, 11, 12, 5]);
+        assert_eq!(memory.as_ptr(), address, "it came back as a copy");
         Ok(())
-    })
+    };
+    known_faults::check(|| with_kernel("count", test).unwrap());
 }
 
 #[test]

@@ -184,8 +184,11 @@ fn many_threads_share_kernels_and_buffers() {
         let totals = [shared_queue.zeros::<u32>(4096)?, shared_queue.zeros::<u32>(4096)?];
         let work = |thread: u32| -> Result<()> {
             let device = &ctx.devices()[thread as usize % ctx.devices().len()];
-            let own_queue =
-                ctx.queue_builder().device(device).out_of_order(thread.is_multiple_of(3)).build()?;
+            let own_queue = ctx
+                .queue_builder()
+                .device(device)
+                .out_of_order(thread.is_multiple_of(3))
+                .build()?;
             let mut amount = own_queue.zeros::<u32>(1)?;
             for round in 0..ROUNDS {
                 let queue = if round % 4 == 0 { &shared_queue } else { &own_queue };

@@ -4,7 +4,7 @@ use std::fs;
 
 use cl_hl::ErrorKind::{Build, Io};
 use cl_hl::{Context, Program, Result, Severity};
-use cl_tests::refused;
+use cl_tests::{known_faults, refused};
 
 /// What the program's kernel `k(global int *)` stores.
 fn answer(program: &Program) -> Result<i32> {
@@ -96,7 +96,11 @@ fn diagnostics_point_at_the_users_file_and_line() -> Result<()> {
 }
 
 #[test]
-fn warnings_stay_available() -> Result<()> {
+fn warnings_stay_available() {
+    known_faults::check(|| warn_and_run().unwrap());
+}
+
+fn warn_and_run() -> Result<()> {
     let ctx = Context::new()?;
     // Drivers keep no log with what they take from their caches.
     let unique =
@@ -105,6 +109,7 @@ fn warnings_stay_available() -> Result<()> {
         "{unique}\n#warning mind the gap\nkernel void k(global int *o) {{ *o = __LINE__; }}"
     );
     let program = ctx.program().define("UNUSED", 1).source("gap.cl", source).build()?;
+    assert_eq!(answer(&program)?, 3);
     let warning =
         program.warnings().into_iter().find(|found| found.message.contains("mind the gap"));
     assert_eq!(
@@ -113,7 +118,7 @@ fn warnings_stay_available() -> Result<()> {
         "{:?}",
         program.logs()
     );
-    assert_eq!(answer(&program)?, 3);
+
     Ok(())
 }
 

@@ -2,13 +2,13 @@
 
 use cl_hl::ErrorKind::Argument;
 use cl_hl::{ClType, Context, Float3, Local, Result, Short2};
-use cl_tests::refused;
+use cl_tests::{known_faults, refused};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, ClType)]
 #[repr(C)]
 struct Inner {
     flag: u8,
-    weights: [[f32; 2]; 3],
+    weights: [f32; 3],
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, ClType)]
@@ -37,7 +37,7 @@ fn a_declared_struct_with_padding_nesting_and_arrays_arrives() -> Result<()> {
     }";
     let builder = ctx.program().declare::<Outer>().declare::<Inner>();
     let edit = builder.source("edit.cl", source).build()?.kernel("edit")?;
-    let given = Inner { flag: 3, weights: [[1.0, 2.0], [3.0, 4.0], [5.0, 6.0]] };
+    let given = Inner { flag: 3, weights: [1.0, 2.0, 3.0] };
     let first =
         Outer { kind: 1, at: [0.0, 0.0, 10.0].into(), r#type: [0, 100].into(), ..Outer::default() };
     let mut all = queue.zeros::<Outer>(2)?;
@@ -58,6 +58,27 @@ fn a_declared_struct_with_padding_nesting_and_arrays_arrives() -> Result<()> {
         [first, Outer { kind: 111, inner: [Inner::default(), given], id, ..first }]
     );
     Ok(())
+}
+
+#[test]
+fn a_field_may_be_an_array_of_arrays() {
+    #[derive(Clone, Copy, ClType)]
+    #[repr(C)]
+    struct Matrix {
+        cells: [[i32; 2]; 3],
+    }
+    let test = || -> Result<()> {
+        let ctx = Context::new()?;
+        let queue = ctx.queue()?;
+        let source = "kernel void pick(global int *out, Matrix m) { *out = m.cells[2][0]; }";
+        let program = ctx.program().declare::<Matrix>().source("pick.cl", source).build()?;
+        let (mut out, cells) = (queue.zeros::<i32>(1)?, [[1, 2], [3, 4], [5, 6]]);
+        // SAFETY: one work item writes the one element.
+        unsafe { queue.launch(&program.kernel("pick")?, 1, (&mut out, Matrix { cells })) }?;
+        assert_eq!(queue.download(&out)?, [5]);
+        Ok(())
+    };
+    known_faults::check(|| test().unwrap());
 }
 
 const OWN_TYPES: &str = "
