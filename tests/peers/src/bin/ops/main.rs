@@ -101,7 +101,7 @@ impl<'ctx> Bench<'ctx> {
 
     fn copy(&self, a: &Floats<'_>) -> Result<()> {
         let (queue, len) = (&self.queue, a.host.len());
-        let mut out = queue.zeros(len)?;
+        let mut out = queue.zeros::<f32>(len)?;
         let contest = Contest::new(format!("copy kernel, {len} f32")).moving(8 * len);
         self.contest(contest, ("copy", len), &[], || {
             self.time(|| ops::assign(queue, &mut out, &a.device))
@@ -129,7 +129,7 @@ impl<'ctx> Bench<'ctx> {
 
     fn fused(&self, a: &Floats<'_>, b: &Floats<'_>) -> Result<()> {
         let (queue, len, x, y) = (&self.queue, a.host.len(), &a.device, &b.device);
-        let mut out = queue.zeros(len)?;
+        let mut out = queue.zeros::<f32>(len)?;
         let contest = Contest::new(format!("2*a + b*a - 1, {len} f32")).moving(12 * len);
         let call = || self.time(|| ops::assign(queue, &mut out, 2.0 * x + y * x - 1.0));
         self.contest(contest, ("fused", len), &["PyOpenCL", "ElementwiseKernel", "PyTorch"], call)?;
@@ -140,7 +140,7 @@ impl<'ctx> Bench<'ctx> {
 
     fn scan(&self, a: &Floats<'_>) -> Result<()> {
         let (queue, len) = (&self.queue, a.host.len());
-        let mut out = queue.zeros(len)?;
+        let mut out = queue.zeros::<f32>(len)?;
         let contest = Contest::new(format!("inclusive scan of {len} f32")).moving(8 * len);
         let call = || self.time(|| ops::inclusive_scan(queue, &mut out, &a.device));
         self.contest(contest, ("scan", len), &["PyOpenCL", "PyTorch"], call)?;
