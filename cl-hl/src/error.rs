@@ -24,6 +24,7 @@ struct Details {
     status: Option<Status>,
     message: String,
     logs: Vec<BuildLog>,
+    binary_statuses: Vec<Status>,
 }
 
 /// The kinds of [`Error`].
@@ -69,6 +70,7 @@ impl Error {
             status: None,
             message: message.to_string(),
             logs: Vec::new(),
+            binary_statuses: Vec::new(),
         }))
     }
 
@@ -85,6 +87,11 @@ impl Error {
     /// For a failed build, what each device's compiler said.
     pub fn build_logs(&self) -> &[BuildLog] {
         &self.0.logs
+    }
+
+    /// For binaries that the driver refused, the status of each, in the order they were given.
+    pub fn binary_statuses(&self) -> &[Status] {
+        &self.0.binary_statuses
     }
 
     fn edit(mut self, change: impl FnOnce(&mut Details)) -> Self {
@@ -108,6 +115,10 @@ impl Error {
 
     pub(crate) fn with_logs(self, logs: Vec<BuildLog>) -> Self {
         self.edit(|details| details.logs = logs)
+    }
+
+    pub(crate) fn with_binary_statuses(self, statuses: Vec<Status>) -> Self {
+        self.edit(|details| details.binary_statuses = statuses)
     }
 
     /// For a failure that has no caller to go to.

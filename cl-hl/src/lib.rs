@@ -65,11 +65,16 @@ pub mod ops;
 /// The layer below, for the types that `as_core` and `from_core` speak of.
 pub use cl_core;
 pub use cl_core::{AddressSpace, DeviceType, ExecutionStatus, Status, Version};
+pub use cl_core::{
+    AffinityDomain, AtomicCapabilities, CacheType, DeviceEnqueueCapabilities, ExecCapabilities,
+    FpConfig, LocalMemType, NameVersion, NumericVersion, Partition, PciAddress, QueueProperties,
+    SvmCapabilities,
+};
 pub use cl_hl_derive::ClType;
 pub use half::f16;
 
 pub use context::{Context, ContextBuilder};
-pub use device::{Device, Feature, Platform};
+pub use device::{Device, Feature, Platform, Timers};
 pub use diagnostic::{BuildLog, Diagnostic, Severity};
 pub use error::{Error, ErrorKind, Result};
 pub use event::{Completion, Event, UserEvent};
@@ -77,7 +82,9 @@ pub use launch::{Arg, ArgList, Args, Extent, Grid, IntoGrid, Local};
 pub use memory::{
     Access, Aliased, AsView, AsViewMut, Buffer, HostAccess, HostMemory, View, ViewMut, WithOffset,
 };
-pub use program::{Kernel, Parameter, Program, ProgramBuilder, Signature};
+pub use program::{
+    Kernel, Linker, Object, Parameter, Program, ProgramBuilder, Signature, SpirvBuilder,
+};
 pub use queue::{Queue, QueueBuilder};
 pub use transfer::{BufferBuilder, HostSource, HostTarget, Mapped, MappedRef, Scope, Transfer};
 #[doc(no_inline)]

@@ -9,6 +9,10 @@ pub(crate) struct Quirks {
     /// Oclgrind runs commands inside `clFlush`, which therefore never returns behind an unset user
     /// event. It needs no flush for another queue to wait on an event.
     pub flush_runs_commands: bool,
+    /// PoCL makes built-in kernels only after `clBuildProgram`, which the specification forbids.
+    pub builds_built_in_kernels: bool,
+    /// PoCL renames built-in functions with macros, and so also a kernel called `step` or `mix`.
+    kernel_prefix: &'static str,
     /// Intel's CPU runtime deadlocks a worker thread for good when that thread is the last to let go
     /// of an out-of-order queue, as after a release with work pending. It gets in-order queues.
     pub in_order_only: bool,
@@ -20,9 +24,17 @@ pub(crate) struct Quirks {
 }
 
 impl Quirks {
+    /// What the source calls the kernel that the driver lists under this name.
+    pub fn kernel_name_in_source<'a>(&self, listed: &'a str) -> &'a str {
+        listed.strip_prefix(self.kernel_prefix).unwrap_or(listed)
+    }
+
     pub fn of_platform(name: &str) -> Self {
+        let is_pocl = name == "Portable Computing Language";
         Self {
             flush_runs_commands: name.contains("Oclgrind"),
+            builds_built_in_kernels: is_pocl,
+            kernel_prefix: if is_pocl { "_cl_" } else { "" },
             in_order_only: name == "Intel(R) OpenCL",
             doubles_local_memory: name == "rusticl",
             kernels_keep_arguments: name == "rusticl",
@@ -35,6 +47,15 @@ pub(crate) const NAMES_OF_THE_WHOLE_SOURCE: [&str; 2] = ["<kernel>", "input.cl"]
 
 /// NVIDIA keeps argument info only with this option, and PoCL only with it or with no options.
 pub(crate) const KEEP_ARGUMENT_INFO: &str = "-cl-kernel-arg-info";
+
+/// Drivers add these to every build's options, or change the language by them.
+pub(crate) const VARIABLES_THAT_CHANGE_BUILDS: [&str; 5] = [
+    "AMD_OCL_BUILD_OPTIONS",
+    "AMD_OCL_BUILD_OPTIONS_APPEND",
+    "OCLGRIND_BUILD_OPTIONS",
+    "POCL_EXTRA_BUILD_FLAGS",
+    "RUSTICL_FEATURES",
+];
 
 /// Oclgrind says that it is every kind of device at once. It must not win as a GPU.
 pub(crate) fn is_simulator(kind: cl_core::DeviceType) -> bool {

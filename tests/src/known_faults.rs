@@ -11,6 +11,18 @@ use crate::{Child, Driver, Ending};
 /// Every known fault.
 pub const FAULTS: &[Fault] = &[
     Fault {
+        test: "linking::a_built_in_kernel_runs",
+        drivers: &[Driver::Pocl3, Driver::Pocl7],
+        symptom: Symptom::Fails("but cannot make them"),
+        reason: "Debian's and conda-forge's packages lack PoCL's common_builtin_kernels.cl",
+    },
+    Fault {
+        test: "linking::a_function_that_no_input_defines_is_a_build_error",
+        drivers: &[Driver::Oclgrind],
+        symptom: Symptom::Fails("the mistake was accepted"),
+        reason: "it looks for a function only when a kernel calls it",
+    },
+    Fault {
         test: "mistakes::m10_a_buffer_owns_its_host_memory",
         drivers: &[Driver::Rusticl],
         symptom: Symptom::Fails("came back as a copy"),

@@ -15,20 +15,24 @@ pub enum Partition<'a> {
 }
 
 impl Partition<'_> {
+    /// Its value in [`PARTITION_PROPERTIES`](crate::info::device::PARTITION_PROPERTIES).
+    pub fn property(self) -> isize {
+        match self {
+            Self::Equally(_) => CL_DEVICE_PARTITION_EQUALLY,
+            Self::ByCounts(_) => CL_DEVICE_PARTITION_BY_COUNTS,
+            Self::ByAffinity(_) => CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN,
+        }
+    }
+
     fn properties(self) -> Option<List<isize>> {
         // Zero would end the list early, and some drivers divide by it.
         let positive = |value: u64| isize::try_from(value).ok().filter(|&value| value > 0);
-        let mut list = List::new();
+        let mut list = List::from_slice(&[self.property()]);
         match self {
-            Self::Equally(units) => {
-                list.extend([CL_DEVICE_PARTITION_EQUALLY, positive(units.into())?])
-            }
-            Self::ByAffinity(domain) => {
-                list.extend([CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, positive(domain.bits())?])
-            }
+            Self::Equally(units) => list.push(positive(units.into())?),
+            Self::ByAffinity(domain) => list.push(positive(domain.bits())?),
             Self::ByCounts([]) => return None,
             Self::ByCounts(counts) => {
-                list.push(CL_DEVICE_PARTITION_BY_COUNTS);
                 for &units in counts {
                     list.push(positive(units.into())?);
                 }

@@ -1,8 +1,11 @@
-use super::Context;
+use super::{CacheFolder, Context};
 use crate::device::{Device, Platform, best_of_kind, default_device};
 use crate::error::{Error, Result};
 use cl_core::{DeviceType, ErrorCallback, info};
 use std::fmt;
+use std::path::{Path, PathBuf};
+
+const DEFAULT_CACHE_LIMIT: u64 = 256 << 20;
 
 /// The devices and settings of a new [`Context`].
 ///
@@ -22,6 +25,8 @@ pub struct ContextBuilder {
     device_type: Option<DeviceType>,
     on_error: Option<ErrorCallback>,
     check_overruns: bool,
+    cache_dir: Option<PathBuf>,
+    cache_limit: Option<u64>,
 }
 
 impl ContextBuilder {
@@ -65,6 +70,29 @@ impl ContextBuilder {
         self.check_overruns
             || std::env::var_os("CL_HL_CHECK_OVERRUNS")
                 .is_some_and(|value| !value.is_empty() && value != "0")
+    }
+
+    /// Keeps built programs in this folder, so that later processes need not compile them. The
+    /// default is `CL_HL_CACHE_DIR`, or else no cache; an empty path is no cache either.
+    ///
+    /// The folder is created private. Entries are machine code that will be run, so on Unix a folder
+    /// that others can write is not used. No problem with the cache is an error: it is logged, and
+    /// costs a rebuild.
+    pub fn cache_dir(mut self, folder: impl AsRef<Path>) -> Self {
+        self.cache_dir = Some(folder.as_ref().to_owned());
+        self
+    }
+
+    /// The most bytes that the cache keeps, 256 MiB by default. What was used longest ago goes first.
+    pub fn cache_limit(mut self, bytes: u64) -> Self {
+        self.cache_limit = Some(bytes);
+        self
+    }
+
+    pub(super) fn cache_folder(&self) -> Option<CacheFolder> {
+        let from_environment = || std::env::var_os("CL_HL_CACHE_DIR").map(PathBuf::from);
+        let folder = self.cache_dir.clone().or_else(from_environment)?;
+        CacheFolder::new(&folder, self.cache_limit.unwrap_or(DEFAULT_CACHE_LIMIT))
     }
 
     /// Creates the context.

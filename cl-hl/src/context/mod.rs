@@ -1,8 +1,10 @@
 mod builder;
+mod cache_folder;
 #[cfg(feature = "ops")]
 mod extras;
 
 pub use builder::ContextBuilder;
+pub(crate) use cache_folder::CacheFolder;
 
 use crate::device::{Device, Feature, Limits};
 use crate::engine::{Held, Overruns, Shared};
@@ -33,6 +35,7 @@ pub struct Context {
     pub(crate) limits: Vec<Limits>,
     /// In bytes: where a sub-buffer may start on every device.
     pub(crate) alignment: usize,
+    pub(crate) cache: Option<CacheFolder>,
 }
 
 impl Context {
@@ -65,6 +68,7 @@ impl Context {
             overruns: settings.checks_overruns().then(Overruns::default),
             alignment: limits.iter().map(|limits| limits.alignment).max().unwrap_or(1),
             devices: shared.hold(devices),
+            cache: settings.cache_folder(),
             limits,
             shared,
         })
@@ -85,6 +89,16 @@ impl Context {
     /// The first device, which queues use unless told otherwise.
     pub fn device(&self) -> &Device {
         &self.devices[0]
+    }
+
+    /// Calls `callback` when the driver has destroyed the context, which is after its drop and the
+    /// end of all its commands. It runs where those of
+    /// [`Event::on_complete`](crate::Event::on_complete) do, and needs
+    /// [`Feature::DestructorCallbacks`].
+    #[doc(alias = "clSetContextDestructorCallback")]
+    pub fn on_destroyed(&self, callback: impl FnOnce() + Send + 'static) -> Result<()> {
+        self.require(Feature::DestructorCallbacks)?;
+        Ok(self.as_core().on_destroyed(crate::engine::on_callback_thread(callback)?)?)
     }
 
     /// The handle in the layer below.
@@ -109,7 +123,6 @@ impl Context {
     }
 
     /// Refuses a feature that any of the devices lacks.
-    #[allow(dead_code)]
     pub(crate) fn require(&self, feature: Feature) -> Result<()> {
         self.devices.iter().try_for_each(|device| device.require(feature))
     }

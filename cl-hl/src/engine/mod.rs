@@ -22,4 +22,4 @@ pub(crate) use overruns::{GUARD_BYTE, GUARD_SIZE, Overruns};
 pub(crate) use shared::Shared;
 pub(crate) use stamp::Stamp;
 pub(crate) use track::{Track, Use};
-pub(crate) use watcher::{Watch, call_when_ended, keep_until_ended};
+pub(crate) use watcher::{Watch, call_when_ended, keep_until_ended, on_callback_thread};

@@ -36,7 +36,8 @@ static ENTRIES: Mutex<BTreeMap<u64, Entry>> = Mutex::new(BTreeMap::new());
 /// Has its own lock because drivers call back from inside their own.
 static HINTS: Mutex<Vec<u64>> = Mutex::new(Vec::new());
 static HINTED: Condvar = Condvar::new();
-static STARTED: Mutex<bool> = Mutex::new(false);
+/// The way to the callback thread, once the threads have been started.
+static CALLER: Mutex<Option<Sender<Job>>> = Mutex::new(None);
 
 /// A task that is woken when a stamp ends or its context is lost. Dropping this ends the watch.
 pub(crate) struct Watch(u64);
@@ -80,12 +81,20 @@ pub(crate) fn call_when_ended(
     Ok(())
 }
 
+/// What a driver may call in the place of a user's `callback`: it only passes that on.
+pub(crate) fn on_callback_thread(
+    callback: impl FnOnce() + Send + 'static,
+) -> Result<impl FnOnce() + Send + 'static> {
+    let caller = start()?;
+    Ok(move || _ = caller.send(Box::new(callback)))
+}
+
 /// Drops `memory` once the stamp has ended, and never if that cannot be found out.
 pub(crate) fn keep_until_ended(stamp: &Arc<Stamp>, memory: impl Send + 'static) {
     if stamp.poll().unwrap_or(false) {
         return;
     }
-    if let Err(error) = start().and_then(|()| stamp.flush().or_else(|_| stamp.flush())) {
+    if let Err(error) = start().and_then(|_| stamp.flush().or_else(|_| stamp.flush())) {
         error.log("dropping memory that a command still uses");
     }
     add(stamp, Action::Keep(Box::new(memory)));
@@ -108,16 +117,17 @@ fn hint(id: u64) {
     HINTED.notify_one();
 }
 
-fn start() -> Result<()> {
-    let mut started = STARTED.lock();
-    if !*started {
-        let (caller, jobs) = channel::<Job>();
-        let thread = |name: &str| std::thread::Builder::new().name(name.to_owned());
-        thread("cl-hl callbacks").spawn(move || jobs.into_iter().for_each(contain_panic))?;
-        thread("cl-hl events").spawn(move || watch(&caller))?;
-        *started = true;
+fn start() -> Result<Sender<Job>> {
+    let mut started = CALLER.lock();
+    if let Some(caller) = &*started {
+        return Ok(caller.clone());
     }
-    Ok(())
+    let (caller, jobs) = channel::<Job>();
+    let for_events = caller.clone();
+    let thread = |name: &str| std::thread::Builder::new().name(name.to_owned());
+    thread("cl-hl callbacks").spawn(move || jobs.into_iter().for_each(contain_panic))?;
+    thread("cl-hl events").spawn(move || watch(&for_events))?;
+    Ok(started.insert(caller).clone())
 }
 
 fn watch(caller: &Sender<Job>) {

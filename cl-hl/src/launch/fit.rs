@@ -31,7 +31,7 @@ pub(super) fn misfit(
     let paths: Vec<_> = std::iter::once(String::new())
         .chain(members.iter().map(|(path, ..)| path.clone()))
         .collect();
-    for answers in kernel.core.program.ask(kernel.ctx, name, &paths)? {
+    for answers in kernel.core.program.ask(kernel.ctx, kernel.name(), name, &paths)? {
         let why = match answers[0] {
             // There is no source to ask about.
             None => None,
@@ -133,7 +133,7 @@ pub(super) fn resolve_number(kernel: &Kernel<'_>, wanted: &Type) -> Result<Optio
         Type::Void => return Ok(None),
         Type::Named(name) => name,
     };
-    let answers = kernel.core.program.ask(kernel.ctx, name, &[String::new()])?;
+    let answers = kernel.core.program.ask(kernel.ctx, kernel.name(), name, &[String::new()])?;
     let mut numbers = answers.iter().map(|answers| answers[0].flatten()?.number);
     Ok(numbers.next().flatten().filter(|first| numbers.all(|number| number == Some(*first))))
 }

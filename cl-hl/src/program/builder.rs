@@ -1,6 +1,9 @@
-use super::built::{Program, ProgramCore, Recipe};
+use super::built::Program;
 use super::facts::Facts;
+use super::link::Object;
+use super::saved::build_through_cache;
 use super::source::{File, Inputs, is_identifier};
+use super::unit::Recipe;
 use crate::context::Context;
 use crate::error::Result;
 use crate::quirks::KEEP_ARGUMENT_INFO;
@@ -105,10 +108,18 @@ impl<'ctx> ProgramBuilder<'ctx> {
     /// Builds the program for every device of the context.
     #[doc(alias = "clBuildProgram")]
     pub fn build(self) -> Result<Program<'ctx>> {
-        let recipe = self.recipe()?;
-        let (core, logs) = recipe.build(self.ctx)?;
-        let facts = Facts::of_declared(self.ctx.devices().len(), &self.declared);
-        Ok(Program::new(self.ctx, ProgramCore::new(core, logs, Some(recipe), facts)))
+        build_through_cache(self.ctx, self.recipe()?, self.facts())
+    }
+
+    /// Compiles the program without linking it, for [`Context::link`]. It needs
+    /// [`Feature::Linker`](crate::Feature::Linker).
+    #[doc(alias = "clCompileProgram")]
+    pub fn compile(self) -> Result<Object<'ctx>> {
+        Object::compile(self.ctx, self.recipe()?, self.facts())
+    }
+
+    fn facts(&self) -> Facts {
+        Facts::of_declared(self.ctx.devices().len(), &self.declared)
     }
 
     fn recipe(&self) -> Result<Recipe> {

@@ -1,13 +1,14 @@
 use super::facts::Facts;
 use super::kernel::Kernel;
-use super::log::{build_error, read_logs};
-use super::source::Snapshot;
+use super::signature::Signature;
+use super::unit::{Made, Unit};
 use crate::context::Context;
 use crate::diagnostic::{BuildLog, Diagnostic, Severity};
 use crate::engine::Held;
 use crate::error::Result;
 use cl_core::info;
 use parking_lot::Mutex;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -16,57 +17,35 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub struct Program<'ctx> {
     ctx: &'ctx Context,
-    core: Arc<ProgramCore>,
+    pub(super) core: Arc<ProgramCore>,
 }
 
 /// What a program's kernels keep of it.
 pub(crate) struct ProgramCore {
     pub handle: Held<cl_core::Program>,
-    logs: Vec<BuildLog>,
-    /// How to ask the compiler about types, if there is source.
-    pub(super) recipe: Option<Recipe>,
-    pub(super) facts: Mutex<Facts>,
+    pub(super) logs: Vec<BuildLog>,
+    /// Never empty.
+    pub(super) units: Vec<Arc<Unit>>,
+    /// The unit of each kernel, as far as it has been asked for.
+    pub(super) homes: Mutex<BTreeMap<String, usize>>,
+    /// Those of a saved program: a driver may not tell them any more.
+    pub(super) signatures: BTreeMap<String, Signature>,
+    /// What its binaries are to be built with, as a driver may leave some of the work until then.
+    pub(super) options: String,
+    pub(super) cache_key: Option<u128>,
     /// It is compiled so that the local size need not divide the global size.
     pub uneven_groups: bool,
 }
 
-/// All that a build depends on.
-pub(super) struct Recipe {
-    pub source: Snapshot,
-    pub options: String,
-}
-
-impl Recipe {
-    pub fn build(&self, ctx: &Context) -> Result<(Held<cl_core::Program>, Vec<BuildLog>)> {
-        let program =
-            ctx.shared.hold(ctx.as_core().create_program_with_source(&[&self.source.text])?);
-        let built = program.build(&[], &self.options);
-        let logs = read_logs(ctx, &program, Some(&self.source));
-        match built {
-            Ok(()) => Ok((program, logs)),
-            Err(cause) => Err(build_error(cause, &self.options, logs)),
-        }
-    }
-
-    fn allows_uneven_groups(&self) -> bool {
-        let options = || self.options.split_whitespace();
-        options()
-            .filter_map(|option| option.strip_prefix("-cl-std="))
-            .next_back()
-            .is_some_and(|language| !language.starts_with("CL1"))
-            && !options().any(|option| option == "-cl-uniform-work-group-size")
-    }
-}
-
 impl ProgramCore {
-    pub(super) fn new(
-        handle: Held<cl_core::Program>,
-        logs: Vec<BuildLog>,
-        recipe: Option<Recipe>,
-        facts: Facts,
-    ) -> Self {
-        let uneven_groups = recipe.as_ref().is_none_or(Recipe::allows_uneven_groups);
-        Self { handle, logs, recipe, facts: Mutex::new(facts), uneven_groups }
+    pub(super) fn new((handle, logs): Made, units: Vec<Arc<Unit>>) -> Self {
+        let uneven_groups = units.iter().any(|unit| unit.allows_uneven_groups());
+        let (homes, signatures, options, cache_key) = Default::default();
+        Self { handle, logs, units, homes, signatures, options, cache_key, uneven_groups }
+    }
+
+    pub(super) fn without_source(ctx: &Context, made: Made) -> Self {
+        Self::new(made, vec![Unit::new(None, Facts::of_declared(ctx.devices().len(), &[]))])
     }
 }
 
@@ -78,10 +57,11 @@ impl<'ctx> Program<'ctx> {
     /// The kernel of this name. It may outlive the program.
     #[doc(alias = "clCreateKernel")]
     pub fn kernel(&self, name: &str) -> Result<Kernel<'ctx>> {
-        let names = self.kernel_names()?;
-        if names.iter().any(|known| known == name) {
-            return Kernel::new(self.ctx, &self.core, self.as_core().create_kernel(name)?);
+        let listed = self.listed_kernels()?;
+        if let Some((_, known)) = listed.iter().find(|(own, known)| own == name || known == name) {
+            return Kernel::new(self.ctx, &self.core, self.as_core().create_kernel(known)?);
         }
+        let names: Vec<_> = listed.into_iter().map(|(own, _)| own).collect();
         let names = if names.is_empty() {
             "none; is the word `kernel` missing?".to_owned()
         } else {
@@ -93,15 +73,21 @@ impl<'ctx> Program<'ctx> {
     /// Every kernel, sorted by name.
     #[doc(alias = "clCreateKernelsInProgram")]
     pub fn kernels(&self) -> Result<Vec<Kernel<'ctx>>> {
-        self.kernel_names()?
+        self.listed_kernels()?
             .iter()
-            .map(|name| Kernel::new(self.ctx, &self.core, self.as_core().create_kernel(name)?))
+            .map(|(_, name)| Kernel::new(self.ctx, &self.core, self.as_core().create_kernel(name)?))
             .collect()
     }
 
     /// The names of the kernels, sorted.
     #[doc(alias = "clGetProgramInfo")]
     pub fn kernel_names(&self) -> Result<Vec<String>> {
+        Ok(self.listed_kernels()?.into_iter().map(|(own, _)| own).collect())
+    }
+
+    /// Each kernel's name in the source and to the driver.
+    fn listed_kernels(&self) -> Result<Vec<(String, String)>> {
+        let quirks = &self.ctx.shared.quirks;
         let names = match self.as_core().info(info::program::KERNEL_NAMES) {
             Err(error) if crate::quirks::means_no_kernels(&error) => String::new(),
             names => names?,
@@ -110,7 +96,7 @@ impl<'ctx> Program<'ctx> {
             .split(';')
             .map(str::trim)
             .filter(|name| !name.is_empty())
-            .map(str::to_owned)
+            .map(|name| (quirks.kernel_name_in_source(name).to_owned(), name.to_owned()))
             .collect();
         names.sort();
         Ok(names)

@@ -42,6 +42,10 @@ impl Facts {
         Self(vec![known; devices])
     }
 
+    pub fn list(&self, device: usize) -> Vec<(Question, Option<Fact>)> {
+        self.0[device].clone().into_iter().collect()
+    }
+
     pub fn lacks(&self, question: &Question) -> bool {
         self.0.iter().any(|answers| !answers.contains_key(question))
     }

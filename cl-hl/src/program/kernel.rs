@@ -49,7 +49,12 @@ impl<'ctx> Kernel<'ctx> {
         handle: cl_core::Kernel,
     ) -> Result<Self> {
         let handle = ctx.shared.hold(handle);
-        let signature = Signature::of(&handle)?;
+        let listed = handle.info(info::kernel::FUNCTION_NAME)?;
+        let name = ctx.shared.quirks.kernel_name_in_source(&listed);
+        let signature = match program.signatures.get(name) {
+            Some(saved) => saved.clone(),
+            None => Signature::of(name, &handle)?,
+        };
         let needs = |device: &crate::Device| {
             let local_size = handle
                 .work_group_info(device.as_core(), info::work_group::COMPILE_WORK_GROUP_SIZE)?;

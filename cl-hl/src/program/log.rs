@@ -23,10 +23,14 @@ pub(super) fn read_logs(
         let text = program
             .build_info(device.as_core(), info::build::LOG)
             .unwrap_or_else(|error| format!("(no log: {error})"));
-        let diagnostics = text.lines().filter_map(|line| parse(line, source)).collect();
-        BuildLog { device: device.to_string(), text, diagnostics }
+        read(device, &text, source)
     };
     ctx.devices().iter().map(log).collect()
+}
+
+pub(super) fn read(device: &crate::Device, text: &str, source: Option<&Snapshot>) -> BuildLog {
+    let diagnostics = text.lines().filter_map(|line| parse(line, source)).collect();
+    BuildLog { device: device.to_string(), text: text.to_owned(), diagnostics }
 }
 
 /// The error for a build, compilation or link that the driver refused.

@@ -1,13 +1,20 @@
 //! From source to kernels with signatures.
 
+mod binaries;
 mod builder;
 mod built;
+mod built_in;
 mod facts;
+mod groups;
 mod kernel;
+mod link;
 mod log;
 mod probe;
+mod saved;
 mod signature;
 mod source;
+mod spirv;
+mod unit;
 
 pub use builder::ProgramBuilder;
 pub use built::Program;
@@ -15,5 +22,7 @@ pub(crate) use facts::Fact;
 pub use kernel::Kernel;
 #[cfg(feature = "ops")]
 pub(crate) use kernel::KernelCore;
+pub use link::{Linker, Object};
 pub(crate) use signature::{Kind, Type};
 pub use signature::{Parameter, Signature};
+pub use spirv::SpirvBuilder;

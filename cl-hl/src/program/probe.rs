@@ -1,9 +1,10 @@
 //! Asks a device's compiler what a typedef or struct is, by building the program's source once more
 //! with a kernel that stores sizes, offsets and type comparisons.
 
-use super::built::{ProgramCore, Recipe};
+use super::built::ProgramCore;
 use super::facts::{Fact, Question};
 use super::source::File;
+use super::unit::{Recipe, Unit};
 use crate::context::Context;
 use crate::device::Device;
 use crate::diagnostic::Severity;
@@ -24,13 +25,15 @@ impl ProgramCore {
     pub fn ask(
         &self,
         ctx: &Context,
+        kernel: &str,
         type_name: &str,
         members: &[String],
     ) -> Result<Vec<Vec<Option<Option<Fact>>>>> {
         let questions: Vec<Question> =
             members.iter().map(|member| (type_name.to_owned(), member.clone())).collect();
-        self.learn(ctx, &questions)?;
-        let facts = self.facts.lock();
+        let unit = &self.units[self.home_of(ctx, kernel)?];
+        self.learn(ctx, unit, &questions)?;
+        let facts = unit.facts.lock();
         Ok(facts
             .0
             .iter()
@@ -41,11 +44,11 @@ impl ProgramCore {
     }
 
     /// Answers those of the questions that are new.
-    pub(super) fn learn(&self, ctx: &Context, questions: &[Question]) -> Result<()> {
-        let mut facts = self.facts.lock();
+    pub(super) fn learn(&self, ctx: &Context, unit: &Unit, questions: &[Question]) -> Result<()> {
+        let mut facts = unit.facts.lock();
         let mut open: Vec<_> =
             questions.iter().filter(|question| facts.lacks(question)).cloned().collect();
-        let Some(recipe) = &self.recipe else { return Ok(()) };
+        let Some(recipe) = unit.recipe.as_ref().filter(|_| !open.is_empty()) else { return Ok(()) };
         while !open.is_empty() {
             let (text, first_line) = probe_source(&open);
             let probe = Recipe {
@@ -53,7 +56,7 @@ impl ProgramCore {
                 options: format!("{} -w", recipe.options),
             };
             let error =
-                match probe.build(ctx) {
+                match self.rebuild(ctx, unit, &probe) {
                     Ok((program, _)) => {
                         for (device, answers) in ctx.devices().iter().zip(&mut facts.0) {
                             let raw = run(ctx, device, &program, open.len())?;
@@ -61,7 +64,7 @@ impl ProgramCore {
                                 (question.clone(), Some(read(question, raw)))
                             }));
                         }
-                        return Ok(());
+                        break;
                     }
                     Err(error) if error.kind() == ErrorKind::Build => error,
                     Err(error) => return Err(error),
@@ -81,6 +84,7 @@ impl ProgramCore {
                 answers.extend(refused.iter().map(|question| (question.clone(), None)));
             }
         }
+        self.cache_facts(ctx, &facts);
         Ok(())
     }
 }

@@ -6,15 +6,15 @@ use std::fmt;
 /// A kernel's name and parameters, as the device's compiler reports them. It prints as OpenCL C.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Signature {
-    name: String,
-    parameters: Vec<Parameter>,
+    pub(super) name: String,
+    pub(super) parameters: Vec<Parameter>,
 }
 
 /// One parameter of a kernel. It prints as OpenCL C.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Parameter {
     /// Drivers may keep none for binaries and SPIR-V.
-    declaration: Option<Declaration>,
+    pub(super) declaration: Option<Declaration>,
     pub(crate) kind: Kind,
 }
 
@@ -50,14 +50,14 @@ pub(crate) enum Type {
 }
 
 impl Signature {
-    pub(super) fn of(kernel: &cl_core::Kernel) -> Result<Self> {
+    pub(super) fn of(name: &str, kernel: &cl_core::Kernel) -> Result<Self> {
         let parameter = |index| match Declaration::of(kernel, index) {
             Err(error) if is_withheld(error) => Ok(Parameter::new(None)),
             declaration => Ok(Parameter::new(Some(declaration?))),
         };
         let parameters =
             (0..kernel.info(info::kernel::NUM_ARGS)?).map(parameter).collect::<Result<_>>()?;
-        Ok(Self { name: kernel.info(info::kernel::FUNCTION_NAME)?, parameters })
+        Ok(Self { name: name.to_owned(), parameters })
     }
 
     /// The name of the kernel.

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod buffers;
+mod cache;
 mod costs;
 mod discovery;
 mod driver_answers;
@@ -11,10 +12,12 @@ mod flushing;
 mod gates;
 mod harness;
 mod host_memory;
+mod linking;
 mod loading;
 mod mistakes;
 mod ops;
 mod ordering;
+mod saved;
 mod scaffold;
 mod sources;
 mod structs;

@@ -3,7 +3,7 @@
 use std::thread;
 use std::time::{Duration, Instant};
 
-use cl_hl::{Buffer, Error, ErrorKind, Kernel, Queue, Result};
+use cl_hl::{Buffer, Context, Error, ErrorKind, Kernel, Queue, Result};
 
 /// One source for all, so that drivers with a cache compile it once.
 pub const AXPY: &str = "
@@ -39,4 +39,10 @@ pub fn eventually(what: &str, mut condition: impl FnMut() -> bool) {
         assert!(start.elapsed() < Duration::from_secs(30), "never happened: {what}");
         thread::sleep(Duration::from_millis(2));
     }
+}
+
+/// A context on all devices of the default device's platform.
+pub fn all_devices() -> Context {
+    let platform = Context::new().unwrap().device().platform().unwrap();
+    Context::builder().platform(&platform).build().unwrap()
 }

@@ -1,0 +1,134 @@
+//! A private folder of bounded size that processes share without locks.
+
+use std::fs::{self, DirBuilder, File, Metadata, OpenOptions};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::SystemTime;
+
+const ENTRY: &str = "clhl";
+const DRAFT: &str = "clhl-draft";
+
+pub(crate) struct CacheFolder {
+    path: PathBuf,
+    /// In bytes, for all entries together.
+    limit: u64,
+}
+
+/// An entry that others cannot see yet. Dropping it removes it.
+pub(crate) struct Draft<'a> {
+    folder: &'a CacheFolder,
+    key: u128,
+    path: PathBuf,
+    file: File,
+}
+
+impl CacheFolder {
+    /// `None` for an empty path.
+    pub(super) fn new(path: &Path, limit: u64) -> Option<Self> {
+        Some(Self { path: std::path::absolute(path).ok()?, limit })
+    }
+
+    fn entry(&self, key: u128) -> PathBuf {
+        self.path.join(format!("{key:032x}.{ENTRY}"))
+    }
+
+    fn check_folder(&self) -> io::Result<()> {
+        if is_private(&fs::metadata(&self.path)?) {
+            return Ok(());
+        }
+        Err(io::Error::other("others can write to it; it must be yours, with `chmod go-w`"))
+    }
+
+    pub fn read(&self, key: u128) -> Option<Vec<u8>> {
+        let path = self.entry(key);
+        self.check_folder().ok()?;
+        // Opening a named pipe would block.
+        fs::symlink_metadata(&path).ok().filter(Metadata::is_file)?;
+        // Windows sets times only through a handle that may write.
+        let file = OpenOptions::new().read(true).write(cfg!(windows)).open(&path).ok()?;
+        // The open file is what counts, in case the folder has been swapped since the check.
+        let about = file.metadata().ok().filter(|it| is_private(it) && it.len() <= self.limit)?;
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(about.len().try_into().ok()?).ok()?;
+        (&file).take(about.len()).read_to_end(&mut bytes).ok()?;
+        _ = file.set_modified(SystemTime::now());
+        Some(bytes)
+    }
+
+    pub fn draft(&self, key: u128) -> io::Result<Draft<'_>> {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        let (process, number) = (std::process::id(), NEXT.fetch_add(1, Relaxed));
+        let path = self.path.join(format!("{key:032x}-{process}-{number}.{DRAFT}"));
+        let (mut folders, mut options) = (DirBuilder::new(), OpenOptions::new());
+        #[cfg(unix)]
+        {
+            std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
+            std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        }
+        let file = (folders.recursive(true).create(&self.path))
+            .and_then(|()| self.check_folder())
+            .and_then(|()| options.write(true).create_new(true).open(&path))
+            .map_err(|error| io::Error::other(format!("{}: {error}", self.path.display())))?;
+        Ok(Draft { folder: self, key, path, file })
+    }
+
+    /// Removes the entries, and the drafts of dead processes, that were used longest ago. Files with
+    /// other names are not ours.
+    fn trim(&self) -> io::Result<()> {
+        let ours = |found: io::Result<fs::DirEntry>| {
+            let found = found.ok()?;
+            let name = found.file_name().into_string().ok()?;
+            let (stem, extension) = name.split_once('.')?;
+            u128::from_str_radix(stem.get(..32)?, 16).ok()?;
+            let about = found.metadata().ok().filter(|_| [ENTRY, DRAFT].contains(&extension))?;
+            Some((about.modified().ok()?, about.len(), found.path()))
+        };
+        let mut files: Vec<_> = fs::read_dir(&self.path)?.filter_map(ours).collect();
+        files.sort_unstable();
+        let mut total = 0u64;
+        for (_, size, path) in files.iter().rev() {
+            total = total.saturating_add(*size);
+            if total > self.limit {
+                // Another process may have been quicker.
+                _ = fs::remove_file(path);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Draft<'_> {
+    /// Readers see the old entry or the new one. One that a crash cuts short fails its checksum.
+    pub fn commit(mut self, bytes: &[u8]) -> io::Result<()> {
+        let limit = self.folder.limit;
+        if bytes.len() as u64 > limit {
+            let size = bytes.len();
+            return Err(io::Error::other(format!("{size} bytes are over the limit of {limit}")));
+        }
+        self.file.write_all(bytes)?;
+        // The file system's own clock is coarser than the one that marks a use.
+        _ = self.file.set_modified(SystemTime::now());
+        fs::rename(&self.path, self.folder.entry(self.key))?;
+        self.folder.trim()
+    }
+}
+
+impl Drop for Draft<'_> {
+    fn drop(&mut self) {
+        _ = fs::remove_file(&self.path);
+    }
+}
+
+#[cfg(unix)]
+fn is_private(about: &Metadata) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    // SAFETY: the call has no arguments and cannot fail.
+    about.uid() == unsafe { libc::geteuid() } && about.mode() & 0o022 == 0
+}
+
+/// The folder has the access list that it inherits.
+#[cfg(not(unix))]
+fn is_private(_: &Metadata) -> bool {
+    true
+}

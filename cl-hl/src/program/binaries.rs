@@ -1,0 +1,105 @@
+//! The drivers' own binaries, unchecked. [`Program::save`] wraps them in a format that is checked.
+
+use super::built::{Program, ProgramCore};
+use super::unit::{Made, build_without_source};
+use crate::context::Context;
+use crate::device::Device;
+use crate::error::{Error, ErrorKind, Result};
+use cl_core::Status;
+
+impl Program<'_> {
+    /// Each device of the context with the driver's binary for it, such as PTX on NVIDIA. To keep a
+    /// program for later, prefer [`save`](Self::save).
+    #[doc(alias = "CL_PROGRAM_BINARIES")]
+    pub fn binaries(&self) -> Result<Vec<(Device, Vec<u8>)>> {
+        let ctx = self.context();
+        let listed = ctx.shared.hold(self.as_core().binaries()?);
+        let binary_of = |device: &Device| {
+            // A driver may list a sub-device as its parent.
+            let mut holder = Some(device.clone());
+            while let Some(candidate) = holder {
+                let found = (listed.iter())
+                    .find(|(listed, bytes)| listed == candidate.as_core() && !bytes.is_empty());
+                if let Some((_, bytes)) = found {
+                    return Ok((device.clone(), bytes.clone()));
+                }
+                holder = candidate.parent_device()?;
+            }
+            Err(error!(Unsupported, "{device} gives no binary of this program"))
+        };
+        ctx.devices().iter().map(binary_of).collect()
+    }
+}
+
+impl Context {
+    /// A program from one driver's binary for each device of the context. If the driver refuses
+    /// any, the error names their devices and has the [statuses](Error::binary_statuses).
+    ///
+    /// # Safety
+    /// Each binary is whole and came from its device's driver. Drivers crash on others.
+    #[doc(alias = "clCreateProgramWithBinary")]
+    pub unsafe fn load_binaries(
+        &self,
+        binaries: &[(Device, impl AsRef<[u8]>)],
+    ) -> Result<Program<'_>> {
+        let binaries: Vec<_> =
+            binaries.iter().map(|(device, bytes)| (device, bytes.as_ref())).collect();
+        binaries.iter().try_for_each(|(device, _)| self.index_of(device).map(drop))?;
+        for (index, device) in self.devices().iter().enumerate() {
+            let own: Vec<_> = binaries.iter().filter(|(owner, _)| *owner == device).collect();
+            let got = match own[..] {
+                [(_, [_, ..])] => continue,
+                [_] => "an empty one".to_owned(),
+                _ => own.len().to_string(),
+            };
+            return Err(error!(
+                Binary,
+                "device {index} ({device}) needs one binary, but got {got}"
+            ));
+        }
+        // SAFETY: by the caller's promise.
+        let made = unsafe { build_binaries(self, &binaries, "") }?;
+        Ok(Program::new(self, ProgramCore::without_source(self, made)))
+    }
+}
+
+/// # Safety
+/// As for [`Context::load_binaries`].
+pub(super) unsafe fn build_binaries(
+    ctx: &Context,
+    binaries: &[(&Device, &[u8])],
+    options: &str,
+) -> Result<Made> {
+    let pairs: Vec<_> = binaries.iter().map(|&(device, bytes)| (device.as_core(), bytes)).collect();
+    // SAFETY: by the caller's promise.
+    let program = unsafe { ctx.as_core().create_program_with_binaries(&pairs) };
+    let program = program.map_err(|failure| {
+        let error = Error::from(failure.error);
+        if error.status() != Some(Status::INVALID_BINARY) {
+            return error;
+        }
+        // A driver that singles out none has refused them all.
+        let mut statuses = failure.detail;
+        if statuses.iter().all(|&status| status == Status::SUCCESS) {
+            statuses.fill(Status::INVALID_BINARY);
+        }
+        let refused: Vec<_> = (binaries.iter().zip(&statuses))
+            .filter(|(_, status)| **status != Status::SUCCESS)
+            .map(|((device, _), status)| {
+                let index = ctx.index_of(device).unwrap_or_default();
+                format!("device {index} ({device}) refuses its binary with {status}")
+            })
+            .collect();
+        error!(Binary, "{}; build the program from source", refused.join(", and "))
+            .with_status(error.status())
+            .with_binary_statuses(statuses)
+    })?;
+    build_without_source(ctx, ctx.shared.hold(program), options).map_err(|error| {
+        if error.kind() != ErrorKind::Build && error.status() != Some(Status::INVALID_BINARY) {
+            return error;
+        }
+        error
+            .with_kind(ErrorKind::Binary)
+            .during(format_args!("loading binaries on {:?}", ctx.devices()))
+    })
+}

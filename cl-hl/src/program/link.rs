@@ -1,0 +1,194 @@
+//! Compiling and linking as two steps.
+
+use super::built::{Program, ProgramCore};
+use super::facts::Facts;
+use super::log::{build_error, read_logs};
+use super::source::File;
+use super::unit::{Made, Recipe, Unit};
+use crate::context::Context;
+use crate::device::Feature;
+use crate::diagnostic::BuildLog;
+use crate::engine::Held;
+use crate::error::{ErrorKind, Result};
+use parking_lot::Mutex;
+use std::fmt;
+use std::sync::Arc;
+
+/// Compiled code or a library, ready to be linked into any number of programs. Made by
+/// [`ProgramBuilder::compile`](crate::ProgramBuilder::compile) and [`Linker::library`].
+///
+/// ```
+/// let ctx = cl_hl::Context::new()?;
+/// let unit = |name, text| ctx.program().header("twice.h", "uint twice(uint x);").source(name, text).compile();
+/// let twice = unit("twice.cl", "#include \"twice.h\"\nuint twice(uint x) { return 2 * x; }")?;
+/// let main = unit("main.cl", "#include \"twice.h\"\nkernel void run(global uint *x) { *x = twice(*x); }")?;
+/// assert_eq!(ctx.link(&[&main, &twice])?.kernel_names()?, ["run"]);
+/// # Ok::<(), cl_hl::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Object<'ctx> {
+    ctx: &'ctx Context,
+    handle: Arc<Held<cl_core::Program>>,
+    logs: Vec<BuildLog>,
+    units: Vec<Arc<Unit>>,
+}
+
+/// The inputs and options of a link.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Linker<'ctx> {
+    ctx: &'ctx Context,
+    inputs: Vec<Object<'ctx>>,
+    options: Vec<String>,
+}
+
+impl Context {
+    /// Links objects and libraries into a program.
+    pub fn link<'ctx>(&'ctx self, inputs: &[&Object<'ctx>]) -> Result<Program<'ctx>> {
+        inputs.iter().fold(self.linker(), |linker, input| linker.input(input)).link()
+    }
+
+    /// Starts a link with options, or one that makes a library.
+    pub fn linker(&self) -> Linker<'_> {
+        Linker { ctx: self, inputs: Vec::new(), options: Vec::new() }
+    }
+}
+
+impl<'ctx> Object<'ctx> {
+    pub(super) fn compile(ctx: &'ctx Context, recipe: Recipe, facts: Facts) -> Result<Self> {
+        ctx.require(Feature::Linker)?;
+        let (handle, logs) = recipe.compile(ctx)?;
+        let handle = Arc::new(handle);
+        let object = Some(Arc::clone(&handle));
+        let unit = Unit { recipe: Some(recipe), object, facts: Mutex::new(facts) };
+        Ok(Self { ctx, handle, logs, units: vec![Arc::new(unit)] })
+    }
+
+    /// What each device's compiler said.
+    pub fn logs(&self) -> &[BuildLog] {
+        &self.logs
+    }
+
+    /// The handle in the layer below.
+    pub fn as_core(&self) -> &cl_core::Program {
+        &self.handle
+    }
+}
+
+impl fmt::Debug for Object<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Object").field("units", &self.units.len()).finish_non_exhaustive()
+    }
+}
+
+impl<'ctx> Linker<'ctx> {
+    /// Adds an object or a library.
+    pub fn input(mut self, input: &Object<'ctx>) -> Self {
+        self.inputs.push(input.clone());
+        self
+    }
+
+    /// Passes an option, such as `-cl-fast-relaxed-math`, to the driver as it is.
+    pub fn option(mut self, option: impl Into<String>) -> Self {
+        self.options.push(option.into());
+        self
+    }
+
+    /// Links a program for every device of the context. Its logs include those of its inputs.
+    #[doc(alias = "clLinkProgram")]
+    pub fn link(self) -> Result<Program<'ctx>> {
+        Ok(Program::new(self.ctx, ProgramCore::new(self.run()?, self.units())))
+    }
+
+    /// Joins the inputs into a library, which can be the input of other links.
+    pub fn library(mut self) -> Result<Object<'ctx>> {
+        self.options.insert(0, "-create-library".to_owned());
+        let (handle, logs) = self.run()?;
+        Ok(Object { ctx: self.ctx, handle: Arc::new(handle), logs, units: self.units() })
+    }
+
+    fn units(&self) -> Vec<Arc<Unit>> {
+        self.inputs.iter().flat_map(|input| input.units.iter().cloned()).collect()
+    }
+
+    fn run(&self) -> Result<Made> {
+        if self.inputs.is_empty() {
+            return Err(error!(Build, "there is nothing to link; add an object with `input`"));
+        }
+        for (index, input) in self.inputs.iter().enumerate() {
+            self.ctx.check_owns(input.ctx, &format!("input {index} of the link"))?;
+        }
+        let handles: Vec<_> = self.inputs.iter().map(Object::as_core).collect();
+        let (program, mut logs) = link(self.ctx, &handles, &self.options.join(" "))?;
+        for input in self.inputs.iter().rev() {
+            for (log, earlier) in logs.iter_mut().zip(&input.logs) {
+                log.text.insert_str(0, &earlier.text);
+                log.diagnostics.splice(..0, earlier.diagnostics.iter().cloned());
+            }
+        }
+        Ok((program, logs))
+    }
+}
+
+fn link(ctx: &Context, inputs: &[&cl_core::Program], options: &str) -> Result<Made> {
+    let failure = match ctx.as_core().link_program(&[], options, inputs) {
+        Ok(program) => {
+            let program = ctx.shared.hold(program);
+            let logs = read_logs(ctx, &program, None);
+            return Ok((program, logs));
+        }
+        Err(failure) => failure,
+    };
+    let logs = match failure.detail {
+        Some(program) => read_logs(ctx, &ctx.shared.hold(program), None),
+        None => ctx.devices().iter().map(|device| super::log::read(device, "", None)).collect(),
+    };
+    let error = build_error(failure.error, options, logs);
+    Err(match failure.error.status() {
+        // Most drivers say nothing more than this code.
+        Some(cl_core::Status::LINK_PROGRAM_FAILURE) => error
+            .during("linking needs each function that is used to be defined in exactly one input"),
+        _ => error,
+    })
+}
+
+impl ProgramCore {
+    /// Builds the program once more, with `recipe` in the place of `unit`.
+    pub(super) fn rebuild(&self, ctx: &Context, unit: &Unit, recipe: &Recipe) -> Result<Made> {
+        if unit.object.is_none() {
+            return recipe.build(ctx);
+        }
+        let (replacement, _) = recipe.compile(ctx)?;
+        let others = self.units.iter().filter(|other| !std::ptr::eq(&***other, unit));
+        let inputs: Vec<_> =
+            others.filter_map(|other| other.object()).chain([&*replacement]).collect();
+        link(ctx, &inputs, "")
+    }
+
+    /// The index of the unit whose types the kernel's signature speaks of. Units may give one name
+    /// different meanings, and macros may make up kernels' names, so the compiler is asked: a unit
+    /// that declares the kernel refuses a type of that name.
+    pub(super) fn home_of(&self, ctx: &Context, kernel: &str) -> Result<usize> {
+        let mut homes = self.homes.lock();
+        if let Some(&known) = homes.get(kernel) {
+            return Ok(known);
+        }
+        let mut candidates: Vec<_> = (self.units.iter().enumerate())
+            .filter_map(|(index, unit)| Some((index, unit.recipe.as_ref()?)))
+            .collect();
+        candidates.sort_by_key(|(_, recipe)| !recipe.source.text.contains(kernel));
+        let mut home = candidates.pop().map_or(0, |(last, _)| last);
+        for (index, recipe) in candidates {
+            let clash = File::new("<kernel probe>", &format!("typedef int {kernel};"))?;
+            let options = format!("{} -w", recipe.options);
+            match (Recipe { source: recipe.source.with_appendix(clash)?, options }).compile(ctx) {
+                Ok(_) => continue,
+                Err(error) if error.kind() == ErrorKind::Build => home = index,
+                Err(error) => return Err(error),
+            }
+            break;
+        }
+        homes.insert(kernel.to_owned(), home);
+        Ok(home)
+    }
+}

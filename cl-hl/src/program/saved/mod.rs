@@ -1,0 +1,168 @@
+//! Programs as bytes that are checked before a driver sees them, and the cache that keeps them.
+
+mod cache;
+mod format;
+
+pub(super) use cache::build_through_cache;
+
+use super::binaries::build_binaries;
+use super::built::{Program, ProgramCore};
+use super::facts::{Facts, Question};
+use super::signature::{Kind, Signature, Type};
+use super::unit::{Recipe, Unit};
+use crate::context::Context;
+use crate::device::Device;
+use crate::error::Result;
+use format::{Bytes, Contents, Identity, Target};
+use std::collections::BTreeSet;
+use std::fmt;
+
+impl Program<'_> {
+    /// The program as bytes for [`Context::load`]: each device's binary, the kernels' signatures and
+    /// the sizes of their types, but no source.
+    ///
+    /// After loading, a struct is compared field by field if it was
+    /// [declared](crate::ProgramBuilder::declare) or passed to a launch before saving, and otherwise
+    /// by size and alignment.
+    ///
+    /// ```
+    /// let ctx = cl_hl::Context::new()?;
+    /// let bytes = ctx.build("kernel void one(global int *x) { *x = 1; }")?.save()?;
+    /// // SAFETY: the bytes come from `save`.
+    /// let program = unsafe { ctx.load(&bytes) }?;
+    /// assert_eq!(program.kernel("one")?.signature().to_string(), "one(global int *x)");
+    /// # Ok::<(), cl_hl::Error>(())
+    /// ```
+    pub fn save(&self) -> Result<Vec<u8>> {
+        let (ctx, core) = (self.context(), &self.core);
+        let mut questions = vec![BTreeSet::new(); core.units.len()];
+        let mut kernels = Vec::new();
+        for signature in self.signatures()? {
+            let mut named = named_types(&signature).peekable();
+            let unit = if named.peek().is_some() { core.home_of(ctx, &signature.name)? } else { 0 };
+            questions[unit].extend(named);
+            kernels.push((signature, unit));
+        }
+        for (unit, questions) in core.units.iter().zip(questions) {
+            core.learn(ctx, unit, &Vec::from_iter(questions))?;
+        }
+        Ok(self.contents(kernels)?.to_bytes())
+    }
+
+    fn signatures(&self) -> Result<Vec<Signature>> {
+        Ok(self.kernels()?.iter().map(|kernel| kernel.signature().clone()).collect())
+    }
+
+    /// With the facts known so far, and without logs, which quote the source.
+    fn contents(&self, kernels: Vec<(Signature, usize)>) -> Result<Contents> {
+        let mut targets = Vec::new();
+        for (index, (device, binary)) in self.binaries()?.into_iter().enumerate() {
+            targets.push(Target {
+                identity: Identity::of(&device)?,
+                log: String::new(),
+                facts: self.core.units.iter().map(|unit| unit.facts.lock().list(index)).collect(),
+                binary: Bytes(binary),
+            });
+        }
+        let (options, uneven_groups) = (self.core.options.clone(), self.core.uneven_groups);
+        Ok(Contents { key: 0, options, uneven_groups, kernels, targets })
+    }
+}
+
+fn named_types(signature: &Signature) -> impl Iterator<Item = Question> + use<> {
+    signature.parameters.clone().into_iter().filter_map(|parameter| match parameter.kind {
+        Kind::Value(Type::Named(name))
+        | Kind::Local(Type::Named(name))
+        | Kind::Pointer { to: Type::Named(name), .. } => Some((name, String::new())),
+        _ => None,
+    })
+}
+
+impl Context {
+    /// The program that [`Program::save`] wrote. Bytes that are damaged, cut short or for another
+    /// device or driver version are a [`Binary`](crate::ErrorKind::Binary) error, and never reach
+    /// the driver.
+    ///
+    /// # Safety
+    /// Nobody has forged the bytes. They hold machine code, and the checksum only finds accidents.
+    pub unsafe fn load(&self, bytes: &[u8]) -> Result<Program<'_>> {
+        let contents = Contents::from_bytes(bytes)?;
+        // SAFETY: by the caller's promise.
+        Ok(Program::new(self, unsafe { restore(self, contents, &mut None) }?))
+    }
+}
+
+/// Takes `recipe`, if there is one, only on success.
+///
+/// # Safety
+/// As for [`Context::load`].
+unsafe fn restore(
+    ctx: &Context,
+    contents: Contents,
+    recipe: &mut Option<Recipe>,
+) -> Result<ProgramCore> {
+    let targets = (ctx.devices().iter().enumerate())
+        .map(|(index, device)| contents.target_for(index, device))
+        .collect::<Result<Vec<_>>>()?;
+    let binaries: Vec<_> =
+        ctx.devices().iter().zip(targets.iter().map(|target| &target.binary.0[..])).collect();
+    // SAFETY: by the caller's promise; each binary is whole, and from this very driver.
+    let (handle, mut logs) = unsafe { build_binaries(ctx, &binaries, &contents.options) }?;
+    if let Some(Recipe { source, .. }) = recipe {
+        let read =
+            |(device, target): (_, &&Target)| super::log::read(device, &target.log, Some(source));
+        logs = ctx.devices().iter().zip(&targets).map(read).collect();
+    }
+    let unit = |index: usize| {
+        let known = targets.iter().map(|target| target.facts[index].iter().cloned().collect());
+        Unit::new(recipe.take(), Facts(known.collect()))
+    };
+    let units = (0..targets[0].facts.len()).map(unit).collect();
+    let mut core = ProgramCore::new((handle, logs), units);
+    for (signature, unit) in contents.kernels {
+        core.homes.get_mut().insert(signature.name.clone(), unit);
+        core.signatures.insert(signature.name.clone(), signature);
+    }
+    Ok(ProgramCore { options: contents.options, uneven_groups: contents.uneven_groups, ..core })
+}
+
+impl Contents {
+    /// Any binary for the same kind of device will do, but the one in the same place comes first.
+    fn target_for(&self, index: usize, device: &Device) -> Result<&Target> {
+        let identity = Identity::of(device)?;
+        let mut candidates = self.targets.get(index).into_iter().chain(&self.targets);
+        candidates.find(|target| target.identity == identity).ok_or_else(|| {
+            let saved: Vec<_> = self.targets.iter().map(|target| target.identity.to_string()).collect();
+            error!(
+                Binary,
+                "the saved program is for {}, but device {index} is {identity}; build it from source",
+                saved.join(" and ")
+            )
+        })
+    }
+}
+
+impl Identity {
+    fn of(device: &Device) -> Result<Self> {
+        let platform = device.platform()?;
+        Ok(Self {
+            platform: platform.name()?,
+            platform_version: platform.version_string()?,
+            vendor: device.vendor()?,
+            device: device.name()?,
+            device_version: device.version_string()?,
+            driver_version: device.driver_version()?,
+        })
+    }
+}
+
+impl fmt::Display for Identity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { platform, platform_version, vendor, device, device_version, driver_version } =
+            self;
+        write!(
+            f,
+            "{device} ({vendor}, {device_version}, driver {driver_version}, on {platform}, {platform_version})"
+        )
+    }
+}
