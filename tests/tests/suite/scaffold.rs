@@ -26,9 +26,7 @@ pub fn axpy(
 
 #[track_caller]
 pub fn assert_error(error: &Error, kind: ErrorKind, facts: &[&str]) {
-    let message = error.to_string();
-    assert_eq!(error.kind(), kind, "{message}");
-    facts.iter().for_each(|fact| assert!(message.contains(fact), "no `{fact}` in: {message}"));
+    cl_tests::refused::<()>(Err(error.clone()), kind, facts);
 }
 
 /// Waits for something that another thread does.
