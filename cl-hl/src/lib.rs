@@ -39,6 +39,11 @@ mod device;
 mod engine;
 
 #[allow(unsafe_code)]
+mod staging;
+
+mod profile;
+
+#[allow(unsafe_code)]
 mod context;
 
 mod event;
@@ -76,16 +81,20 @@ pub use half::f16;
 pub use context::{Context, ContextBuilder};
 pub use device::{Device, Feature, Platform, Timers};
 pub use diagnostic::{BuildLog, Diagnostic, Severity};
+pub use engine::{Pool, PoolStats};
 pub use error::{Error, ErrorKind, Result};
 pub use event::{Completion, Event, UserEvent};
 pub use launch::{Arg, ArgList, Args, Extent, Grid, IntoGrid, Local};
 pub use memory::{
-    Access, Aliased, AsView, AsViewMut, Buffer, HostAccess, HostMemory, View, ViewMut, WithOffset,
+    Access, Aliased, AsView, AsViewMut, Buffer, HostAccess, HostMemory, Pinned, View, ViewMut,
+    WithOffset,
 };
+pub use profile::{Profile, TimedCommand, Total};
 pub use program::{
     Kernel, Linker, Object, Parameter, Program, ProgramBuilder, Signature, SpirvBuilder,
 };
 pub use queue::{Queue, QueueBuilder};
+pub use staging::Staging;
 pub use transfer::{BufferBuilder, HostSource, HostTarget, Mapped, MappedRef, Scope, Transfer};
 #[doc(no_inline)]
 pub use types::vector::*;

@@ -1,6 +1,7 @@
 use super::{CacheFolder, Context};
 use crate::device::{Device, Platform, best_of_kind, default_device};
 use crate::error::{Error, Result};
+use crate::staging::Staging;
 use cl_core::{DeviceType, ErrorCallback, info};
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -27,6 +28,9 @@ pub struct ContextBuilder {
     check_overruns: bool,
     cache_dir: Option<PathBuf>,
     cache_limit: Option<u64>,
+    pub(super) pool_limit: Option<usize>,
+    staging: Option<Staging>,
+    pub(super) staging_threads: Option<usize>,
 }
 
 impl ContextBuilder {
@@ -93,6 +97,41 @@ impl ContextBuilder {
         let from_environment = || std::env::var_os("CL_HL_CACHE_DIR").map(PathBuf::from);
         let folder = self.cache_dir.clone().or_else(from_environment)?;
         CacheFolder::new(&folder, self.cache_limit.unwrap_or(DEFAULT_CACHE_LIMIT))
+    }
+
+    /// Lets the [`Pool`](crate::Pool) keep at most this many bytes of dropped buffers, in place of
+    /// a sixteenth of the device's memory. Zero turns it off.
+    pub fn pool_limit(mut self, bytes: usize) -> Self {
+        self.pool_limit = Some(bytes);
+        self
+    }
+
+    /// Chooses when transfers of plain slices go through pinned memory, of which they use at most
+    /// 32 MiB. If this is not called, `CL_HL_STAGING` may say `auto`, `always` or `never`.
+    pub fn staging(mut self, staging: Staging) -> Self {
+        self.staging = Some(staging);
+        self
+    }
+
+    /// Lets a staged transfer use at most this many threads, the caller's included. It never uses
+    /// more than 16, or than the process has cores.
+    pub fn staging_threads(mut self, threads: usize) -> Self {
+        self.staging_threads = Some(threads);
+        self
+    }
+
+    pub(super) fn staging_mode(&self) -> Result<Staging> {
+        let variable = std::env::var_os("CL_HL_STAGING").unwrap_or_default();
+        match (self.staging, variable.to_str()) {
+            (Some(staging), _) => Ok(staging),
+            (None, Some("" | "auto")) => Ok(Staging::Auto),
+            (None, Some("always")) => Ok(Staging::Always),
+            (None, Some("never")) => Ok(Staging::Never),
+            _ => Err(error!(
+                Argument,
+                "CL_HL_STAGING is {variable:?}; set it to auto, always or never"
+            )),
+        }
     }
 
     /// Creates the context.

@@ -7,9 +7,10 @@ pub use builder::ContextBuilder;
 pub(crate) use cache_folder::CacheFolder;
 
 use crate::device::{Device, Feature, Limits};
-use crate::engine::{Held, Overruns, Shared};
+use crate::engine::{Held, Overruns, Pool, Shared};
 use crate::error::Result;
 use crate::quirks::Quirks;
+use crate::staging::Stager;
 use std::fmt;
 use std::sync::Arc;
 
@@ -28,6 +29,8 @@ pub struct Context {
     extras: extras::Extras,
     /// Set with `check_overruns`.
     pub(crate) overruns: Option<Overruns>,
+    pub(crate) pool: Pool,
+    pub(crate) stager: Stager,
     pub(crate) shared: Arc<Shared>,
     /// Never empty.
     devices: Held<Vec<Device>>,
@@ -62,7 +65,11 @@ impl Context {
             .ok_or_else(|| error!(NoDevice, "the driver made a context without devices"))?;
         let shared = Shared::new(core, Quirks::of_platform(&first.platform()?.name()?));
         let limits = devices.iter().map(Limits::of).collect::<Result<Vec<_>>>()?;
+        let memory = limits.iter().map(|limits| limits.global_bytes).min().unwrap_or(0);
+        let share = usize::try_from(memory / 16).unwrap_or(usize::MAX);
         Ok(Self {
+            pool: Pool::new(settings.pool_limit.unwrap_or(share)),
+            stager: Stager::new(&shared, settings.staging_mode()?, settings.staging_threads),
             #[cfg(feature = "ops")]
             extras: extras::Extras::default(),
             overruns: settings.checks_overruns().then(Overruns::default),
@@ -99,6 +106,11 @@ impl Context {
     pub fn on_destroyed(&self, callback: impl FnOnce() + Send + 'static) -> Result<()> {
         self.require(Feature::DestructorCallbacks)?;
         Ok(self.as_core().on_destroyed(crate::engine::on_callback_thread(callback)?)?)
+    }
+
+    /// The memory of dropped buffers.
+    pub fn pool(&self) -> &Pool {
+        &self.pool
     }
 
     /// The handle in the layer below.

@@ -1,5 +1,7 @@
 use super::{Device, Feature};
 use crate::error::Result;
+use crate::quirks;
+use cl_core::DeviceType;
 
 /// What launches and allocations are checked against, asked once per context.
 #[derive(Clone, Debug)]
@@ -12,6 +14,10 @@ pub(crate) struct Limits {
     pub local_bytes: u64,
     pub constant_bytes: u64,
     pub allocation_bytes: u64,
+    pub global_bytes: u64,
+    /// Transfers cross a bus.
+    pub has_own_memory: bool,
+    pub is_simulator: bool,
     /// Of sub-buffers, in bytes.
     pub alignment: usize,
 }
@@ -19,6 +25,7 @@ pub(crate) struct Limits {
 impl Limits {
     pub fn of(device: &Device) -> Result<Self> {
         let extents = device.max_work_item_sizes()?;
+        let kind = device.device_type()?;
         Ok(Self {
             group_size: device.max_work_group_size()?,
             group_extent: std::array::from_fn(|axis| extents.get(axis).copied().unwrap_or(1)),
@@ -27,6 +34,11 @@ impl Limits {
             local_bytes: device.local_mem_size()?,
             constant_bytes: device.max_constant_buffer_size()?,
             allocation_bytes: device.max_mem_alloc_size()?,
+            global_bytes: device.global_mem_size()?,
+            // OpenCL 2.0 deprecates the query, so a driver may refuse it.
+            has_own_memory: !kind.contains(DeviceType::CPU)
+                && !device.host_unified_memory().unwrap_or(false),
+            is_simulator: quirks::is_simulator(kind),
             alignment: (device.mem_base_addr_align()? as usize / 8).max(1),
         })
     }

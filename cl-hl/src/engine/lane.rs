@@ -36,6 +36,8 @@ pub(crate) struct Command<'a> {
     /// What kind of command it is, for messages and profiles.
     pub verb: &'static str,
     pub kernel: Option<&'a Arc<str>>,
+    /// What it copies or fills, for profiles.
+    pub bytes: usize,
     pub uses: &'a [Use<'a>],
     /// Stamps with events to wait for, besides those that `uses` conflict with.
     pub after: &'a [Arc<Stamp>],
@@ -47,7 +49,20 @@ pub(crate) struct Command<'a> {
 impl<'a> Command<'a> {
     #[inline]
     pub fn new(verb: &'static str, uses: &'a [Use<'a>]) -> Self {
-        Self { verb, kernel: None, uses, after: &[], wants_event: false, ends_mapping: false }
+        Self {
+            verb,
+            kernel: None,
+            bytes: 0,
+            uses,
+            after: &[],
+            wants_event: false,
+            ends_mapping: false,
+        }
+    }
+
+    #[inline]
+    pub fn moving(verb: &'static str, bytes: usize, uses: &'a [Use<'a>]) -> Self {
+        Self { bytes, ..Self::new(verb, uses) }
     }
 }
 
@@ -97,6 +112,11 @@ impl Lane {
             }
         }
         result
+    }
+
+    /// Whether it is the context's only queue, and in order.
+    pub fn is_alone(&self) -> bool {
+        self.state.lock().alone
     }
 
     pub fn flush(&self) -> Result<()> {
@@ -178,6 +198,12 @@ impl Lane {
             let mut state = self.state.lock();
             let mut histories: PerUse<_> =
                 uses.iter().map(|using| using.track.history.lock()).collect();
+            if let Some(index) = (0..uses.len()).find(|&i| histories[i].is_claimed(uses[i].writes))
+            {
+                drop((histories, state));
+                uses[index].wait_for_claim();
+                continue;
+            }
             let mut conflicts: SmallVec<[_; 8]> = (uses.iter().zip(&histories))
                 .flat_map(|(using, history)| history.conflicts(using.writes))
                 .filter(|stamp| !(stamp.has_ended() || self.in_order && stamp.is_on(self)))

@@ -5,12 +5,13 @@
 //! one in-order queue, commands share an open stamp that has no event; a marker seals it when
 //! something first needs to wait for it.
 //!
-//! Locks are taken in this order: a kernel, a track's mapping, the list of lanes, one lane, tracks
+//! Locks are taken in this order: a kernel, the staging ring, the pool, a track's mapping, the list of lanes, one lane, tracks
 //! by address, the gates. No user code runs under any of them.
 
 mod gates;
 mod lane;
 mod overruns;
+mod pool;
 mod shared;
 mod stamp;
 mod track;
@@ -19,6 +20,8 @@ mod watcher;
 pub(crate) use gates::Held;
 pub(crate) use lane::{Command, Lane};
 pub(crate) use overruns::{GUARD_BYTE, GUARD_SIZE, Overruns};
+pub(crate) use pool::{Class, Spare};
+pub use pool::{Pool, PoolStats};
 pub(crate) use shared::Shared;
 pub(crate) use stamp::Stamp;
 pub(crate) use track::{Track, Use};

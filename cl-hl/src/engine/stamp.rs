@@ -18,6 +18,8 @@ pub(crate) struct Stamp {
     flushed: AtomicBool,
     /// It has completed or failed, and its writes to host memory are visible.
     ended: AtomicBool,
+    /// The time of the work that the host did when this marker had ended.
+    stands_for: OnceLock<Duration>,
 }
 
 enum Origin {
@@ -41,6 +43,7 @@ impl Stamp {
             event,
             flushed: AtomicBool::new(false),
             ended: AtomicBool::new(false),
+            stands_for: OnceLock::new(),
         })
     }
 
@@ -168,6 +171,22 @@ impl Stamp {
         self.event()?;
         self.drain();
         self.outcome()
+    }
+
+    /// Gives an ended marker the time of the work that followed it.
+    pub fn stand_for(&self, work: Duration) {
+        _ = self.stands_for.set(work);
+    }
+
+    /// When an ended command was issued, began and ended, by the device's clock.
+    pub fn times(&self) -> Result<[Duration; 3]> {
+        let event = self.event()?;
+        let time = |key| event.profiling_info(key).map(Duration::from_nanos);
+        let (queued, end) = (time(info::profiling::QUEUED)?, time(info::profiling::END)?);
+        Ok(match self.stands_for.get() {
+            Some(&work) => [queued, end, end.saturating_add(work)],
+            None => [queued, time(info::profiling::START)?, end],
+        })
     }
 
     /// What somebody who waits for this is told.

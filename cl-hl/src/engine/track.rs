@@ -2,7 +2,7 @@ use super::lane::{Command, Lane};
 use super::stamp::Stamp;
 use crate::error::Result;
 use cl_core::Events;
-use parking_lot::Mutex;
+use parking_lot::{Condvar, Mutex};
 use smallvec::SmallVec;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -19,6 +19,7 @@ pub(crate) struct Track {
     /// only by sealing it, which retires the number under the lane's lock.
     pub(super) covered_by: AtomicU64,
     mapping: Mutex<Option<Mapping>>,
+    unclaimed: Condvar,
 }
 
 /// How a command uses an allocation.
@@ -33,7 +34,15 @@ pub(super) struct History {
     writer: Option<Arc<Stamp>>,
     /// Since the writer. An in-order lane has only its last one here.
     readers: SmallVec<[Arc<Stamp>; 2]>,
+    /// How often the writer has been set.
+    writes: u64,
+    /// While there is a [`Claim`], whether it writes.
+    claim: Option<bool>,
 }
+
+/// A use that the host carries out with commands of its own. Issuing a command that conflicts with
+/// it blocks until it is dropped, so its holder must not wait for any user's command.
+pub(crate) struct Claim<'a>(&'a Track);
 
 type Unmap = Box<dyn FnMut(&cl_core::Queue, Events<'_>) -> cl_core::Result<()> + Send>;
 
@@ -49,6 +58,16 @@ impl Track {
 
     pub fn write(&self) -> Use<'_> {
         Use { track: self, writes: true }
+    }
+
+    /// For [`Use::claim`].
+    pub fn writes_so_far(&self) -> u64 {
+        self.history.lock().writes
+    }
+
+    /// Whether `test` holds for all that a new writer would come after.
+    pub(super) fn all_stamps(&self, test: impl Fn(&Stamp) -> bool) -> bool {
+        self.history.lock().conflicts(true).all(|stamp| test(stamp))
     }
 
     /// Remembers how to end the mapping that a writing command has just begun, so that the next
@@ -82,7 +101,32 @@ impl Drop for Track {
     }
 }
 
-impl Use<'_> {
+impl Drop for Claim<'_> {
+    fn drop(&mut self) {
+        self.0.history.lock().claim = None;
+        self.0.unclaimed.notify_all();
+    }
+}
+
+impl<'a> Use<'a> {
+    /// Takes over from a command with this use and an event that has ended, unless one that
+    /// conflicts has been issued since. `writes_before` was asked for before that command.
+    pub fn claim(self, writes_before: u64) -> Option<Claim<'a>> {
+        let mut history = self.track.history.lock();
+        let is_last = history.writes == writes_before + u64::from(self.writes)
+            && (!self.writes || history.readers.is_empty());
+        (is_last && history.claim.is_none()).then(|| {
+            history.claim = Some(self.writes);
+            Claim(self.track)
+        })
+    }
+
+    #[cold]
+    pub(super) fn wait_for_claim(self) {
+        let mut history = self.track.history.lock();
+        self.track.unclaimed.wait_while(&mut history, |history| history.is_claimed(self.writes));
+    }
+
     #[inline]
     pub(super) fn is_covered_by(self, run: u64) -> bool {
         self.track.covered_by.load(Relaxed) | u64::from(!self.writes) == run | 1
@@ -95,8 +139,14 @@ impl History {
         self.writer.iter().chain(self.readers.iter().filter(move |_| writes))
     }
 
+    /// Whether a new command conflicts with a [`Claim`].
+    pub fn is_claimed(&self, writes: bool) -> bool {
+        self.claim.is_some_and(|claim_writes| claim_writes || writes)
+    }
+
     pub fn add(&mut self, stamp: &Arc<Stamp>, lane: &Arc<Lane>, writes: bool) {
         if writes {
+            self.writes += 1;
             self.readers.clear();
             self.writer = Some(Arc::clone(stamp));
             return;

@@ -107,11 +107,8 @@ impl<'ctx> Event<'ctx> {
                     "this event has no times; make its queue with `queue_builder().profiling(true)`"
                 ));
             }
-            let event = part.event()?;
-            let time = |key| event.profiling_info(key);
-            let nanoseconds =
-                time(info::profiling::END)?.saturating_sub(time(info::profiling::START)?);
-            total = total.saturating_add(Duration::from_nanos(nanoseconds));
+            let [_, start, end] = part.times()?;
+            total = total.saturating_add(end.saturating_sub(start));
         }
         Ok(total)
     }

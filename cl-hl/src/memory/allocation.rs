@@ -2,11 +2,12 @@
 
 use super::{HostBlock, Permissions};
 use crate::context::Context;
-use crate::engine::{Command, GUARD_BYTE, GUARD_SIZE, Held, Track};
+use crate::engine::{Class, Command, GUARD_BYTE, GUARD_SIZE, Held, Spare, Track};
 use crate::error::{Error, Result};
 use crate::queue::Queue;
 use crate::types::{ClType, element_size};
 use cl_core::{Mem, MemFlags};
+use std::mem::ManuallyDrop;
 use std::ops::Deref;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -30,7 +31,16 @@ pub(crate) struct Allocation {
 /// An allocation while a buffer owns it.
 pub(crate) struct Lease<'ctx> {
     pub ctx: &'ctx Context,
-    allocation: Box<Allocation>,
+    allocation: ManuallyDrop<Box<Allocation>>,
+    /// Set if the memory may go to the pool.
+    class: Option<Class>,
+}
+
+/// Which queue has the first command on new memory.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum FirstUse {
+    ThisQueue,
+    AnyQueue,
 }
 
 /// Some bytes of an allocation.
@@ -68,6 +78,19 @@ pub(crate) fn byte_size<T: ClType>(ctx: &Context, len: usize) -> Result<usize> {
     Ok(size as usize)
 }
 
+/// Rounds up by less than an eighth, so that buffers of similar sizes can take each other's place.
+fn pooled_capacity(ctx: &Context, size: usize) -> usize {
+    // Guards and a simulator's checks are there to catch the first byte past the end.
+    if ctx.overruns.is_some() || ctx.limits.iter().any(|limits| limits.is_simulator) {
+        return size;
+    }
+    let rounded = size.next_multiple_of(1 << size.ilog2().saturating_sub(3));
+    let limits =
+        ctx.limits.iter().flat_map(|limits| [limits.constant_bytes, limits.allocation_bytes]);
+    // What fits a limit still does afterwards.
+    limits.filter(|&limit| size as u64 <= limit).fold(rounded as u64, u64::min) as usize
+}
+
 impl<'ctx> Lease<'ctx> {
     /// `size` bytes, from [`byte_size`], with unspecified contents or over `host`, which covers
     /// them and a guard.
@@ -76,6 +99,7 @@ impl<'ctx> Lease<'ctx> {
         size: usize,
         permissions: Permissions,
         host: Option<Arc<HostBlock>>,
+        first_use: FirstUse,
     ) -> Result<Self> {
         let ctx = queue.ctx;
         let guarded = ctx.overruns.is_some()
@@ -89,29 +113,52 @@ impl<'ctx> Lease<'ctx> {
         let host_flags =
             if guarded || host.is_some() { MemFlags::empty() } else { permissions.host.flags() };
         let flags = permissions.kernel.flags() | host_flags;
-        let mem = match &host {
-            Some(host) => host.lend(ctx, flags, capacity),
-            None => ctx
-                .as_core()
-                .create_buffer(flags, capacity)
-                .map(|mem| ctx.shared.hold(mem))
-                .map_err(Error::from),
-        };
-        let mem = mem.map_err(|error| {
-            error.during(format_args!("allocating {size} bytes on {}", queue.device()))
-        })?;
-        let (track, exposed) = Default::default();
-        let allocation =
-            Box::new(Allocation { track, mem, size, permissions, guarded, exposed, host });
+        let class = (host.is_none().then(|| pooled_capacity(ctx, capacity)))
+            .filter(|&capacity| capacity <= ctx.pool.limit)
+            .map(|capacity| Class { capacity, flags, device_index: queue.device_index });
+
+        let lane = &*queue.lane;
+        let is_first = lane.in_order && (first_use == FirstUse::ThisQueue || lane.is_alone());
+        let (track, mem) =
+            match class.and_then(|class| ctx.pool.take(class, is_first.then_some(lane))) {
+                Some(Spare { track, mem, .. }) => (track, mem),
+                None => {
+                    let capacity = class.map_or(capacity, |class| class.capacity);
+                    let mem = ctx.pool.with_room(|| match &host {
+                        Some(host) => host.lend(ctx, flags, capacity),
+                        None => Ok(ctx.shared.hold(ctx.as_core().create_buffer(flags, capacity)?)),
+                    });
+                    let explain = |error: Error| {
+                        error.during(format_args!("allocating {size} bytes on {}", queue.device()))
+                    };
+                    (Track::default(), mem.map_err(explain)?)
+                }
+            };
+        let exposed = AtomicBool::new(false);
+        let allocation = Allocation { track, mem, size, permissions, guarded, exposed, host };
+        let lease = Self { ctx, allocation: ManuallyDrop::new(Box::new(allocation)), class };
         if guarded {
-            allocation.paint_guard(queue)?;
+            lease.paint_guard(queue)?;
         }
-        Ok(Self { ctx, allocation })
+        Ok(lease)
     }
 
     #[inline]
     pub fn span(&self) -> Span<'_> {
         Span { ctx: self.ctx, allocation: &self.allocation, start: 0, size: self.size }
+    }
+}
+
+impl Drop for Lease<'_> {
+    fn drop(&mut self) {
+        // SAFETY: the field is not used again.
+        let allocation = *unsafe { ManuallyDrop::take(&mut self.allocation) };
+        let Some(class) = self.class else { return };
+        let Allocation { track, mem, exposed, .. } = allocation;
+        let spare = Spare { class, track, mem };
+        if !exposed.into_inner() && spare.track.end_mapping().is_ok() {
+            self.ctx.pool.put(spare);
+        }
     }
 }
 

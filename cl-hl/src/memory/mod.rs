@@ -4,13 +4,15 @@ mod access;
 mod allocation;
 mod buffer;
 mod host;
+mod pinned;
 mod view;
 
 pub(crate) use access::Permissions;
 pub use access::{Access, HostAccess};
-pub(crate) use allocation::{Lease, Span, byte_size};
+pub(crate) use allocation::{FirstUse, Lease, Span, byte_size};
 pub use buffer::Buffer;
 pub(crate) use host::HostBlock;
 pub use host::HostMemory;
+pub use pinned::Pinned;
 pub(crate) use view::Borrow;
 pub use view::{Aliased, AsView, AsViewMut, View, ViewMut, WithOffset};

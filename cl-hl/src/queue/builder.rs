@@ -3,6 +3,7 @@ use crate::context::Context;
 use crate::device::Device;
 use crate::engine::Lane;
 use crate::error::Result;
+use crate::profile::Journal;
 use cl_core::QueueProperties;
 
 /// The device and settings of a new [`Queue`].
@@ -12,6 +13,7 @@ pub struct QueueBuilder<'ctx> {
     ctx: &'ctx Context,
     device: Device,
     properties: QueueProperties,
+    name: Option<String>,
 }
 
 impl Context {
@@ -27,6 +29,7 @@ impl Context {
             ctx: self,
             device: self.device().clone(),
             properties: QueueProperties::empty(),
+            name: None,
         }
     }
 }
@@ -38,7 +41,14 @@ impl<'ctx> QueueBuilder<'ctx> {
         self
     }
 
-    /// Has the device time each command.
+    /// Names the queue's track in a [trace](crate::Profile::write_trace).
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.name = Some(name.into());
+        self
+    }
+
+    /// Has the device time each command, for [`Queue::profile`] and
+    /// [`Event::duration`](crate::Event::duration).
     pub fn profiling(mut self, profiling: bool) -> Self {
         self.properties.set(QueueProperties::PROFILING, profiling);
         self
@@ -53,7 +63,7 @@ impl<'ctx> QueueBuilder<'ctx> {
 
     /// Creates the queue.
     pub fn build(self) -> Result<Queue<'ctx>> {
-        let Self { ctx, device, mut properties } = self;
+        let Self { ctx, device, mut properties, name } = self;
         let device_index = ctx.index_of(&device)?;
         if ctx.shared.quirks.in_order_only {
             properties.remove(QueueProperties::OUT_OF_ORDER);
@@ -63,6 +73,8 @@ impl<'ctx> QueueBuilder<'ctx> {
         let core = ctx.as_core().create_queue(device.as_core(), properties)?;
         let lane =
             Lane::open(&ctx.shared, core, !properties.contains(QueueProperties::OUT_OF_ORDER))?;
-        Ok(Queue { ctx, lane, device_index, recorded: None })
+        let journal =
+            properties.contains(QueueProperties::PROFILING).then(|| Journal::new(name, &device));
+        Ok(Queue { ctx, lane, device_index, recorded: None, journal })
     }
 }

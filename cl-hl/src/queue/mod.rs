@@ -1,6 +1,7 @@
 //! Queues, and the commands that touch no memory. The others sit with what they work on.
 
 mod builder;
+mod profiling;
 mod waiting;
 
 pub use builder::QueueBuilder;
@@ -9,6 +10,7 @@ use crate::context::Context;
 use crate::device::{Device, Limits};
 use crate::engine::{Command, Lane, Stamp};
 use crate::error::Result;
+use crate::profile::Journal;
 use cl_core::Events;
 use parking_lot::Mutex;
 use std::fmt;
@@ -35,6 +37,8 @@ pub struct Queue<'ctx> {
     pub(crate) device_index: usize,
     /// Only the stand-in that `record` hands out has this, and it does not close the lane.
     recorded: Option<Mutex<Vec<Arc<Stamp>>>>,
+    /// Set with `profiling`.
+    journal: Option<Arc<Journal>>,
 }
 
 impl<'ctx> Queue<'ctx> {
@@ -65,14 +69,24 @@ impl<'ctx> Queue<'ctx> {
     pub(crate) fn submit(
         &self,
         mut command: Command<'_>,
-        enqueue: impl FnMut(&cl_core::Queue, Events<'_>) -> cl_core::Result<()>,
+        mut enqueue: impl FnMut(&cl_core::Queue, Events<'_>) -> cl_core::Result<()>,
     ) -> Result<Option<Arc<Stamp>>> {
-        command.wants_event |= self.recorded.is_some();
-        let stamp = self.lane.submit(&command, enqueue)?;
-        if let (Some(recorded), Some(stamp)) = (&self.recorded, &stamp) {
-            recorded.lock().push(Arc::clone(stamp));
+        command.wants_event |= self.recorded.is_some() || self.journal.is_some();
+        let stamp = self.ctx.pool.with_room(|| self.lane.submit(&command, &mut enqueue))?;
+        if let Some(stamp) = &stamp {
+            self.note(&command, stamp);
         }
         Ok(stamp)
+    }
+
+    /// Shows a command to `record` and the profile.
+    pub(crate) fn note(&self, command: &Command<'_>, stamp: &Arc<Stamp>) {
+        if let Some(recorded) = &self.recorded {
+            recorded.lock().push(Arc::clone(stamp));
+        }
+        if let Some(journal) = &self.journal {
+            journal.add(command, stamp);
+        }
     }
 
     /// [`submit`](Self::submit) for a command that somebody will wait for.

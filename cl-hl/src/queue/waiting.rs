@@ -53,8 +53,12 @@ impl<'ctx> Queue<'ctx> {
 
     /// Runs `commands`, and returns an event for just what it issued through the queue it is given.
     pub fn record<R>(&self, commands: impl FnOnce(&Self) -> Result<R>) -> Result<(R, Event<'ctx>)> {
-        let stand_in =
-            Self { lane: Arc::clone(&self.lane), recorded: Some(Mutex::default()), ..*self };
+        let stand_in = Self {
+            lane: Arc::clone(&self.lane),
+            recorded: Some(Mutex::default()),
+            journal: self.journal.clone(),
+            ..*self
+        };
         let result = commands(&stand_in);
         let parts = stand_in
             .recorded

@@ -1,11 +1,13 @@
 use crate::engine::Command;
 use crate::error::Result;
 use crate::memory::{
-    Access, AsView, AsViewMut, Buffer, HostAccess, HostMemory, Lease, Permissions, byte_size,
+    Access, AsView, AsViewMut, Buffer, FirstUse, HostAccess, HostBlock, HostMemory, Lease,
+    Permissions, byte_size,
 };
 use crate::queue::Queue;
 use crate::types::ClType;
 use cl_core::MapFlags;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
@@ -98,7 +100,7 @@ impl<'ctx> BufferBuilder<'_, 'ctx> {
     /// See [`Queue::upload`].
     pub fn upload<T: ClType>(self, data: &[T]) -> Result<Buffer<'ctx, T>> {
         // SAFETY: every element is written below, or the buffer is dropped.
-        let mut buffer = unsafe { self.uninit(data.len()) }?;
+        let mut buffer = unsafe { self.scratch(data.len()) }?;
         match self.permissions.host {
             HostAccess::ReadWrite | HostAccess::WriteOnly => self.queue.write(&mut buffer, data)?,
             HostAccess::ReadOnly | HostAccess::None => {
@@ -111,7 +113,7 @@ impl<'ctx> BufferBuilder<'_, 'ctx> {
     /// See [`Queue::zeros`].
     pub fn zeros<T: ClType>(self, len: usize) -> Result<Buffer<'ctx, T>> {
         // SAFETY: every element is written below, or the buffer is dropped.
-        let mut buffer = unsafe { self.uninit(len) }?;
+        let mut buffer = unsafe { self.scratch(len) }?;
         self.queue.fill_with_zeros(buffer.as_view_mut().span)?;
         Ok(buffer)
     }
@@ -121,14 +123,36 @@ impl<'ctx> BufferBuilder<'_, 'ctx> {
     /// # Safety
     /// No element is read, by the host or a kernel, before it has been written.
     pub unsafe fn uninit<T: ClType>(self, len: usize) -> Result<Buffer<'ctx, T>> {
-        let size = byte_size::<T>(self.queue.ctx, len)?;
-        Ok(Buffer::new(Lease::new(self.queue, size, self.permissions, None)?))
+        self.lease::<T>(len, None, FirstUse::AnyQueue).map(Buffer::new)
+    }
+
+    /// [`uninit`](Self::uninit) for a buffer whose first command comes on this queue, which lets it
+    /// take memory that the queue is still using.
+    ///
+    /// # Safety
+    /// As for `uninit`.
+    pub(crate) unsafe fn scratch<T: ClType>(self, len: usize) -> Result<Buffer<'ctx, T>> {
+        self.lease::<T>(len, None, FirstUse::ThisQueue).map(Buffer::new)
     }
 
     /// A buffer that owns `memory` and works in it, with no copy on devices that share the host's
     /// memory. [`Queue::into_host`] gives it back.
     pub fn over<T: ClType>(self, memory: HostMemory<T>) -> Result<Buffer<'ctx, T>> {
-        let size = byte_size::<T>(self.queue.ctx, memory.len())?;
-        Ok(Buffer::new(Lease::new(self.queue, size, self.permissions, Some(memory.block))?))
+        self.lease::<T>(memory.len(), Some(memory.block), FirstUse::AnyQueue).map(Buffer::new)
+    }
+
+    fn lease<T: ClType>(
+        self,
+        len: usize,
+        host: Option<Arc<HostBlock>>,
+        first_use: FirstUse,
+    ) -> Result<Lease<'ctx>> {
+        Lease::new(
+            self.queue,
+            byte_size::<T>(self.queue.ctx, len)?,
+            self.permissions,
+            host,
+            first_use,
+        )
     }
 }

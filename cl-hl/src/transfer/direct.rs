@@ -43,14 +43,17 @@ impl Queue<'_> {
     ) -> Result<Option<Arc<Stamp>>> {
         self.check_host_use("write", to.span, HostAccess::WriteOnly)?;
         check_lengths("write", to.len(), from.len())?;
-        let Span { allocation, start, .. } = to.span;
+        let Span { allocation, start, size, .. } = to.span;
         // SAFETY: the view is as long as `from`, and the command is ordered as a write.
         let enqueue = |core: &cl_core::Queue, events: cl_core::Events<'_>| unsafe {
             core.enqueue_write_buffer(&allocation.mem, Blocking::No, start, from, events)
         };
         (!to.is_empty())
             .then(|| {
-                self.submit_with_event(Command::new("write", &[allocation.track.write()]), enqueue)
+                self.submit_with_event(
+                    Command::moving("write", size, &[allocation.track.write()]),
+                    enqueue,
+                )
             })
             .transpose()
     }
@@ -66,14 +69,17 @@ impl Queue<'_> {
     ) -> Result<Option<Arc<Stamp>>> {
         self.check_host_use("read", from.span, HostAccess::ReadOnly)?;
         check_lengths("read", to.len(), from.len())?;
-        let Span { allocation, start, .. } = from.span;
+        let Span { allocation, start, size, .. } = from.span;
         // SAFETY: the view is as long as `to`, whose elements accept any bits.
         let enqueue = |core: &cl_core::Queue, events: cl_core::Events<'_>| unsafe {
             core.enqueue_read_buffer(&allocation.mem, Blocking::No, start, to, events)
         };
         (!from.is_empty())
             .then(|| {
-                self.submit_with_event(Command::new("read", &[allocation.track.read()]), enqueue)
+                self.submit_with_event(
+                    Command::moving("read", size, &[allocation.track.read()]),
+                    enqueue,
+                )
             })
             .transpose()
     }

@@ -7,6 +7,7 @@ mod map;
 mod on_device;
 mod owned;
 mod scope;
+mod staged;
 
 pub use create::BufferBuilder;
 pub use map::{Mapped, MappedRef};

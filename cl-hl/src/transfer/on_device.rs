@@ -37,10 +37,13 @@ impl Queue<'_> {
             self.ctx.as_core().create_buffer_from(MemFlags::READ_ONLY, &seed)?,
         );
         let seed = self.ctx.shared.hold(seed);
-        // SAFETY: nothing else knows the seed, it fits the span, and the command is ordered as a write.
-        self.submit(Command::new("fill", &[to.allocation.track.write()]), |core, events| unsafe {
-            core.enqueue_copy_buffer((&to.allocation.mem, to.start), (&seed, 0), done, events)
-        })?;
+        self.submit(
+            Command::moving("fill", done, &[to.allocation.track.write()]),
+            // SAFETY: nothing else knows the seed, it fits the span, and the command is ordered as a write.
+            |core, events| unsafe {
+                core.enqueue_copy_buffer((&to.allocation.mem, to.start), (&seed, 0), done, events)
+            },
+        )?;
         while done < to.size {
             let more = done.min(to.size - done);
             self.copy_span(to.part(done, more), to.part(0, more))?;
@@ -65,7 +68,7 @@ impl Queue<'_> {
     ) -> Result<()> {
         if size > 0 {
             self.submit(
-                Command::new("fill", &[allocation.track.write()]),
+                Command::moving("fill", size, &[allocation.track.write()]),
                 // SAFETY: the span lies inside its buffer, and the command is ordered as a write.
                 |core, events| unsafe {
                     core.enqueue_fill_buffer(&allocation.mem, pattern, start, size, events)
@@ -80,7 +83,7 @@ impl Queue<'_> {
         if to.size > 0 {
             let uses = [to.allocation.track.write(), from.allocation.track.read()];
             // SAFETY: both spans lie inside their buffers, and the command is ordered against both.
-            self.submit(Command::new("copy", &uses), |core, events| unsafe {
+            self.submit(Command::moving("copy", to.size, &uses), |core, events| unsafe {
                 core.enqueue_copy_buffer(
                     (&to.allocation.mem, to.start),
                     (&from.allocation.mem, from.start),

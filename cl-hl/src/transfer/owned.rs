@@ -2,7 +2,7 @@ use super::blocking::with_room;
 use crate::engine::{Stamp, keep_until_ended};
 use crate::error::Result;
 use crate::event::{Completion, Event};
-use crate::memory::{AsView, AsViewMut, Buffer, HostMemory};
+use crate::memory::{AsView, AsViewMut, Buffer, HostMemory, Pinned};
 use crate::queue::Queue;
 use crate::types::ClType;
 use std::fmt;
@@ -28,10 +28,11 @@ pub unsafe trait SoleOwner<T>: Owner<T> {
 }
 
 /// Host memory that a [`Transfer`] can own while it reads from it: a `Vec<T>`, an `Arc<[T]>` if you
-/// want to keep a share, or [`HostMemory`].
+/// want to keep a share, [`HostMemory`], or [`Pinned`] memory, which is the fastest.
 pub trait HostSource<T>: Owner<T> {}
 
-/// Host memory that a [`Transfer`] can own while it writes to it: a `Vec<T>` or [`HostMemory`].
+/// Host memory that a [`Transfer`] can own while it writes to it: a `Vec<T>`, [`HostMemory`], or
+/// [`Pinned`] memory, which is the fastest.
 pub trait HostTarget<T>: SoleOwner<T> {}
 
 impl<T, H: Owner<T>> HostSource<T> for H {}
@@ -63,6 +64,24 @@ macro_rules! owners {
 }
 
 owners!(Vec<T>, Arc<[T]>, HostMemory<T>; sole: Vec<T>, HostMemory<T>);
+
+// SAFETY: the elements are in the block, which owns them.
+unsafe impl<T: ClType> Owner<T> for Pinned<'_, T> {
+    fn elements(&self) -> *const [T] {
+        &raw const self[..]
+    }
+
+    fn detach(mut self) -> Box<dyn Send> {
+        Box::new(self.block.take())
+    }
+}
+
+// SAFETY: it shares its elements with nobody.
+unsafe impl<T: ClType> SoleOwner<T> for Pinned<'_, T> {
+    fn elements_mut(&mut self) -> *mut [T] {
+        &raw mut self[..]
+    }
+}
 
 /// A transfer under way that owns its host memory. `.await` it on any executor, or
 /// [`wait`](Self::wait), to get an `R`.
@@ -102,7 +121,7 @@ impl<'ctx> Queue<'ctx> {
         data: impl HostSource<T>,
     ) -> Result<Transfer<'ctx, Buffer<'ctx, T>>> {
         // SAFETY: the buffer is handed out only when the write has succeeded.
-        let mut buffer = unsafe { self.uninit(data.elements().len()) }?;
+        let mut buffer = unsafe { self.buffer().scratch(data.elements().len()) }?;
         // SAFETY: the transfer owns `data` until the stamp has ended.
         let stamp = unsafe { self.start_write(&buffer.as_view_mut(), data.elements()) }?;
         self.transfer(stamp, buffer, |_| Box::new(()), Some(data.detach()))

@@ -1,0 +1,166 @@
+//! Device memory that dropped buffers leave for new ones.
+
+use super::gates::Held;
+use super::lane::Lane;
+use super::track::Track;
+use crate::error::{Error, ErrorKind, Result};
+use cl_core::{Mem, MemFlags, Status};
+use parking_lot::Mutex;
+use std::collections::VecDeque;
+use std::fmt;
+
+/// Keeps a search short.
+const MOST_BUFFERS: usize = 256;
+/// How many buffers of the right size one search asks the driver about.
+const MOST_POLLS: usize = 4;
+
+/// The memory of dropped buffers, which new ones of about the same size take over.
+///
+/// The oldest is released when the pool passes its [limit](crate::ContextBuilder::pool_limit), and
+/// all of it before anything reports that the device is out of memory.
+///
+/// ```
+/// let ctx = cl_hl::Context::new()?;
+/// let queue = ctx.queue()?;
+/// for _ in 0..3 {
+///     let _temporary = queue.zeros::<f32>(1024)?;
+/// }
+/// assert_eq!((ctx.pool().stats().hits, ctx.pool().stats().misses), (2, 1));
+/// assert_eq!(ctx.pool().trim(), 4096);
+/// # Ok::<(), cl_hl::Error>(())
+/// ```
+pub struct Pool {
+    pub(crate) limit: usize,
+    state: Mutex<State>,
+}
+
+/// What a [`Pool`] holds and how well it has served.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PoolStats {
+    /// Dropped buffers that it holds.
+    pub buffers: usize,
+    /// Their size.
+    pub bytes: usize,
+    /// The most bytes that it may hold.
+    pub limit: usize,
+    /// New buffers that it had memory for.
+    pub hits: u64,
+    /// New buffers that it could have held, but had no memory for.
+    pub misses: u64,
+}
+
+#[derive(Default)]
+struct State {
+    /// The oldest first.
+    spares: VecDeque<Spare>,
+    bytes: usize,
+    hits: u64,
+    misses: u64,
+}
+
+/// What makes two of the driver's buffers interchangeable.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Class {
+    pub capacity: usize,
+    pub flags: MemFlags,
+    /// Memory that was made for one device would have to migrate to another.
+    pub device_index: usize,
+}
+
+/// The track comes along, so a new owner's commands are ordered after the old one's.
+pub(crate) struct Spare {
+    pub class: Class,
+    pub track: Track,
+    pub mem: Held<Mem>,
+}
+
+impl Pool {
+    pub(crate) fn new(limit: usize) -> Self {
+        Self { limit, state: Mutex::default() }
+    }
+
+    /// The figures so far.
+    pub fn stats(&self) -> PoolStats {
+        let State { ref spares, bytes, hits, misses } = *self.state.lock();
+        PoolStats { buffers: spares.len(), bytes, limit: self.limit, hits, misses }
+    }
+
+    /// Releases all that the pool holds, and returns how many bytes that was.
+    pub fn trim(&self) -> usize {
+        let mut state = self.state.lock();
+        let (spares, bytes) = (std::mem::take(&mut state.spares), std::mem::take(&mut state.bytes));
+        drop(state);
+        drop(spares);
+        bytes
+    }
+
+    /// Memory whose commands have all ended, or are on `behind`: an in-order lane whose earlier
+    /// commands the new owner would wait for anyway.
+    pub(crate) fn take(&self, class: Class, behind: Option<&Lane>) -> Option<Spare> {
+        let mut state = self.state.lock();
+        let fitting = || state.spares.iter().enumerate().filter(|(_, spare)| spare.class == class);
+        let is_free = |spare: &Spare, asks_driver: bool| {
+            spare.track.all_stamps(|stamp| {
+                stamp.has_ended()
+                    || behind.is_some_and(|lane| stamp.is_on(lane))
+                    || asks_driver && stamp.poll().unwrap_or(false)
+            })
+        };
+        let found = (fitting().rfind(|(_, spare)| is_free(spare, false)))
+            .or_else(|| fitting().take(MOST_POLLS).find(|(_, spare)| is_free(spare, true)))
+            .map(|(index, _)| index);
+        let spare = found.and_then(|index| state.spares.remove(index));
+        if spare.is_some() {
+            state.hits += 1;
+            state.bytes -= class.capacity;
+        } else {
+            state.misses += 1;
+        }
+        spare
+    }
+
+    /// `spare` is not mapped, and no larger than the limit.
+    pub(crate) fn put(&self, spare: Spare) {
+        let mut evicted = Vec::new();
+        let mut state = self.state.lock();
+        while (state.bytes > self.limit - spare.class.capacity
+            || state.spares.len() >= MOST_BUFFERS)
+            && let Some(oldest) = state.spares.pop_front()
+        {
+            state.bytes -= oldest.class.capacity;
+            evicted.push(oldest);
+        }
+        state.bytes += spare.class.capacity;
+        state.spares.push_back(spare);
+        drop(state);
+    }
+
+    /// Runs `attempt`, and once more if it ran out of memory that the pool can give back. Some
+    /// drivers allocate at a buffer's first use, so commands need this as much as creation does.
+    #[inline]
+    pub(crate) fn with_room<R>(&self, mut attempt: impl FnMut() -> Result<R>) -> Result<R> {
+        let mut may_retry = true;
+        loop {
+            match attempt() {
+                Err(error) if may_retry && self.makes_room(&error) => may_retry = false,
+                outcome => return outcome,
+            }
+        }
+    }
+
+    #[cold]
+    fn makes_room(&self, error: &Error) -> bool {
+        let is_out_of_memory = match error.kind() {
+            ErrorKind::Driver => error.status() == Some(Status::OUT_OF_RESOURCES),
+            kind => kind == ErrorKind::OutOfMemory,
+        };
+        is_out_of_memory && self.trim() > 0
+    }
+}
+
+impl fmt::Debug for Pool {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Pool").field(&self.stats()).finish()
+    }
+}
