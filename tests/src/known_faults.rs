@@ -47,6 +47,24 @@ pub const FAULTS: &[Fault] = &[
         reason: "it is not thread-safe",
     },
     Fault {
+        test: "staging::a_write_from_another_thread_cannot_cut_into_a_read",
+        drivers: &[Driver::Oclgrind],
+        symptom: Symptom::Races,
+        reason: "it is not thread-safe",
+    },
+    Fault {
+        test: "staging::threads_share_the_ring_and_a_buffer",
+        drivers: &[Driver::Oclgrind],
+        symptom: Symptom::Races,
+        reason: "it is not thread-safe",
+    },
+    Fault {
+        test: "staging::a_transfer_behind_a_user_event_holds_nobody_back",
+        drivers: &[Driver::Oclgrind],
+        symptom: Symptom::Races,
+        reason: "it is not thread-safe",
+    },
+    Fault {
         test: "sources::warnings_stay_available",
         drivers: &[Driver::Rusticl],
         symptom: Symptom::Fails("text: \"\""),

@@ -20,7 +20,6 @@ use std::time::Duration;
 /// let queue = ctx.queue_builder().profiling(true).build()?;
 /// let x = queue.upload(&[1.0f32; 1024])?;
 /// queue.download(&x)?;
-/// # if let Err(error) = queue.profile() && error.kind() == cl_hl::ErrorKind::Unsupported { return Ok(()) }
 /// let profile = queue.profile()?;
 /// println!("{profile}");
 /// assert_eq!(profile.commands().iter().map(|command| command.name()).collect::<Vec<_>>(), ["write", "read"]);

@@ -1,6 +1,6 @@
 use super::{Name, Profile};
 use crate::error::{Error, Result};
-use serde_json::{Value, json};
+use json_escape::escape_str;
 use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 use std::time::Duration;
@@ -17,43 +17,42 @@ impl Profile {
     /// # Ok::<(), cl_hl::Error>(())
     /// ```
     pub fn write_trace(&self, to: impl Write) -> Result<()> {
-        write_events(BufWriter::new(to), self.trace_events())
+        self.write_events(BufWriter::new(to))
             .map_err(|error| Error::from(error).during("writing a trace"))
     }
 
-    fn trace_events(&self) -> impl Iterator<Item = Value> {
+    fn write_events(&self, mut to: impl Write) -> io::Result<()> {
+        to.write_all(
+            br#"{"traceEvents":[{"ph":"M","pid":1,"name":"process_name","args":{"name":"OpenCL"}}"#,
+        )?;
         let tracks: BTreeMap<_, _> =
             self.commands.iter().map(|command| (command.track.number, command.queue())).collect();
-        let tracks = tracks.into_iter().map(|(number, name)| {
-            json!({ "ph": "M", "pid": 1, "tid": number, "name": "thread_name", "args": { "name": name } })
-        });
+        for (track, name) in tracks {
+            let name = escape_str(name);
+            writeln!(to, ",")?;
+            write!(
+                to,
+                r#"{{"ph":"M","pid":1,"tid":{track},"name":"thread_name","args":{{"name":"{name}"}}}}"#
+            )?;
+        }
         // A device's clock may count from 1970, which leaves a float no digits for nanoseconds.
         let origin = self.commands.first().map_or(Duration::ZERO, |first| first.start);
         let microseconds = |time: Duration| time.as_nanos() as f64 / 1e3;
-        tracks.chain(self.commands.iter().map(move |command| {
-            json!({
-                "ph": "X",
-                "pid": 1,
-                "tid": command.track.number,
-                "name": command.name(),
-                "cat": if matches!(command.name, Name::Kernel(_)) { "kernel" } else { "memory" },
-                "ts": microseconds(command.start.saturating_sub(origin)),
-                "dur": microseconds(command.duration()),
-                "args": {
-                    "bytes": command.bytes,
-                    "waited_us": microseconds(command.start.saturating_sub(command.queued)),
-                },
-            })
-        }))
+        for command in &self.commands {
+            let (track, name, bytes) =
+                (command.track.number, escape_str(command.name()), command.bytes);
+            let kind = if matches!(command.name, Name::Kernel(_)) { "kernel" } else { "memory" };
+            let [start, waited] = [origin, command.queued]
+                .map(|since| microseconds(command.start.saturating_sub(since)));
+            let took = microseconds(command.duration());
+            writeln!(to, ",")?;
+            write!(to, r#"{{"ph":"X","pid":1,"tid":{track},"name":"{name}","cat":"{kind}","#)?;
+            write!(
+                to,
+                r#""ts":{start},"dur":{took},"args":{{"bytes":{bytes},"waited_us":{waited}}}}}"#
+            )?;
+        }
+        to.write_all(b"]}\n")?;
+        to.flush()
     }
-}
-
-/// One event at a time, so that a long trace is never in memory as a whole.
-fn write_events(mut to: impl Write, events: impl Iterator<Item = Value>) -> io::Result<()> {
-    to.write_all(br#"{"traceEvents":["#)?;
-    for (index, event) in events.enumerate() {
-        write!(to, "{}\n{event}", if index == 0 { "" } else { "," })?;
-    }
-    to.write_all(b"\n]}\n")?;
-    to.flush()
 }

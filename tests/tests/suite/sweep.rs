@@ -3,7 +3,7 @@
 
 use std::sync::mpsc;
 
-use cl_hl::{Context, ErrorKind, HostMemory, Kernel, Result, Status};
+use cl_hl::{Context, ErrorKind, HostMemory, Kernel, Result, Staging, Status};
 use cl_sys::*;
 use cl_tests::{Layer, with_layer};
 use pollster::block_on;
@@ -67,11 +67,15 @@ fn is_usable(second_run: Result<()>) -> bool {
 }
 
 fn sweep_in_context(program: fn(&Context) -> Result<()>) {
+    sweep_with(Staging::Auto, program);
+}
+
+fn sweep_with(staging: Staging, program: fn(&Context) -> Result<()>) {
     for lasting in [false, true] {
         with_layer(|layer| {
             let mut sweep = Sweep::new(layer, lasting);
             while !sweep.is_done {
-                let ctx = Context::new().unwrap();
+                let ctx = Context::builder().staging(staging).build().unwrap();
                 sweep.run_next(|| program(&ctx));
                 is_usable(program(&ctx));
                 drop(ctx);
@@ -151,6 +155,21 @@ fn mapping_and_host_memory() {
         let mut hosted = queue.buffer().over(HostMemory::zeros(2)?)?;
         queue.copy(&mut hosted, &x)?;
         assert_eq!(*queue.map(&mut hosted)?, [[1, 2, 3], [9, 2, 3]]);
+        Ok(())
+    });
+}
+
+#[test]
+fn staged_transfers_pinned_memory_and_the_profile() {
+    sweep_with(Staging::Always, |ctx| {
+        let queue = ctx.queue_builder().profiling(true).build()?;
+        let data = Vec::from_iter(0..140_000);
+        let x = queue.upload(&data)?;
+        assert!(queue.download(&x)? == data);
+        let mut pinned = ctx.pinned(2)?;
+        queue.read(&x.slice(5..7)?, &mut pinned)?;
+        assert_eq!(*pinned, [5, 6]);
+        assert_eq!(queue.profile()?.commands().len(), 3);
         Ok(())
     });
 }
