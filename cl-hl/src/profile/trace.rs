@@ -1,9 +1,9 @@
 use super::{Name, Profile};
 use crate::error::{Error, Result};
-use json_escape::escape_str;
 use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 use std::time::Duration;
+use tinyjson::JsonValue;
 
 impl Profile {
     /// Writes the commands as JSON for Perfetto or `chrome://tracing`, with a track for each queue.
@@ -28,11 +28,11 @@ impl Profile {
         let tracks: BTreeMap<_, _> =
             self.commands.iter().map(|command| (command.track.number, command.queue())).collect();
         for (track, name) in tracks {
-            let name = escape_str(name);
+            let name = quoted(name)?;
             writeln!(to, ",")?;
             write!(
                 to,
-                r#"{{"ph":"M","pid":1,"tid":{track},"name":"thread_name","args":{{"name":"{name}"}}}}"#
+                r#"{{"ph":"M","pid":1,"tid":{track},"name":"thread_name","args":{{"name":{name}}}}}"#
             )?;
         }
         // A device's clock may count from 1970, which leaves a float no digits for nanoseconds.
@@ -40,13 +40,13 @@ impl Profile {
         let microseconds = |time: Duration| time.as_nanos() as f64 / 1e3;
         for command in &self.commands {
             let (track, name, bytes) =
-                (command.track.number, escape_str(command.name()), command.bytes);
+                (command.track.number, quoted(command.name())?, command.bytes);
             let kind = if matches!(command.name, Name::Kernel(_)) { "kernel" } else { "memory" };
             let [start, waited] = [origin, command.queued]
                 .map(|since| microseconds(command.start.saturating_sub(since)));
             let took = microseconds(command.duration());
             writeln!(to, ",")?;
-            write!(to, r#"{{"ph":"X","pid":1,"tid":{track},"name":"{name}","cat":"{kind}","#)?;
+            write!(to, r#"{{"ph":"X","pid":1,"tid":{track},"name":{name},"cat":"{kind}","#)?;
             write!(
                 to,
                 r#""ts":{start},"dur":{took},"args":{{"bytes":{bytes},"waited_us":{waited}}}}}"#
@@ -55,4 +55,8 @@ impl Profile {
         to.write_all(b"]}\n")?;
         to.flush()
     }
+}
+
+fn quoted(text: &str) -> io::Result<String> {
+    JsonValue::from(text.to_owned()).stringify().map_err(io::Error::other)
 }
