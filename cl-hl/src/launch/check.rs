@@ -86,7 +86,7 @@ impl<'a> Slot<'a> {
         value: &Value<'_>,
     ) -> Result<()> {
         let last_fit = &self.kernel.core.last_fit[self.index];
-        // The lowest bit, free in an aligned address, says that it fitted in the strictest role.
+        // The lowest bit, free in an aligned address, tells the two roles of a pointer apart.
         let strict = usize::from(role == Role::CountedElements);
         let key = ptr::from_ref(given).cast_mut().map_addr(|address| address | strict);
         if last_fit.load(Relaxed) != key {
