@@ -63,6 +63,9 @@ mod program;
 #[allow(unsafe_code)]
 mod launch;
 
+#[allow(unsafe_code)]
+mod interop;
+
 #[cfg(feature = "ops")]
 #[allow(unsafe_code)]
 pub mod ops;
@@ -84,6 +87,7 @@ pub use diagnostic::{BuildLog, Diagnostic, Severity};
 pub use engine::{Pool, PoolStats};
 pub use error::{Error, ErrorKind, Result};
 pub use event::{Completion, Event, UserEvent};
+pub use interop::MemoryObject;
 pub use launch::{Arg, ArgList, Args, Extent, Grid, IntoGrid, Local};
 pub use memory::{
     Access, Aliased, AsView, AsViewMut, Buffer, HostAccess, HostMemory, Pinned, View, ViewMut,

@@ -24,6 +24,10 @@ thread_local! {
     static POSITION: RefCell<Vec<usize>> = RefCell::new(vec![0]);
 }
 
+pub(crate) fn is_child() -> bool {
+    env::var_os(TARGET).is_some()
+}
+
 /// Runs `body` in a fresh process, and fails if it panics, crashes or hangs.
 #[track_caller]
 pub fn isolated(body: impl FnOnce()) {

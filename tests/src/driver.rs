@@ -70,6 +70,11 @@ pub(crate) fn real_api() -> &'static Api {
 
 /// The first GPU, or else the first device, with its platform.
 pub(crate) fn real_device() -> (cl_platform_id, cl_device_id) {
+    // PoCL 7 shows no device to a thread that asks while another's first call sets it up. cl-core
+    // makes such calls take turns. A child has one test, and may still want to install the layer.
+    if !crate::child::is_child() {
+        cl_hl::Device::all().unwrap();
+    }
     let api = real_api();
     let (mut platforms, mut count) = ([null_mut(); 32], 0);
     // SAFETY: the list has room for 32 handles.

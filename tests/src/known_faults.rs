@@ -11,6 +11,18 @@ use crate::{Child, Driver, Ending};
 /// Every known fault.
 pub const FAULTS: &[Fault] = &[
     Fault {
+        test: "core_calls::the_wait_of_opencl_1_1_works",
+        drivers: &[Driver::Pocl3, Driver::Rusticl],
+        symptom: Symptom::Crashes,
+        reason: "they lack the deprecated clEnqueueWaitForEvents",
+    },
+    Fault {
+        test: "core_calls::the_wait_of_opencl_1_1_works",
+        drivers: &[Driver::Pocl7],
+        symptom: Symptom::Fails("CL_INVALID_OPERATION"),
+        reason: "it lacks the deprecated clEnqueueWaitForEvents",
+    },
+    Fault {
         test: "linking::a_built_in_kernel_runs",
         drivers: &[Driver::Pocl3, Driver::Pocl7],
         symptom: Symptom::Fails("but cannot make them"),

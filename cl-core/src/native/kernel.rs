@@ -292,6 +292,11 @@ impl Queue {
             let function = unsafe { take::<F>(word(0)) };
             contain_panic(|| function(&addresses));
         }
+        // A driver without native kernels may lack the entry point too, and loaders do not look.
+        let kinds = self.info(info::queue::DEVICE)?.info(info::device::EXECUTION_CAPABILITIES)?;
+        if !kinds.contains(crate::ExecCapabilities::NATIVE_KERNEL) {
+            return crate::Status::INVALID_OPERATION.check("clEnqueueNativeKernel");
+        }
         let raw = raw_list(buffers);
         give(function, |data| {
             let mut block = vec![data, ptr::without_provenance_mut(raw.len())];

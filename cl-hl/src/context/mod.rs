@@ -55,7 +55,7 @@ impl Context {
         ContextBuilder::default()
     }
 
-    fn assemble(
+    pub(crate) fn assemble(
         core: cl_core::Context,
         devices: Vec<Device>,
         settings: &ContextBuilder,

@@ -65,6 +65,20 @@ impl Stamp {
         ))
     }
 
+    /// Somebody else's event. Its queue, if it has one, is flushed for those who wait.
+    pub fn adopt(shared: &Arc<Shared>, event: cl_core::Event) -> Result<Arc<Self>> {
+        Ok(match event.info(info::event::COMMAND_QUEUE)? {
+            Some(queue) => {
+                let lane = Lane::private(shared, queue, false);
+                Self::on_lane(&lane, "a foreign command", None, Some(event))
+            }
+            None => {
+                let gate = Mutex::new(Gate { set: true, ..Gate::default() });
+                Self::new(Origin::Host { shared: Arc::clone(shared), gate }, Some(event))
+            }
+        })
+    }
+
     pub fn shared(&self) -> &Shared {
         match &self.origin {
             Origin::Lane { lane, .. } => &lane.shared,

@@ -33,6 +33,17 @@ pub(crate) struct Permissions {
     pub host: HostAccess,
 }
 
+impl Permissions {
+    pub fn from_flags(flags: MemFlags) -> Self {
+        let kernel = [Access::ReadOnly, Access::WriteOnly];
+        let host = [HostAccess::ReadOnly, HostAccess::WriteOnly, HostAccess::None];
+        Self {
+            kernel: kernel.into_iter().find(|it| flags.contains(it.flags())).unwrap_or_default(),
+            host: host.into_iter().find(|it| flags.contains(it.flags())).unwrap_or_default(),
+        }
+    }
+}
+
 impl Access {
     pub(crate) fn flags(self) -> MemFlags {
         match self {

@@ -143,6 +143,19 @@ impl<'ctx> Lease<'ctx> {
         Ok(lease)
     }
 
+    /// Somebody else's buffer of `size` bytes.
+    pub fn adopt(
+        ctx: &'ctx Context,
+        mem: Held<Mem>,
+        size: usize,
+        permissions: Permissions,
+    ) -> Self {
+        let (track, exposed) = (Track::default(), AtomicBool::new(true));
+        let allocation =
+            Allocation { track, mem, size, permissions, guarded: false, exposed, host: None };
+        Self { ctx, allocation: ManuallyDrop::new(Box::new(allocation)), class: None }
+    }
+
     #[inline]
     pub fn span(&self) -> Span<'_> {
         Span { ctx: self.ctx, allocation: &self.allocation, start: 0, size: self.size }

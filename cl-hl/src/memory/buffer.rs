@@ -87,7 +87,8 @@ impl<'ctx, T: ClType> Buffer<'ctx, T> {
     }
 
     /// The handle in the layer below. It may be larger than the elements need. Commands enqueued on
-    /// it directly are not ordered against this crate's.
+    /// it directly are ordered against this crate's only inside
+    /// [`Queue::run_foreign`](crate::Queue::run_foreign).
     pub fn as_core(&self) -> &cl_core::Mem {
         self.lease.exposed.store(true, Relaxed);
         &self.lease.mem

@@ -54,6 +54,21 @@ impl<'ctx> Program<'ctx> {
         Self { ctx, core: Arc::new(core) }
     }
 
+    pub(crate) fn adopt(ctx: &'ctx Context, handle: Held<cl_core::Program>) -> Self {
+        let logs = super::log::read_logs(ctx, &handle, None);
+        Self::new(ctx, ProgramCore::without_source(ctx, (handle, logs)))
+    }
+
+    /// Arguments that are set already would count as the kernel's own local memory, so a new kernel
+    /// object answers the queries.
+    pub(crate) fn adopt_kernel(&self, handle: Held<cl_core::Kernel>) -> Result<Kernel<'ctx>> {
+        let mut kernel = self.kernel(&handle.info(info::kernel::FUNCTION_NAME)?)?;
+        if let Some(core) = Arc::get_mut(&mut kernel.core) {
+            core.handle = handle;
+        }
+        Ok(kernel)
+    }
+
     /// The kernel of this name. It may outlive the program.
     #[doc(alias = "clCreateKernel")]
     pub fn kernel(&self, name: &str) -> Result<Kernel<'ctx>> {

@@ -71,10 +71,23 @@ impl<'ctx> QueueBuilder<'ctx> {
             properties &= device.queue_on_host_properties()? | QueueProperties::PROFILING;
         }
         let core = ctx.as_core().create_queue(device.as_core(), properties)?;
+        Queue::assemble(ctx, core, device_index, properties, name)
+    }
+}
+
+impl<'ctx> Queue<'ctx> {
+    pub(crate) fn assemble(
+        ctx: &'ctx Context,
+        core: cl_core::Queue,
+        device_index: usize,
+        properties: QueueProperties,
+        name: Option<String>,
+    ) -> Result<Self> {
+        let device = &ctx.devices()[device_index];
         let lane =
             Lane::open(&ctx.shared, core, !properties.contains(QueueProperties::OUT_OF_ORDER))?;
         let journal =
-            properties.contains(QueueProperties::PROFILING).then(|| Journal::new(name, &device));
+            properties.contains(QueueProperties::PROFILING).then(|| Journal::new(name, device));
         Ok(Queue { ctx, lane, device_index, recorded: None, journal })
     }
 }

@@ -53,7 +53,8 @@ impl<'ctx> Queue<'ctx> {
         &self.ctx.devices()[self.device_index]
     }
 
-    /// The handle in the layer below. Commands enqueued on it are not ordered against other queues.
+    /// The handle in the layer below. Commands enqueued on it are ordered against other queues only
+    /// inside [`run_foreign`](Self::run_foreign).
     pub fn as_core(&self) -> &cl_core::Queue {
         &self.lane.core
     }
