@@ -64,22 +64,28 @@ impl fmt::Display for Diagnostic {
         let caret = text.char_indices().take_while(|(byte, _)| byte + 1 < *column).count();
         let before = caret.min(REACH);
         let window = || text.chars().skip(caret - before).take(before + REACH);
-let shown: String = window().map(|c| if is_invisible(c) { '\u{fffd}' } else { c }).collect();
+        let shown: String =
+            window().map(|c| if is_invisible(c) { '\u{fffd}' } else { c }).collect();
         let indent: String =
             shown.chars().take(before).map(|c| if c == '\t' { c } else { ' ' }).collect();
         let number = format!("{line:5}");
         write!(f, "\n{number} | {shown}\n{:1$} | {indent}^", "", number.len())?;
-match window().find(|&c| is_invisible(c)) {
-Some(c) => write!(f, " the line has the invisible character U+{:04X}; retype it", u32::from(c)),
-None => Ok(()),
-}
-}
+        match window().find(|&c| is_invisible(c)) {
+            Some(c) => {
+                write!(f, " the line has the invisible character U+{:04X}; retype it", u32::from(c))
+            }
+            None => Ok(()),
+        }
+    }
 }
 
 /// What copying from a web page or a terminal leaves in code, and compilers do not name.
 fn is_invisible(c: char) -> bool {
-let is_odd_space = c.is_whitespace() && c != ' ';
-c != '\t' && (c.is_control() || is_odd_space || matches!(c, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}'))
+    let is_odd_space = c.is_whitespace() && c != ' ';
+    c != '\t'
+        && (c.is_control()
+            || is_odd_space
+            || matches!(c, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}'))
 }
 
 impl fmt::Display for BuildLog {

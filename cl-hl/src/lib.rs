@@ -58,6 +58,21 @@ mod memory;
 mod transfer;
 
 #[allow(unsafe_code)]
+mod rect;
+
+#[allow(unsafe_code)]
+mod image;
+
+#[allow(unsafe_code)]
+mod svm;
+
+#[allow(unsafe_code)]
+mod device_side;
+
+#[allow(unsafe_code)]
+mod residence;
+
+#[allow(unsafe_code)]
 mod program;
 
 #[allow(unsafe_code)]
@@ -73,6 +88,7 @@ pub mod ops;
 /// The layer below, for the types that `as_core` and `from_core` speak of.
 pub use cl_core;
 pub use cl_core::{AddressSpace, DeviceType, ExecutionStatus, Status, Version};
+pub use cl_core::{AddressingMode, ChannelOrder, ChannelType, FilterMode, ImageFormat};
 pub use cl_core::{
     AffinityDomain, AtomicCapabilities, CacheType, DeviceEnqueueCapabilities, ExecCapabilities,
     FpConfig, LocalMemType, NameVersion, NumericVersion, Partition, PciAddress, QueueProperties,
@@ -83,12 +99,14 @@ pub use half::f16;
 
 pub use context::{Context, ContextBuilder};
 pub use device::{Device, Feature, Platform, Timers};
+pub use device_side::{DeviceQueue, Pipe};
 pub use diagnostic::{BuildLog, Diagnostic, Severity};
 pub use engine::{Pool, PoolStats};
 pub use error::{Error, ErrorKind, Result};
 pub use event::{Completion, Event, UserEvent};
+pub use image::{Image, ImageBuilder, ImageKind, MappedImage, Pixel, Region, RegionMut, Sampler};
 pub use interop::MemoryObject;
-pub use launch::{Arg, ArgList, Args, Extent, Grid, IntoGrid, Local};
+pub use launch::{Arg, ArgList, Args, Extent, Grid, Indirect, IntoGrid, Local, Null};
 pub use memory::{
     Access, Aliased, AsView, AsViewMut, Buffer, HostAccess, HostMemory, Pinned, View, ViewMut,
     WithOffset,
@@ -98,7 +116,10 @@ pub use program::{
     Kernel, Linker, Object, Parameter, Program, ProgramBuilder, Signature, SpirvBuilder,
 };
 pub use queue::{Queue, QueueBuilder};
+pub use rect::Rect;
+pub use residence::Migrate;
 pub use staging::Staging;
+pub use svm::{Grain, Svm, SvmSlice, SvmSliceMut};
 pub use transfer::{BufferBuilder, HostSource, HostTarget, Mapped, MappedRef, Scope, Transfer};
 #[doc(no_inline)]
 pub use types::vector::*;

@@ -13,6 +13,10 @@ pub(crate) struct Quirks {
     pub builds_built_in_kernels: bool,
     /// PoCL renames built-in functions with macros, and so also a kernel called `step` or `mix`.
     kernel_prefix: &'static str,
+    /// PoCL 3.1 reads a sampler only when the kernel runs, and does not retain it until then.
+    pub launches_forget_samplers: bool,
+    /// PoCL before 7 crashes on a launch whose only memory object is a 1-D image over a buffer.
+    pub crashes_on_lone_buffer_image: bool,
     /// Intel's CPU runtime deadlocks a worker thread for good when that thread is the last to let go
     /// of an out-of-order queue, as after a release with work pending. It gets in-order queues.
     pub in_order_only: bool,
@@ -21,6 +25,8 @@ pub(crate) struct Quirks {
     /// rusticl's kernels keep their last arguments alive, so waiting for the destructor callback of
     /// a dropped buffer may be in vain.
     pub kernels_keep_arguments: bool,
+    /// rusticl 22.3 maps an array of 1-D images from its first layer, whichever is asked for.
+    pub maps_start_at_first_layer: bool,
 }
 
 impl Quirks {
@@ -29,15 +35,21 @@ impl Quirks {
         listed.strip_prefix(self.kernel_prefix).unwrap_or(listed)
     }
 
-    pub fn of_platform(name: &str) -> Self {
+    pub fn of_platform(name: &str, version: &str) -> Self {
         let is_pocl = name == "Portable Computing Language";
+        let version = version.to_lowercase();
+        let is_old_pocl =
+            is_pocl && (0..7).any(|major| version.contains(&format!("pocl {major}.")));
         Self {
             flush_runs_commands: name.contains("Oclgrind"),
             builds_built_in_kernels: is_pocl,
             kernel_prefix: if is_pocl { "_cl_" } else { "" },
+            launches_forget_samplers: is_old_pocl,
+            crashes_on_lone_buffer_image: is_old_pocl,
             in_order_only: name == "Intel(R) OpenCL",
             doubles_local_memory: name == "rusticl",
             kernels_keep_arguments: name == "rusticl",
+            maps_start_at_first_layer: name == "rusticl",
         }
     }
 }

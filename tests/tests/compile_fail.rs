@@ -23,16 +23,26 @@ fn the_compiler_refuses() {
 /// Lets this compiler write its messages for copies of the cases, and wants the same errors.
 fn compare_error_codes(cases: &Path) {
     let copies = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-    let names: Vec<_> = fs::read_dir(cases).unwrap().map(|entry| entry.unwrap().file_name()).collect();
+    let names: Vec<_> =
+        fs::read_dir(cases).unwrap().map(|entry| entry.unwrap().file_name()).collect();
     for name in &names {
         fs::copy(cases.join(name), copies.path().join(name)).unwrap();
     }
     let mut rewrite = Command::new(env::current_exe().unwrap());
-    assert!(rewrite.env("TRYBUILD", "overwrite").env("CL_TESTS_CASES", copies.path()).status().unwrap().success());
+    assert!(
+        rewrite
+            .env("TRYBUILD", "overwrite")
+            .env("CL_TESTS_CASES", copies.path())
+            .status()
+            .unwrap()
+            .success()
+    );
     for name in &names {
         let codes = |folder: &Path| {
             let text = fs::read_to_string(folder.join(name)).unwrap();
-            let codes = text.lines().filter_map(|line| Some(line.strip_prefix("error")?.split(':').next()?.to_owned()));
+            let codes = text
+                .lines()
+                .filter_map(|line| Some(line.strip_prefix("error")?.split(':').next()?.to_owned()));
             codes.collect::<std::collections::BTreeSet<_>>()
         };
         assert_eq!(codes(copies.path()), codes(cases), "{name:?}");

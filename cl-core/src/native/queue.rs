@@ -62,6 +62,23 @@ impl Context {
         }
     }
 
+    /// A queue of `size` bytes on the device. `more` may add profiling, or make it the default.
+    ///
+    /// # Safety
+    /// It gets no host commands.
+    pub unsafe fn create_device_queue(
+        &self,
+        device: &Device,
+        more: QueueProperties,
+        size: u32,
+    ) -> Result<Queue> {
+        let properties = QueueProperties::ON_DEVICE | QueueProperties::OUT_OF_ORDER | more;
+        let list =
+            [(CL_QUEUE_PROPERTIES.into(), properties.bits()), (CL_QUEUE_SIZE.into(), size.into())];
+        // SAFETY: both properties are plain numbers, and the caller promises the rest.
+        unsafe { self.create_queue_with_properties(device, &list) }
+    }
+
     /// Makes an on-device queue the one that `get_default_queue()` returns in kernels.
     #[doc(alias = "clSetDefaultDeviceCommandQueue")]
     pub fn set_default_device_queue(&self, device: &Device, queue: &Queue) -> Result<()> {

@@ -63,7 +63,10 @@ impl Context {
         let first = devices
             .first()
             .ok_or_else(|| error!(NoDevice, "the driver made a context without devices"))?;
-        let shared = Shared::new(core, Quirks::of_platform(&first.platform()?.name()?));
+        let platform = first.platform()?;
+        let quirks =
+            Quirks::of_platform(&platform.name()?, &platform.version_string().unwrap_or_default());
+        let shared = Shared::new(core, quirks);
         let limits = devices.iter().map(Limits::of).collect::<Result<Vec<_>>>()?;
         let memory = limits.iter().map(|limits| limits.global_bytes).min().unwrap_or(0);
         let share = usize::try_from(memory / 16).unwrap_or(usize::MAX);
@@ -149,6 +152,14 @@ impl Context {
             ForeignContext,
             "{what} belongs to another context; create it in this one, or go through the host"
         ))
+    }
+
+    /// [`check_owns`](Self::check_owns) for an object from the layer below.
+    pub(crate) fn check_owns_core(&self, owner: cl_core::Context, what: &str) -> Result<()> {
+        if *self.shared.hold(owner) == *self.as_core() {
+            return Ok(());
+        }
+        Err(error!(ForeignContext, "{what} belongs to another context; adopt it into that one"))
     }
 
     /// What every wait and read ends with: whether its result can be trusted.

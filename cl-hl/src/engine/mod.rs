@@ -9,6 +9,7 @@
 //! by address, the gates. No user code runs under any of them.
 
 mod gates;
+mod kept;
 mod lane;
 mod overruns;
 mod pool;
@@ -18,6 +19,7 @@ mod track;
 mod watcher;
 
 pub(crate) use gates::Held;
+pub(crate) use kept::Kept;
 pub(crate) use lane::{Command, Lane};
 pub(crate) use overruns::{GUARD_BYTE, GUARD_SIZE, Overruns};
 pub(crate) use pool::{Class, Spare};

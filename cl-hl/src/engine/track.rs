@@ -70,6 +70,13 @@ impl Track {
         self.history.lock().conflicts(true).all(|stamp| test(stamp))
     }
 
+    /// The commands on the allocation that are not known to have ended.
+    pub fn unfinished(&self) -> Vec<Arc<Stamp>> {
+        let mut stamps: Vec<_> = self.history.lock().conflicts(true).cloned().collect();
+        stamps.retain(|stamp| !stamp.poll().unwrap_or(false));
+        stamps
+    }
+
     /// Remembers how to end the mapping that a writing command has just begun, so that the next
     /// use or the drop can do it if the guard is leaked.
     pub fn note_mapping(

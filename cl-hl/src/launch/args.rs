@@ -1,6 +1,7 @@
 //! What can be a kernel argument. Every kind becomes a [`Value`], so the rest of a launch is not
 //! generic.
 
+use super::objects::Object;
 use crate::memory::{Aliased, Borrow, Buffer, Span, View, ViewMut, WithOffset};
 use crate::types::{ClType, Layout, element_size};
 use smallvec::SmallVec;
@@ -35,6 +36,9 @@ pub enum Value<'a> {
         size: usize,
         layout: &'static Layout,
     },
+    Object(Object<'a>),
+    /// Fills no parameter.
+    Indirect(Object<'a>),
 }
 
 pub type Values<'a> = SmallVec<[Value<'a>; INLINE]>;
@@ -57,6 +61,12 @@ pub trait PushAll {
 /// | `&mut buffer`, a [`ViewMut`], [`Aliased`] | any `global` or `constant` pointer |
 /// | [`WithOffset`] | a pointer and then an integer |
 /// | [`Local`] | a `local` pointer |
+/// | [`Null`](crate::Null), an `Option` of a borrowed buffer | a `global` or `constant` pointer |
+/// | a borrowed [`Svm`](crate::Svm), or a slice of one | as for a buffer |
+/// | `&image` | a `read_only` image of its kind |
+/// | `&mut image` | any image of its kind |
+/// | `&sampler`, `&mut pipe`, `&device_queue` | `sampler_t`, a `pipe` of its type, `queue_t` |
+/// | [`Indirect`](crate::Indirect), after all others | none |
 ///
 /// A buffer of scalars fits a pointer to vectors of that scalar and the reverse, except for
 /// 3-vectors, and `void *` takes any buffer.

@@ -62,6 +62,11 @@ impl<'a> Slot<'a> {
                 check_access(span.allocation.permissions.kernel, borrow, is_const)?;
                 if is_constant { self.check_constant(span, with_offset) } else { Ok(()) }
             }
+            (&mut Value::Object(object), _) => self.check_object(object),
+            (Value::Indirect(_), _) => Err(error!(
+                Argument,
+                "got `Indirect`, which fills no parameter; put it after the other arguments"
+            )),
             (Value::Size { value, width }, Kind::Value(wanted)) => {
                 self.narrow(*value, wanted).map(|bytes| *width = bytes)
             }
@@ -78,7 +83,7 @@ impl<'a> Slot<'a> {
     }
 
     #[inline]
-    fn check_type(
+    pub fn check_type(
         self,
         wanted: &Type,
         given: &'static Layout,
@@ -99,10 +104,11 @@ impl<'a> Slot<'a> {
     }
 
     fn check_constant(self, span: Span<'_>, with_offset: bool) -> Result<()> {
-        let (size, limit) = (
-            if with_offset { span.allocation.size } else { span.size },
-            self.queue.limits().constant_bytes,
-        );
+        self.check_constant_size(if with_offset { span.allocation.size } else { span.size })
+    }
+
+    pub fn check_constant_size(self, size: usize) -> Result<()> {
+        let limit = self.queue.limits().constant_bytes;
         if size as u64 <= limit {
             return Ok(());
         }
@@ -160,6 +166,7 @@ fn describe(value: &Value<'_>) -> String {
         Value::Size { .. } => "usize".to_owned(),
         Value::Memory { layout, .. } => format!("a buffer of {layout}"),
         Value::Local { layout, .. } => format!("Local<{layout}>"),
+        Value::Object(object) | Value::Indirect(object) => object.to_string(),
     }
 }
 
@@ -172,13 +179,13 @@ fn rust_name(wanted: &Type) -> String {
 }
 
 #[cold]
-fn wrong_kind(value: &Value<'_>, wanted: &Kind) -> Error {
+pub(super) fn wrong_kind(value: &Value<'_>, wanted: &Kind) -> Error {
     let needed = match wanted {
         Kind::Value(wanted) => format!("{} by value", rust_name(wanted)),
         Kind::Pointer { to, .. } => format!("a buffer of {}", rust_name(to)),
         Kind::Local(wanted) => format!("`Local::new(len)` of {}", rust_name(wanted)),
-        Kind::Image => "an image".to_owned(),
-        Kind::Pipe => "a pipe".to_owned(),
+        Kind::Image { name, .. } => format!("an {name}"),
+        Kind::Pipe(packet) => format!("a pipe of {}", rust_name(packet)),
         Kind::Sampler => "a sampler".to_owned(),
         Kind::Queue => "an on-device queue".to_owned(),
         Kind::Unknown => "something else".to_owned(),
@@ -196,6 +203,7 @@ fn wrong_type(value: &Value<'_>, wanted: &Type, why: &str) -> Error {
             Value::Memory { .. } => {
                 format!("pass a buffer of {name}, or reinterpret this one with `cast::<{name}>()`")
             }
+            Value::Object(_) => format!("pass one of {name}"),
             Value::Local { .. } => format!("pass Local<{name}>"),
             _ => literal(value, *number).map_or_else(
                 || format!("pass {name}"),

@@ -5,8 +5,12 @@ mod check;
 mod fit;
 mod grid;
 mod guards;
+mod indirect;
+mod objects;
 mod run;
 mod views;
 
 pub use args::{Arg, ArgList, Args, Local};
 pub use grid::{Extent, Grid, IntoGrid};
+pub use indirect::Indirect;
+pub use objects::Null;

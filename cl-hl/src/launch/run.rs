@@ -2,6 +2,8 @@ use super::args::{Args, INLINE, Value, Values};
 use super::check::Slot;
 use super::grid::{Bounds, Grid, IntoGrid, Plan};
 use super::guards::check_guards;
+use super::indirect::{count_direct, kernel_with_pointers, objects};
+use super::objects::{Object, check_filters, check_lone_image};
 use super::views::{SubBuffers, uses_parent};
 use crate::engine::{Command, Use};
 use crate::error::{Error, ErrorKind, Result};
@@ -40,6 +42,10 @@ impl Queue<'_> {
     /// - stays inside the buffers, views and local memory that it is given;
     /// - does not write what it is given with `&`, nor read a buffer that is
     ///   [`WriteOnly`](crate::Access::WriteOnly);
+    /// - follows no null pointer, and reaches no other memory or on-device queue than it is given,
+    ///   as an argument or as [`Indirect`](crate::Indirect);
+    /// - reads and writes each image with the functions for its format, and inside it unless a
+    ///   sampler says otherwise;
     /// - stores no uninitialised value, and has no data race or other undefined behaviour.
     ///
     /// Where the driver does not tell a parameter's type ([`Parameter::type_name`](crate::Parameter::type_name)
@@ -70,20 +76,21 @@ impl Queue<'_> {
         let in_kernel = |error: Error| error.during(format_args!("kernel `{}`", core.name));
         self.ctx.check_owns(kernel.ctx, "it").map_err(in_kernel)?;
         let expected = core.signature.parameters().len();
-        if values.len() != expected {
+        let direct = count_direct(values);
+        if direct != expected {
             return Err(error!(
                 Argument,
-                "kernel `{}` takes {expected} arguments, but got {}: {}",
+                "kernel `{}` takes {expected} arguments, but got {direct}: {}",
                 core.name,
-                values.len(),
                 core.signature
             ));
         }
 
         let needs = &core.needs[self.device_index];
         let mut uses = SmallVec::<[Use<'_>; INLINE]>::new();
-        let (mut local_bytes, mut has_views) = (0u64, false);
-        for (index, value) in values.iter_mut().enumerate() {
+        let (mut local_bytes, mut has_views, mut has_objects) =
+            (0u64, false, direct < values.len());
+        for (index, value) in values[..direct].iter_mut().enumerate() {
             let slot = Slot { queue: self, kernel, index };
             slot.check(value).map_err(|error| slot.blame(error))?;
             match *value {
@@ -95,9 +102,26 @@ impl Queue<'_> {
                     });
                 }
                 Value::Local { size, .. } => local_bytes = local_bytes.saturating_add(size as u64),
-                Value::Plain { .. } | Value::Size { .. } => {}
+                Value::Object(object) => {
+                    has_objects = true;
+                    uses.extend(object.usage(!matches!(slot.kind(), Kind::Unknown)));
+                }
+                Value::Plain { .. } | Value::Size { .. } | Value::Indirect(_) => {}
             }
         }
+        let (mut own_handle, mut wants_event) = (None, false);
+        if has_objects {
+            check_filters(self, kernel, &values[..direct])?;
+            check_lone_image(self, values).map_err(in_kernel)?;
+            for object in objects(&values[direct..]) {
+                object.check_owner(self).map_err(in_kernel)?;
+                uses.extend(object.usage(true));
+            }
+            own_handle =
+                kernel_with_pointers(self, kernel, &values[direct..]).map_err(in_kernel)?;
+            wants_event = objects(values).any(Object::is_kept);
+        }
+        let handle = own_handle.as_ref().unwrap_or(&core.handle);
         self.check_local_memory(needs.local_bytes, local_bytes).map_err(in_kernel)?;
         let bounds = Bounds {
             device: self.device(),
@@ -113,16 +137,17 @@ impl Queue<'_> {
         }
 
         let launching = core.launching.lock();
-        for (index, value) in values.iter().enumerate() {
+        for (index, value) in values[..direct].iter().enumerate() {
             // SAFETY: the value fits its parameter, it lives past the enqueue, and the kernel is locked.
-            unsafe { set_argument(&core.handle, index as u32, value, &sub_buffers) }.map_err(
+            unsafe { set_argument(handle, index as u32, value, &sub_buffers) }.map_err(
                 |error| Slot { queue: self, kernel, index }.blame(explain_argument(error)),
             )?;
         }
-        let command = Command { kernel: Some(&core.name), ..Command::new("kernel", &uses) };
+        let command =
+            Command { kernel: Some(&core.name), wants_event, ..Command::new("kernel", &uses) };
         // SAFETY: by the caller's promise; the grid and the arguments are checked, and the kernel is locked.
         self.submit(command, |queue, events| unsafe {
-            queue.enqueue_kernel(&core.handle, plan.work_size(), events)
+            queue.enqueue_kernel(handle, plan.work_size(), events)
         })
         .map_err(|error| in_kernel(self.explain_launch(error, kernel, &plan)))?;
         drop(launching);
@@ -206,6 +231,7 @@ unsafe fn set_argument(
             }
             Value::Memory { span, .. } => kernel.set_arg_mem(index, sub_buffers.of(span)),
             Value::Local { size, .. } => kernel.set_arg_local(index, size),
+            Value::Object(object) | Value::Indirect(object) => object.set(kernel, index),
         }
     }
 }

@@ -14,5 +14,5 @@ pub use buffer::Buffer;
 pub(crate) use host::HostBlock;
 pub use host::HostMemory;
 pub use pinned::Pinned;
-pub(crate) use view::Borrow;
 pub use view::{Aliased, AsView, AsViewMut, View, ViewMut, WithOffset};
+pub(crate) use view::{Borrow, check_range};

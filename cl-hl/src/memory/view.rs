@@ -61,7 +61,7 @@ pub enum Borrow {
 }
 
 /// `range` as numbers, if it lies inside `len` elements.
-fn check_range(range: impl RangeBounds<usize>, len: usize) -> Result<Range<usize>> {
+pub(crate) fn check_range(range: impl RangeBounds<usize>, len: usize) -> Result<Range<usize>> {
     let start = match range.start_bound() {
         Bound::Included(&start) => start as u128,
         Bound::Excluded(&before) => before as u128 + 1,

@@ -34,8 +34,8 @@ pub(crate) enum Kind {
     Value(Type),
     Pointer { to: Type, is_const: bool, is_constant: bool },
     Local(Type),
-    Image,
-    Pipe,
+    Image { name: String, access: AccessQualifier },
+    Pipe(Type),
     Sampler,
     Queue,
     Unknown,
@@ -93,7 +93,7 @@ impl Declaration {
         let (name, space) = (self.type_name.as_str(), self.address_space);
         match name.strip_suffix('*').map(Type::named) {
             _ if name.is_empty() => Kind::Unknown,
-            _ if self.qualifiers.contains(TypeQualifier::PIPE) => Kind::Pipe,
+            _ if self.qualifiers.contains(TypeQualifier::PIPE) => Kind::Pipe(Type::named(name)),
             Some(to) if space == AddressSpace::LOCAL => Kind::Local(to),
             Some(to) => {
                 let is_constant = space == AddressSpace::CONSTANT;
@@ -105,7 +105,9 @@ impl Declaration {
             }
             None if name == "sampler_t" => Kind::Sampler,
             None if name == "queue_t" => Kind::Queue,
-            None if self.access != AccessQualifier::NONE => Kind::Image,
+            None if self.access != AccessQualifier::NONE => {
+                Kind::Image { name: name.to_owned(), access: self.access }
+            }
             None => Kind::Value(Type::named(name)),
         }
     }
@@ -160,14 +162,18 @@ impl fmt::Display for Parameter {
             Kind::Pointer { is_const: true, .. } => "global const ",
             Kind::Pointer { .. } => "global ",
             Kind::Local(_) => "local ",
-            Kind::Image | Kind::Pipe => access,
+            Kind::Image { .. } | Kind::Pipe(_) => access,
             _ => "",
         })?;
         let (base, star) = type_name
             .strip_suffix('*')
             .map_or((type_name.as_str(), ""), |base| (base.trim_end(), "*"));
         let base = base.strip_prefix("signed ").unwrap_or(base);
-        write!(f, "{}{base} {star}{name}", if self.kind == Kind::Pipe { "pipe " } else { "" })
+        write!(
+            f,
+            "{}{base} {star}{name}",
+            if matches!(self.kind, Kind::Pipe(_)) { "pipe " } else { "" }
+        )
     }
 }
 

@@ -10,7 +10,7 @@ use crate::types::ClType;
 use cl_core::Blocking;
 use std::sync::Arc;
 
-pub(super) fn check_lengths(verb: &str, destination: usize, source: usize) -> Result<()> {
+pub(crate) fn check_lengths(verb: &str, destination: usize, source: usize) -> Result<()> {
     if destination == source {
         return Ok(());
     }

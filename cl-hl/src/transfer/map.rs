@@ -12,9 +12,9 @@ use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 /// Device memory that the host may read. It derefs to a slice, and dropping it ends the mapping.
 #[doc(alias = "clEnqueueUnmapMemObject")]
 pub struct MappedRef<'a, T> {
-    elements: NonNull<[T]>,
+    pub(crate) elements: NonNull<[T]>,
     /// Of the memory, which is borrowed exclusively for `'a`.
-    track: &'a Track,
+    pub(crate) track: &'a Track,
 }
 
 /// Device memory that the host may read and write. It derefs to a slice, and dropping it ends the
@@ -66,7 +66,7 @@ impl Queue<'_> {
     }
 
     /// The view's whole buffer is this context's and is borrowed exclusively for `'a`.
-    pub(super) fn begin_mapping<'a, T: ClType>(
+    pub(crate) fn begin_mapping<'a, T: ClType>(
         &self,
         view: View<'a, T>,
         flags: MapFlags,

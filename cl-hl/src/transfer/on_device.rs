@@ -7,9 +7,9 @@ use crate::types::ClType;
 use cl_core::MemFlags;
 
 /// The largest pattern that drivers fill with.
-const LARGEST_PATTERN: usize = 128;
+pub(crate) const LARGEST_PATTERN: usize = 128;
 /// How many bytes of any other pattern the host repeats before the device takes over.
-const SEED_SIZE: usize = 4096;
+pub(crate) const SEED_SIZE: usize = 4096;
 
 /// Commands that stay on the device. They return at once.
 impl Queue<'_> {

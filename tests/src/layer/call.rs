@@ -42,6 +42,13 @@ pub struct Reply {
     pub status: cl_int,
 }
 
+impl Reply {
+    /// The address that a call which returns a pointer has returned.
+    pub fn address(self) -> usize {
+        self.word as usize
+    }
+}
+
 impl<'a> Call<'a> {
     pub(super) fn new(
         entry: &'static EntryPoint,

@@ -17,6 +17,7 @@ mod host_memory;
 mod interop;
 mod linking;
 mod loading;
+mod memory;
 mod mistakes;
 mod ops;
 mod ordering;

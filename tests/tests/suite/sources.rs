@@ -54,7 +54,7 @@ fn unreadable_sources_name_their_cause() -> Result<()> {
     fs::File::create(&path)?.set_len(1 << 30)?;
     refused(build(), Build, &["k.cl", "32 MiB"]);
     refused(ctx.program().build(), Build, &["no source"]);
-refused(ctx.build("\u{1b}[32mkernel void k() {}"), Build, &["invisible character U+001B"]);
+    refused(ctx.build("\u{1b}[32mkernel void k() {}"), Build, &["invisible character U+001B"]);
     Ok(())
 }
 

@@ -24,3 +24,7 @@ assert_traits!([Send + Sync]:
     cl_core::Context, cl_core::Device, cl_core::Event, cl_core::Kernel, cl_core::Mem, cl_core::Platform,
     cl_core::Program, cl_core::Queue, cl_core::Sampler,
 );
+assert_traits!([Send + Sync]:
+    DeviceQueue, Grain, Image<f32>, ImageBuilder, ImageKind, Indirect<&Svm<f32>>, MappedImage<f32>, Null,
+    Pipe<f32>, Rect<2>, Region<f32>, RegionMut<f32>, Sampler, Svm<f32>, SvmSlice<f32>, SvmSliceMut<f32>,
+);

@@ -1,0 +1,233 @@
+use super::object::Shape;
+use super::pixel::{check_format, describe, format_of};
+use super::transfer::check_len;
+use super::{Image, ImageKind, Pixel};
+use crate::context::Context;
+use crate::device::Feature;
+use crate::engine::Held;
+use crate::error::{Error, Result};
+use crate::memory::{Access, Buffer, Permissions, byte_size};
+use crate::queue::Queue;
+use crate::rect::Cuboid;
+use cl_core::{ImageDesc, ImageFormat, Mem, Pitch};
+
+/// The format and access of a new [`Image`].
+///
+/// The size has one number for each axis: `[width]`, `[width, height]` or `[width, height, depth]`.
+/// The format follows from the type of pixel: `[u8; 4]` is RGBA, and kernels read it with
+/// `read_imageui`, or with `read_imagef` if it is [`normalized`](Self::normalized).
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct ImageBuilder<'q, 'ctx> {
+    queue: &'q Queue<'ctx>,
+    access: Option<Access>,
+    format: Option<ImageFormat>,
+    normalized: bool,
+    array: bool,
+}
+
+impl<'ctx> Queue<'ctx> {
+    /// Starts an image.
+    #[doc(alias = "clCreateImage")]
+    pub fn image(&self) -> ImageBuilder<'_, 'ctx> {
+        ImageBuilder { queue: self, access: None, format: None, normalized: false, array: false }
+    }
+}
+
+impl Context {
+    /// The formats that images of this kind and access can have.
+    #[doc(alias = "clGetSupportedImageFormats")]
+    pub fn image_formats(&self, kind: ImageKind, access: Access) -> Result<Vec<ImageFormat>> {
+        self.require(Feature::Images)?;
+        Ok(self.as_core().supported_image_formats(access.flags(), kind.code())?)
+    }
+}
+
+impl<'ctx> ImageBuilder<'_, 'ctx> {
+    /// Has kernels see integer channels as floats from 0 to 1, or from -1 to 1 if they are signed.
+    pub fn normalized(mut self) -> Self {
+        self.normalized = true;
+        self
+    }
+
+    /// Stores pixels in this format, such as BGRA or a packed one, in place of that of their type.
+    pub fn format(mut self, format: ImageFormat) -> Self {
+        self.format = Some(format);
+        self
+    }
+
+    /// Makes an array of images. The last axis of the size counts its layers.
+    pub fn array(mut self) -> Self {
+        self.array = true;
+        self
+    }
+
+    /// Limits what kernels may do with the image. Some formats exist only with such a limit.
+    pub fn kernel_access(mut self, access: Access) -> Self {
+        self.access = Some(access);
+        self
+    }
+
+    /// An image with a copy of `pixels`, which lie row after row.
+    pub fn upload<P: Pixel, const N: usize>(
+        self,
+        size: [usize; N],
+        pixels: &[P],
+    ) -> Result<Image<'ctx, P, N>> {
+        check_len("upload", size, "slice", pixels.len())?;
+        let mut image = self.unfilled(size)?;
+        self.queue.write_image(&mut image, pixels)?;
+        Ok(image)
+    }
+
+    /// An image whose bits are all zero.
+    pub fn zeros<P: Pixel, const N: usize>(self, size: [usize; N]) -> Result<Image<'ctx, P, N>> {
+        let mut image = self.unfilled(size)?;
+        self.queue.fill_image(&mut image, P::zeroed())?;
+        Ok(image)
+    }
+
+    /// An image of one or two axes whose pixels are the elements of `buffer`, with no copy. It has
+    /// the buffer's access flags. The buffer holds one row for each row of the image; where its
+    /// rows are longer, as [`Device::image_pitch_alignment`](crate::Device::image_pitch_alignment)
+    /// may ask, the image shows their start.
+    pub fn over<'a, P: Pixel, const N: usize>(
+        self,
+        buffer: &'a mut Buffer<'_, P>,
+        size: [usize; N],
+    ) -> Result<Image<'a, P, N>>
+    where
+        'ctx: 'a,
+    {
+        let (ctx, buffer) = (self.queue.ctx, &*buffer);
+        ctx.check_owns(buffer.context(), "the buffer")?;
+        let kind = match (N, self.array) {
+            (1, false) => ImageKind::D1Buffer,
+            (2, false) => ImageKind::D2,
+            _ => return Err(error!(Argument, "only a 1-D or 2-D image can lie over a buffer")),
+        };
+        if kind == ImageKind::D2 {
+            ctx.require(Feature::Image2dFromBuffer)?;
+        }
+        let mut permissions = buffer.lease.permissions;
+        match (permissions.kernel, self.access) {
+            (Access::ReadWrite, Some(asked)) => permissions.kernel = asked,
+            (has, Some(asked)) if has != asked => {
+                return Err(error!(
+                    Argument,
+                    "an image with Access::{asked:?} cannot lie over a buffer made with Access::{has:?}"
+                ));
+            }
+            _ => {}
+        }
+        let shape = self.shape::<P, N>(kind, size, permissions.kernel)?;
+        if shape.whole.is_empty() {
+            let stand_in = self.queue.buffer().zeros::<P>(row_alignment(ctx, kind)?)?;
+            let mem = create(ctx, shape, permissions.kernel, Some((&stand_in, stand_in.len())))?;
+            return Image::new(ctx, mem, shape, permissions, None);
+        }
+        let pitch = row_pitch(ctx, kind, size, buffer.len())?;
+        let mem = create(ctx, shape, permissions.kernel, Some((buffer, pitch)))?;
+        Image::new(ctx, mem, shape, permissions, Some(buffer.lease.span()))
+    }
+
+    /// The caller writes every pixel before the user sees the image.
+    fn unfilled<P: Pixel, const N: usize>(self, size: [usize; N]) -> Result<Image<'ctx, P, N>> {
+        let kind = match (N, self.array) {
+            (1, true) => {
+                return Err(error!(
+                    Argument,
+                    "the size of an array ends with its number of layers"
+                ));
+            }
+            (1, false) => ImageKind::D1,
+            (2, true) => ImageKind::D1Array,
+            (2, false) => ImageKind::D2,
+            (_, true) => ImageKind::D2Array,
+            (_, false) => ImageKind::D3,
+        };
+        let (ctx, kernel) = (self.queue.ctx, self.access.unwrap_or_default());
+        let shape = self.shape::<P, N>(kind, size, kernel)?;
+        let mem = create::<P>(ctx, shape, kernel, None)?;
+        Image::new(ctx, mem, shape, Permissions { kernel, ..Permissions::default() }, None)
+    }
+
+    /// Checks the format and size against the context's devices.
+    fn shape<P: Pixel, const N: usize>(
+        self,
+        kind: ImageKind,
+        size: [usize; N],
+        access: Access,
+    ) -> Result<Shape> {
+        let (ctx, whole) = (self.queue.ctx, Cuboid::whole(size));
+        let format = self.format.map_or_else(|| format_of(P::LAYOUT, self.normalized), Ok)?;
+        check_format(P::LAYOUT, format)?;
+        if !ctx.image_formats(kind, access)?.contains(&format) {
+            return Err(error!(
+                Unsupported,
+                "{} has no {kind} of the format {} with Access::{access:?}; `Context::image_formats` lists what it has",
+                ctx.device(),
+                describe(format)
+            ));
+        }
+        ctx.devices().iter().try_for_each(|device| kind.check_limits(device, &size))?;
+        byte_size::<P>(ctx, whole.len().unwrap_or(usize::MAX))
+            .map_err(|error| error.during(format_args!("an {kind} of size {size:?}")))?;
+        Ok(Shape { kind, format, whole })
+    }
+}
+
+/// The pixels that a row of a buffer must be a multiple of.
+fn row_alignment(ctx: &Context, kind: ImageKind) -> Result<usize> {
+    let mut devices = ctx.devices().iter().filter(|_| kind == ImageKind::D2);
+    devices.try_fold(1, |most, device| Ok(most.max(device.image_pitch_alignment()? as usize)))
+}
+
+/// The length of the rows of a buffer under an image that is not empty.
+fn row_pitch<const N: usize>(
+    ctx: &Context,
+    kind: ImageKind,
+    size: [usize; N],
+    len: usize,
+) -> Result<usize> {
+    let [width, height, _] = Cuboid::whole(size).size;
+    let (pitch, alignment) = (len / height, row_alignment(ctx, kind)?);
+    if pitch >= width && len.is_multiple_of(height) && pitch.is_multiple_of(alignment) {
+        return Ok(pitch);
+    }
+    let least = width.next_multiple_of(alignment);
+    Err(error!(
+        Range,
+        "an image of size {size:?} over a buffer of {len} elements: on {} it needs {height} rows of at least {least} elements, and a multiple of {alignment}",
+        ctx.device()
+    ))
+}
+
+/// `backing` is a buffer that covers the image, and the length of its rows.
+fn create<P: Pixel>(
+    ctx: &Context,
+    Shape { kind, format, whole }: Shape,
+    access: Access,
+    backing: Option<(&Buffer<'_, P>, usize)>,
+) -> Result<Held<Mem>> {
+    // Drivers refuse a size of zero.
+    let given = if whole.is_empty() { [1; 3] } else { whole.size };
+    let layer_axis = kind.layer_axis();
+    let pixel_axes = layer_axis.unwrap_or(kind.axes());
+    let row = backing.filter(|_| kind == ImageKind::D2).map_or(0, |(_, len)| len * size_of::<P>());
+    let desc = ImageDesc {
+        kind: kind.code(),
+        size: std::array::from_fn(|axis| if axis < pixel_axes { given[axis] } else { 0 }),
+        layers: layer_axis.map_or(0, |axis| given[axis]),
+        pitch: Pitch { row, slice: 0 },
+        // The image retains the buffer, and `as_core` keeps it from being used again.
+        backing: backing.map(|(buffer, _)| buffer.as_core()),
+    };
+    // SAFETY: there is no host pointer, and a backing buffer covers the image.
+    let mem =
+        unsafe { ctx.as_core().create_image(access.flags(), format, desc, std::ptr::null_mut()) };
+    mem.map(|mem| ctx.shared.hold(mem)).map_err(|error| {
+        Error::from(error)
+            .during(format_args!("making an {kind} of size {:?}", &whole.size[..kind.axes()]))
+    })
+}

@@ -1,0 +1,73 @@
+use crate::context::Context;
+use crate::device::Feature;
+use crate::engine::Kept;
+use crate::error::{Error, Result};
+use cl_core::{AddressingMode, FilterMode, info};
+use std::fmt;
+
+/// How a kernel reads between and outside the pixels of an image. `&sampler` is the argument for a
+/// `sampler_t` parameter.
+pub struct Sampler<'ctx> {
+    pub(crate) ctx: &'ctx Context,
+    pub(crate) core: Kept<cl_core::Sampler>,
+    pub(crate) filter: FilterMode,
+}
+
+impl Context {
+    /// A sampler whose coordinates count pixels.
+    #[doc(alias = "clCreateSampler", alias = "clCreateSamplerWithProperties")]
+    pub fn sampler(&self, addressing: AddressingMode, filter: FilterMode) -> Result<Sampler<'_>> {
+        if matches!(addressing, AddressingMode::REPEAT | AddressingMode::MIRRORED_REPEAT) {
+            return Err(error!(
+                Argument,
+                "{addressing:?} needs coordinates from 0 to 1; use `normalized_sampler`"
+            ));
+        }
+        Sampler::new(self, false, addressing, filter)
+    }
+
+    /// A sampler whose coordinates go from 0 to 1 across the image.
+    pub fn normalized_sampler(
+        &self,
+        addressing: AddressingMode,
+        filter: FilterMode,
+    ) -> Result<Sampler<'_>> {
+        Sampler::new(self, true, addressing, filter)
+    }
+}
+
+impl<'ctx> Sampler<'ctx> {
+    fn new(
+        ctx: &'ctx Context,
+        normalized: bool,
+        addressing: AddressingMode,
+        filter: FilterMode,
+    ) -> Result<Self> {
+        ctx.require(Feature::Images)?;
+        let core =
+            ctx.as_core().create_sampler(normalized, addressing, filter).map_err(|error| {
+                Error::from(error)
+                    .during(format_args!("making a sampler with {addressing:?} and {filter:?}"))
+            })?;
+        Ok(Self { ctx, core: Kept::new(&ctx.shared, core), filter })
+    }
+
+    /// The handle in the layer below.
+    #[doc(alias = "clGetSamplerInfo")]
+    pub fn as_core(&self) -> &cl_core::Sampler {
+        &self.core
+    }
+
+    /// Adopts a sampler of this context.
+    pub fn from_core(ctx: &'ctx Context, sampler: cl_core::Sampler) -> Result<Self> {
+        let core = Kept::new(&ctx.shared, sampler);
+        ctx.check_owns_core(core.info(info::sampler::CONTEXT)?, "the sampler")?;
+        Ok(Self { ctx, filter: core.info(info::sampler::FILTER_MODE)?, core })
+    }
+}
+
+impl fmt::Debug for Sampler<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Sampler").field("filter", &self.filter).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,121 @@
+use super::{Rect, check_same_size};
+use crate::engine::Command;
+use crate::error::Result;
+use crate::memory::{AsView, AsViewMut, HostAccess, Span};
+use crate::queue::Queue;
+use crate::types::ClType;
+use cl_core::{Blocking, Pitch, Placement};
+
+/// A checked transfer that is not empty, in bytes, rows and slices.
+struct Plan {
+    to: Placement,
+    from: Placement,
+    region: [usize; 3],
+}
+
+/// Each side is a rectangle, the length of its memory, and the byte at which that memory starts.
+fn plan<T, const N: usize, const M: usize>(
+    verb: &str,
+    (to, to_len, to_start): (Rect<N>, usize, usize),
+    (from, from_len, from_start): (Rect<M>, usize, usize),
+) -> Result<Option<Plan>> {
+    let to_part = to.check(to_len).map_err(|e| e.during(format_args!("{verb}, destination")))?;
+    let from_part = from.check(from_len).map_err(|e| e.during(format_args!("{verb}, source")))?;
+    check_same_size::<N, M>(verb, to_part, from_part)?;
+    let [width, height, depth] = to_part.size;
+    Ok((!to_part.is_empty()).then(|| Plan {
+        to: to.place::<T>(to_part, to_start),
+        from: from.place::<T>(from_part, from_start),
+        region: [width * size_of::<T>(), height, depth],
+    }))
+}
+
+/// Rectangles. Each side is some memory and a [`Rect`] in it, and both rectangles have one size.
+impl Queue<'_> {
+    /// Copies a rectangle of a slice into a buffer or view, and returns when it is there.
+    #[doc(alias = "clEnqueueWriteBufferRect")]
+    pub fn write_rect<T: ClType, const N: usize, const M: usize>(
+        &self,
+        to: &mut impl AsViewMut<T>,
+        to_rect: impl Into<Rect<N>>,
+        from: &[T],
+        from_rect: impl Into<Rect<M>>,
+    ) -> Result<()> {
+        let (verb, to) = ("write_rect", to.as_view_mut());
+        self.check_host_use(verb, to.span, HostAccess::WriteOnly)?;
+        let Span { allocation, start, .. } = to.span;
+        let sides = ((to_rect.into(), to.len(), start), (from_rect.into(), from.len(), 0));
+        let Some(plan) = plan::<T, N, M>(verb, sides.0, sides.1)? else {
+            return self.finish_transfer(None);
+        };
+        let (mem, host) = ((&*allocation.mem, plan.to), (from.as_ptr().cast(), plan.from));
+        let uses = [allocation.track.write()];
+        // SAFETY: each rectangle lies inside its memory, and the transfer ends before this returns.
+        let stamp = self.submit_with_event(Command::new(verb, &uses), |core, events| unsafe {
+            core.enqueue_write_buffer_rect(mem, Blocking::No, host, plan.region, events)
+        })?;
+        self.finish_transfer(Some(stamp))
+    }
+
+    /// Copies a rectangle of a buffer or view into a slice, and returns when it is there.
+    #[doc(alias = "clEnqueueReadBufferRect")]
+    pub fn read_rect<T: ClType, const N: usize, const M: usize>(
+        &self,
+        from: &impl AsView<T>,
+        from_rect: impl Into<Rect<M>>,
+        to: &mut [T],
+        to_rect: impl Into<Rect<N>>,
+    ) -> Result<()> {
+        let (verb, from) = ("read_rect", from.as_view());
+        self.check_host_use(verb, from.span, HostAccess::ReadOnly)?;
+        let Span { allocation, start, .. } = from.span;
+        let sides = ((to_rect.into(), to.len(), 0), (from_rect.into(), from.len(), start));
+        let Some(plan) = plan::<T, N, M>(verb, sides.0, sides.1)? else {
+            return self.finish_transfer(None);
+        };
+        let (mem, host) = ((&*allocation.mem, plan.from), (to.as_mut_ptr().cast(), plan.to));
+        let uses = [allocation.track.read()];
+        // SAFETY: each rectangle lies inside its memory, and the transfer ends before this returns.
+        let stamp = self.submit_with_event(Command::new(verb, &uses), |core, events| unsafe {
+            core.enqueue_read_buffer_rect(mem, Blocking::No, host, plan.region, events)
+        })?;
+        self.finish_transfer(Some(stamp))
+    }
+
+    /// Copies a rectangle between buffers or views, without waiting.
+    #[doc(alias = "clEnqueueCopyBufferRect")]
+    pub fn copy_rect<T: ClType, const N: usize, const M: usize>(
+        &self,
+        to: &mut impl AsViewMut<T>,
+        to_rect: impl Into<Rect<N>>,
+        from: &impl AsView<T>,
+        from_rect: impl Into<Rect<M>>,
+    ) -> Result<()> {
+        let (to, from) = (to.as_view_mut(), from.as_view());
+        self.ctx.check_owns(to.span.ctx, "the destination")?;
+        self.ctx.check_owns(from.span.ctx, "the source")?;
+        let to_side = (to_rect.into(), to.len(), to.span.start);
+        let from_side = (from_rect.into(), from.len(), from.span.start);
+        let Some(plan) = plan::<T, N, M>("copy_rect", to_side, from_side)? else { return Ok(()) };
+        if !std::ptr::eq(to.span.allocation, from.span.allocation) {
+            return self.copy_planned(to.span, from.span, &plan);
+        }
+        // Within one buffer the specification allows only one pitch.
+        let [row, height, depth] = plan.region;
+        let packed = Placement { origin: [0; 3], pitch: Pitch { row, slice: row * height } };
+        // SAFETY: the first copy writes every byte.
+        let between = unsafe { self.uninit::<u8>(row * height * depth) }?;
+        self.copy_planned(between.lease.span(), from.span, &Plan { to: packed, ..plan })?;
+        self.copy_planned(to.span, between.lease.span(), &Plan { from: packed, ..plan })
+    }
+
+    fn copy_planned(&self, to: Span<'_>, from: Span<'_>, plan: &Plan) -> Result<()> {
+        let uses = [to.allocation.track.write(), from.allocation.track.read()];
+        let (to, from) = ((&*to.allocation.mem, plan.to), (&*from.allocation.mem, plan.from));
+        // SAFETY: each rectangle lies inside its buffer, and the command is ordered against both.
+        self.submit(Command::new("copy_rect", &uses), |core, events| unsafe {
+            core.enqueue_copy_buffer_rect(to, from, plan.region, events)
+        })
+        .map(drop)
+    }
+}

@@ -1,0 +1,185 @@
+use super::block::Address;
+use super::{SvmSlice, SvmSliceMut, SvmSpan};
+use crate::engine::{Command, Stamp, keep_until_ended};
+use crate::error::Result;
+use crate::queue::Queue;
+use crate::transfer::{LARGEST_PATTERN, Mapped, MappedRef, SEED_SIZE, check_lengths, with_room};
+use crate::types::ClType;
+use cl_core::{Blocking, MapFlags};
+use std::ptr::{self, NonNull};
+use std::sync::Arc;
+
+/// Shared virtual memory. Each command takes a borrowed [`Svm`](crate::Svm) or a slice of one.
+impl Queue<'_> {
+    /// The elements as a host slice. This blocks until earlier commands on the memory have ended,
+    /// and none can be issued while the guard lives.
+    #[doc(alias = "clEnqueueSVMMap", alias = "clEnqueueSVMUnmap")]
+    pub fn map_svm<'a, T: ClType>(
+        &self,
+        svm: impl Into<SvmSliceMut<'a, T>>,
+    ) -> Result<Mapped<'a, T>> {
+        let slice = svm.into().0;
+        let (span, track) = (slice.span, &slice.span.block.track);
+        self.check_owns_svm(span)?;
+        let first = NonNull::new(span.address().cast::<T>()).unwrap_or(NonNull::dangling());
+        let guard =
+            MappedRef { elements: NonNull::slice_from_raw_parts(first, slice.len()), track };
+        if slice.is_empty() {
+            return self.ctx.verdict().map(|()| Mapped(guard));
+        }
+        let mut is_mapped = false;
+        let submitted =
+            self.submit_with_event(Command::new("map_svm", &[track.write()]), |core, events| {
+                let flags = MapFlags::READ | MapFlags::WRITE;
+                // SAFETY: the span lies inside its memory, and every later command ends the mapping first.
+                unsafe {
+                    core.enqueue_svm_map(Blocking::No, flags, span.address(), span.size, events)
+                }?;
+                is_mapped = true;
+                Ok(())
+            });
+        if is_mapped {
+            let address = Address(first.cast());
+            track.note_mapping(&self.lane, move |core, events| {
+                let Address(first) = { address };
+                // SAFETY: this runs when the guard is gone, and not again after it has succeeded.
+                unsafe { core.enqueue_svm_unmap(first.as_ptr(), events) }
+            });
+        }
+        self.finish_transfer(Some(submitted?)).map(|()| Mapped(guard))
+    }
+
+    /// Copies from a host slice of the same length, and returns when the data is there.
+    pub fn write_svm<'a, T: ClType>(
+        &self,
+        to: impl Into<SvmSliceMut<'a, T>>,
+        from: &[T],
+    ) -> Result<()> {
+        let to = to.into().0;
+        self.check_owns_svm(to.span)?;
+        check_lengths("write_svm", to.len(), from.len())?;
+        // SAFETY: the lengths agree, and the transfer ends before this returns.
+        let stamp =
+            (!to.is_empty()).then(|| unsafe { self.start_svm_write(to.span, from.as_ptr()) });
+        self.finish_transfer(stamp.transpose()?)
+    }
+
+    /// Copies into a host slice of the same length, and returns when the data is there.
+    pub fn read_svm<'a, T: ClType>(
+        &self,
+        from: impl Into<SvmSlice<'a, T>>,
+        to: &mut [T],
+    ) -> Result<()> {
+        // SAFETY: the slice is borrowed exclusively.
+        unsafe { self.read_svm_into(from.into(), to) }
+    }
+
+    /// The contents of shared virtual memory.
+    pub fn download_svm<'a, T: ClType>(&self, from: impl Into<SvmSlice<'a, T>>) -> Result<Vec<T>> {
+        let from = from.into();
+        let mut values = with_room(from.len())?;
+        // SAFETY: the `Vec` has the room, and a read that succeeds has written every element.
+        unsafe {
+            self.read_svm_into(
+                from,
+                ptr::slice_from_raw_parts_mut(values.as_mut_ptr(), from.len()),
+            )?;
+            values.set_len(from.len());
+        }
+        Ok(values)
+    }
+
+    /// Copies between shared virtual memory of the same length, without waiting.
+    #[doc(alias = "clEnqueueSVMMemcpy")]
+    pub fn copy_svm<'a, 'b, T: ClType>(
+        &self,
+        to: impl Into<SvmSliceMut<'a, T>>,
+        from: impl Into<SvmSlice<'b, T>>,
+    ) -> Result<()> {
+        let (to, from) = (to.into().0, from.into());
+        self.ctx.check_owns(to.span.block.ctx, "the destination")?;
+        self.ctx.check_owns(from.span.block.ctx, "the source")?;
+        check_lengths("copy_svm", to.len(), from.len())?;
+        self.copy_svm_span(to.span, from.span)
+    }
+
+    /// Sets every element, without waiting.
+    #[doc(alias = "clEnqueueSVMMemFill")]
+    pub fn fill_svm<'a, T: ClType>(
+        &self,
+        to: impl Into<SvmSliceMut<'a, T>>,
+        value: T,
+    ) -> Result<()> {
+        let to = to.into().0.span;
+        self.check_owns_svm(to)?;
+        if to.size == 0 || size_of::<T>().is_power_of_two() && size_of::<T>() <= LARGEST_PATTERN {
+            return self.fill_svm_span(to, &value);
+        }
+        let seed = vec![value; SEED_SIZE.min(to.size).div_ceil(size_of::<T>())];
+        let mut done = size_of_val(&seed[..]);
+        // SAFETY: the seed fits the span, and is kept until the write has ended.
+        let stamp = unsafe { self.start_svm_write(to.part(0, done), seed.as_ptr()) }?;
+        keep_until_ended(&stamp, seed);
+        while done < to.size {
+            let more = done.min(to.size - done);
+            self.copy_svm_span(to.part(done, more), to.part(0, more))?;
+            done += more;
+        }
+        Ok(())
+    }
+
+    fn check_owns_svm(&self, span: SvmSpan<'_>) -> Result<()> {
+        self.ctx.check_owns(span.block.ctx, "the shared virtual memory")
+    }
+
+    /// # Safety
+    /// `from` covers the span, and stays valid and unchanged until the stamp has ended.
+    unsafe fn start_svm_write<T>(&self, to: SvmSpan<'_>, from: *const T) -> Result<Arc<Stamp>> {
+        let uses = [to.block.track.write()];
+        // SAFETY: by the caller's promise, and the command is ordered as a write.
+        self.submit_with_event(Command::new("write_svm", &uses), |core, events| unsafe {
+            core.enqueue_svm_copy(Blocking::No, to.address(), from.cast(), to.size, events)
+        })
+    }
+
+    /// # Safety
+    /// `to` may be written until this returns.
+    unsafe fn read_svm_into<T: ClType>(&self, from: SvmSlice<'_, T>, to: *mut [T]) -> Result<()> {
+        self.check_owns_svm(from.span)?;
+        check_lengths("read_svm", to.len(), from.len())?;
+        if from.is_empty() {
+            return self.finish_transfer(None);
+        }
+        let (uses, from) = ([from.span.block.track.read()], from.span);
+        // SAFETY: the lengths agree, and the transfer ends before this returns.
+        let stamp =
+            self.submit_with_event(Command::new("read_svm", &uses), |core, events| unsafe {
+                core.enqueue_svm_copy(Blocking::No, to.cast(), from.address(), from.size, events)
+            })?;
+        self.finish_transfer(Some(stamp))
+    }
+
+    /// The span starts and ends on a whole pattern.
+    pub(super) fn fill_svm_span<T: Copy>(&self, to: SvmSpan<'_>, pattern: &T) -> Result<()> {
+        if to.size > 0 {
+            let uses = [to.block.track.write()];
+            // SAFETY: the span lies inside its memory, and the command is ordered as a write.
+            self.submit(Command::new("fill_svm", &uses), |core, events| unsafe {
+                core.enqueue_svm_fill(to.address(), pattern, to.size, events)
+            })?;
+        }
+        Ok(())
+    }
+
+    /// The spans have one size and do not overlap.
+    fn copy_svm_span(&self, to: SvmSpan<'_>, from: SvmSpan<'_>) -> Result<()> {
+        if to.size > 0 {
+            let uses = [to.block.track.write(), from.block.track.read()];
+            // SAFETY: each span lies inside its memory, and the command is ordered against both.
+            self.submit(Command::new("copy_svm", &uses), |core, events| unsafe {
+                core.enqueue_svm_copy(Blocking::No, to.address(), from.address(), to.size, events)
+            })?;
+        }
+        Ok(())
+    }
+}
