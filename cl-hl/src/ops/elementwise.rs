@@ -75,7 +75,8 @@ fn store<E: Element>(queue: &Queue<'_>, out: ViewMut<'_, E>, bound: &Bound<'_>) 
     let tile = match hardware.style {
         // Every CPU driver vectorises across work-items that do one thing each.
         Style::Cpu => Tile { group: hardware.largest_group.min(1024), items: 1 },
-        Style::Gpu | Style::Nvidia => Tile { group: 256, items: 4 },
+        // The bus is full once each work-item has 16 bytes on their way.
+        Style::Gpu | Style::Nvidia => Tile { group: 256, items: (16 / size_of::<E>()).max(4) },
     };
     let mut args = ArgList::new();
     args.push(out.with_offset()).push(len as u64);

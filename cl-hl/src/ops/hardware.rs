@@ -69,9 +69,10 @@ impl Hardware {
                 without_doubles = Some(device.to_string());
             }
         }
-        // A CPU without vectors of its own imitates a GPU, as llvmpipe does.
-        let (kind, lanes) = (device.device_type()?, device.native_vector_width_float()? as usize);
-        let is_cpu = kind.contains(DeviceType::CPU) && !quirks::is_simulator(kind) && lanes > 1;
+        // Simulators and llvmpipe call themselves CPUs, but run kernels the way a GPU does.
+        let (kind, loop_limit) = (device.device_type()?, quirks::loop_limit(&device.name()?));
+        let is_cpu =
+            kind.contains(DeviceType::CPU) && !quirks::is_simulator(kind) && loop_limit.is_none();
         let style = if is_cpu || largest_group < GPU_GROUP || local_bytes < GPU_LOCAL_BYTES {
             Style::Cpu
         } else if has_warps && largest_group >= 2 * GPU_GROUP && local_bytes >= 48 << 10 {
@@ -83,9 +84,10 @@ impl Hardware {
             style,
             compute_units: (device.max_compute_units()? as usize).max(1),
             largest_group,
-            vector_bytes: lanes.saturating_mul(size_of::<f32>()),
+            vector_bytes: (device.native_vector_width_float()? as usize)
+                .saturating_mul(size_of::<f32>()),
             rounds_division,
-            loop_limit: quirks::loop_limit(&device.name()?),
+            loop_limit,
             without_doubles,
         })
     }

@@ -288,3 +288,14 @@ fn operations_on_two_devices_see_each_other() {
         assert_same(&queues[0].download(&y).unwrap(), &[65.0; 3000]);
     });
 }
+
+#[test]
+fn a_grid_may_have_more_than_65535_groups() -> Result<()> {
+    if !super::is_simulated() {
+        let (queue, len) = (queue(), (1 << 26) + 2000);
+        let counted = ops::eval(&queue, ops::index(len).cast::<u32>())?;
+        let expected = Vec::from_iter(len as u32 - 3000..len as u32);
+        assert_same(&queue.download(&counted.slice(len - 3000..)?)?, &expected);
+    }
+    Ok(())
+}

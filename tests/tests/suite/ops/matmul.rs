@@ -1,7 +1,7 @@
 use super::{Framed, assert_same, has_doubles, is_simulated, queue, random};
 use cl_hl::{Result, ops};
 
-fn product<T: Copy + Default>(
+pub fn product<T: Copy + Default>(
     a: &[T],
     b: &[T],
     [m, k, n]: [usize; 3],

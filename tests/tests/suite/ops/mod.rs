@@ -6,9 +6,10 @@ mod matmul;
 mod random;
 mod reductions;
 mod refusals;
+mod small_devices;
 mod sort;
 
-use cl_hl::{Buffer, ClType, Context, ErrorKind, Queue, Result};
+use cl_hl::{Buffer, ClType, Context, Queue};
 use cl_tests::Driver;
 use std::fmt::Debug;
 use std::sync::LazyLock;
@@ -72,14 +73,5 @@ fn assert_same<T: PartialEq + Debug>(got: &[T], expected: &[T]) {
     assert_eq!(got.len(), expected.len());
     if let Some(i) = got.iter().zip(expected).position(|(a, b)| a != b) {
         panic!("element {i} of {} is {:?}, not {:?}", got.len(), got[i], expected[i]);
-    }
-}
-
-#[track_caller]
-fn assert_refused<T: Debug>(result: Result<T>, kind: ErrorKind, facts: &[&str]) {
-    let error = result.unwrap_err();
-    assert_eq!(error.kind(), kind, "{error}");
-    for fact in facts {
-        assert!(error.to_string().contains(fact), "{fact:?} is not in: {error}");
     }
 }
