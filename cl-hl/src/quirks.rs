@@ -20,6 +20,9 @@ pub(crate) struct Quirks {
     /// Intel's CPU runtime deadlocks a worker thread for good when that thread is the last to let go
     /// of an out-of-order queue, as after a release with work pending. It gets in-order queues.
     pub in_order_only: bool,
+    /// NVIDIA waits for the device when a program is released. So that `Drop` does not block, the
+    /// context keeps dropped programs until its next build.
+    pub program_release_blocks: bool,
     /// rusticl 22.3 reports twice the local memory that a kernel declares.
     pub doubles_local_memory: bool,
     /// rusticl's kernels keep their last arguments alive, so waiting for the destructor callback of
@@ -47,6 +50,7 @@ impl Quirks {
             launches_forget_samplers: is_old_pocl,
             crashes_on_lone_buffer_image: is_old_pocl,
             in_order_only: name == "Intel(R) OpenCL",
+program_release_blocks: name.contains("NVIDIA"),
             doubles_local_memory: name == "rusticl",
             kernels_keep_arguments: name == "rusticl",
             maps_start_at_first_layer: name == "rusticl",

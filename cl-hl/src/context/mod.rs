@@ -11,6 +11,7 @@ use crate::engine::{Held, Overruns, Pool, Shared};
 use crate::error::Result;
 use crate::quirks::Quirks;
 use crate::staging::Stager;
+use parking_lot::Mutex;
 use std::fmt;
 use std::sync::Arc;
 
@@ -29,7 +30,9 @@ pub struct Context {
     extras: extras::Extras,
     /// Set with `check_overruns`.
     pub(crate) overruns: Option<Overruns>,
-    pub(crate) pool: Pool,
+    /// A share of each program, where the quirk `program_release_blocks` asks for it.
+pub(crate) programs: Mutex<Vec<Arc<dyn Send + Sync>>>,
+pub(crate) pool: Pool,
     pub(crate) stager: Stager,
     pub(crate) shared: Arc<Shared>,
     /// Never empty.
@@ -71,6 +74,7 @@ impl Context {
         let memory = limits.iter().map(|limits| limits.global_bytes).min().unwrap_or(0);
         let share = usize::try_from(memory / 16).unwrap_or(usize::MAX);
         Ok(Self {
+programs: Mutex::default(),
             pool: Pool::new(settings.pool_limit.unwrap_or(share)),
             stager: Stager::new(&shared, settings.staging_mode()?, settings.staging_threads),
             #[cfg(feature = "ops")]

@@ -51,7 +51,13 @@ impl ProgramCore {
 
 impl<'ctx> Program<'ctx> {
     pub(super) fn new(ctx: &'ctx Context, core: ProgramCore) -> Self {
-        Self { ctx, core: Arc::new(core) }
+        let core = Arc::new(core);
+if ctx.shared.quirks.program_release_blocks {
+let mut programs = ctx.programs.lock();
+programs.retain(|program| Arc::strong_count(program) > 1);
+programs.push(core.clone());
+}
+Self { ctx, core }
     }
 
     pub(crate) fn adopt(ctx: &'ctx Context, handle: Held<cl_core::Program>) -> Self {
