@@ -1,7 +1,7 @@
 //! Every workaround for a particular driver, with its reason. What all drivers get, such as never
 //! failing a user event, is explained where it is done.
 
-use cl_core::Status;
+use cl_core::{Status, info};
 
 /// How the driver of one platform departs from the others.
 #[derive(Clone, Copy, Debug)]
@@ -50,7 +50,7 @@ impl Quirks {
             launches_forget_samplers: is_old_pocl,
             crashes_on_lone_buffer_image: is_old_pocl,
             in_order_only: name == "Intel(R) OpenCL",
-program_release_blocks: name.contains("NVIDIA"),
+            program_release_blocks: name.contains("NVIDIA"),
             doubles_local_memory: name == "rusticl",
             kernels_keep_arguments: name == "rusticl",
             maps_start_at_first_layer: name == "rusticl",
@@ -90,7 +90,22 @@ pub(crate) fn loop_limit(device_name: &str) -> Option<usize> {
     device_name.contains("llvmpipe").then_some(65_535)
 }
 
-/// Intel refuses to list the kernels of a built program that has none.
-pub(crate) fn means_no_kernels(error: &cl_core::Error) -> bool {
-    error.status() == Some(Status::INVALID_PROGRAM_EXECUTABLE)
+/// The names of a built program's kernels, joined by semicolons. Asked for them when there are none,
+/// NVIDIA corrupts the heap and Intel refuses.
+pub(crate) fn kernel_names(program: &cl_core::Program) -> cl_core::Result<String> {
+    match program.info(info::program::NUM_KERNELS) {
+        Ok(0) => Ok(String::new()),
+        Err(error) if error.status() == Some(Status::INVALID_PROGRAM_EXECUTABLE) => {
+            Ok(String::new())
+        }
+        count => count.and_then(|_| program.info(info::program::KERNEL_NAMES)),
+    }
+}
+
+/// With argument info, NVIDIA's compiler writes assembly that does not parse for a kernel without
+/// parameters. Such kernels then get one of this name, which users never see.
+pub(crate) const FILLER_PARAMETER: &str = "cl_hl_filler";
+
+pub(crate) fn may_need_filler_parameters(log: &str) -> bool {
+    log.contains("ptxas") && log.contains("Parsing error near '}'")
 }

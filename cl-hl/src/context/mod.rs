@@ -31,8 +31,8 @@ pub struct Context {
     /// Set with `check_overruns`.
     pub(crate) overruns: Option<Overruns>,
     /// A share of each program, where the quirk `program_release_blocks` asks for it.
-pub(crate) programs: Mutex<Vec<Arc<dyn Send + Sync>>>,
-pub(crate) pool: Pool,
+    pub(crate) programs: Mutex<Vec<Arc<dyn Send + Sync>>>,
+    pub(crate) pool: Pool,
     pub(crate) stager: Stager,
     pub(crate) shared: Arc<Shared>,
     /// Never empty.
@@ -74,7 +74,7 @@ impl Context {
         let memory = limits.iter().map(|limits| limits.global_bytes).min().unwrap_or(0);
         let share = usize::try_from(memory / 16).unwrap_or(usize::MAX);
         Ok(Self {
-programs: Mutex::default(),
+            programs: Mutex::default(),
             pool: Pool::new(settings.pool_limit.unwrap_or(share)),
             stager: Stager::new(&shared, settings.staging_mode()?, settings.staging_threads),
             #[cfg(feature = "ops")]

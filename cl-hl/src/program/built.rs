@@ -52,12 +52,12 @@ impl ProgramCore {
 impl<'ctx> Program<'ctx> {
     pub(super) fn new(ctx: &'ctx Context, core: ProgramCore) -> Self {
         let core = Arc::new(core);
-if ctx.shared.quirks.program_release_blocks {
-let mut programs = ctx.programs.lock();
-programs.retain(|program| Arc::strong_count(program) > 1);
-programs.push(core.clone());
-}
-Self { ctx, core }
+        if ctx.shared.quirks.program_release_blocks {
+            let mut programs = ctx.programs.lock();
+            programs.retain(|program| Arc::strong_count(program) > 1);
+            programs.push(core.clone());
+        }
+        Self { ctx, core }
     }
 
     pub(crate) fn adopt(ctx: &'ctx Context, handle: Held<cl_core::Program>) -> Self {
@@ -109,11 +109,7 @@ Self { ctx, core }
     /// Each kernel's name in the source and to the driver.
     fn listed_kernels(&self) -> Result<Vec<(String, String)>> {
         let quirks = &self.ctx.shared.quirks;
-        let names = match self.as_core().info(info::program::KERNEL_NAMES) {
-            Err(error) if crate::quirks::means_no_kernels(&error) => String::new(),
-            names => names?,
-        };
-        let mut names: Vec<_> = names
+        let mut names: Vec<_> = crate::quirks::kernel_names(self.as_core())?
             .split(';')
             .map(str::trim)
             .filter(|name| !name.is_empty())

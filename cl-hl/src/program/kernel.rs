@@ -55,6 +55,10 @@ impl<'ctx> Kernel<'ctx> {
             Some(saved) => saved.clone(),
             None => Signature::of(name, &handle)?,
         };
+        if signature.parameters().is_empty() && handle.info(info::kernel::NUM_ARGS)? == 1 {
+            // SAFETY: the hidden parameter is the `int` of `quirks::FILLER_PARAMETER`, and nobody else has the kernel.
+            unsafe { handle.set_arg(0, &0i32) }?;
+        }
         let needs = |device: &crate::Device| {
             let local_size = handle
                 .work_group_info(device.as_core(), info::work_group::COMPILE_WORK_GROUP_SIZE)?;

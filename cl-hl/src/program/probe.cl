@@ -9,7 +9,9 @@
 // Arrays are classed as pointers too, but unlike them change type after a comma.
 #define CL_HL_IS_POINTER(x) (__builtin_classify_type(x) == 5 && CL_HL_SAME(__typeof__(x), __typeof__((0, x))))
 #define CL_HL_VALUE(i, x, offset) \
-    CL_HL_ANSWER(i, sizeof(x), offset, CL_HL_IS_POINTER(x) ? 0xffffffffu : CL_HL_NUMBER(__typeof__(x)))
-#define CL_HL_MEMBER(i, T, member) CL_HL_VALUE(i, ((__global T *)0)->member, __builtin_offsetof(T, member))
+    CL_HL_ANSWER(i, sizeof(x), offset, CL_HL_IS_POINTER(x) ? 0xffffffffu : CL_HL_NUMBER(__typeof__((0, x))))
+#define CL_HL_MEMBER(i, T, member) CL_HL_VALUE(i, ((T *)0)->member, __builtin_offsetof(T, member))
+
+struct cl_hl_control { char first; float second; };
 
 __kernel void cl_hl_probe(__global uint *cl_hl_out) {

@@ -16,6 +16,9 @@ use std::fmt::Write;
 
 const PROBE: &str = "<type probe>";
 
+const CONTROL: Fact =
+    Fact { size: 4, align: 1, offset: 4, number: Some(Number { scalar: Scalar::Float, lanes: 1 }) };
+
 /// Size, alignment or offset, and which number it is.
 type Answer = [u32; 3];
 
@@ -50,31 +53,41 @@ impl ProgramCore {
             questions.iter().filter(|question| facts.lacks(question)).cloned().collect();
         let Some(recipe) = unit.recipe.as_ref().filter(|_| !open.is_empty()) else { return Ok(()) };
         while !open.is_empty() {
-            let (text, first_line) = probe_source(&open);
+            // A compiler that cannot answer this would seem to have no member of any name.
+            let control = ("struct cl_hl_control".to_owned(), "second".to_owned());
+            let asked = [&open[..], std::slice::from_ref(&control)].concat();
+            let (text, first_line) = probe_source(&asked);
             let probe = Recipe {
                 source: recipe.source.with_appendix(File::new(PROBE, &text)?)?,
                 options: format!("{} -w", recipe.options),
             };
-            let error =
-                match self.rebuild(ctx, unit, &probe) {
-                    Ok((program, _)) => {
-                        for (device, answers) in ctx.devices().iter().zip(&mut facts.0) {
-                            let raw = run(ctx, device, &program, open.len())?;
-                            answers.extend(open.iter().zip(raw).map(|(question, raw)| {
-                                (question.clone(), Some(read(question, raw)))
-                            }));
+            let error = match self.rebuild(ctx, unit, &probe) {
+                Ok((program, _)) => {
+                    for (device, answers) in ctx.devices().iter().zip(&mut facts.0) {
+                        let raw = run(ctx, device, &program, asked.len())?;
+                        if raw.last().map(|&answer| read(&control, answer)) != Some(CONTROL) {
+                            return Err(error!(
+                                Unsupported,
+                                "the compiler of {device} answers wrongly about types; use built-in types or `declare`"
+                            ));
                         }
-                        break;
+                        answers.extend(
+                            open.iter().zip(raw).map(|(question, raw)| {
+                                (question.clone(), Some(read(question, raw)))
+                            }),
+                        );
                     }
-                    Err(error) if error.kind() == ErrorKind::Build => error,
-                    Err(error) => return Err(error),
-                };
+                    break;
+                }
+                Err(error) if error.kind() == ErrorKind::Build => error,
+                Err(error) => return Err(error),
+            };
             // Each question has a line of its own, so the errors tell which ones have no answer.
             let refused: Vec<_> = (error.build_logs().iter().flat_map(|log| &log.diagnostics))
                 .filter(|found| found.severity == Severity::Error && found.file == PROBE)
-                .filter_map(|found| open.get(found.line.checked_sub(first_line)?).cloned())
+                .filter_map(|found| asked.get(found.line.checked_sub(first_line)?).cloned())
                 .collect();
-            if refused.is_empty() {
+            if refused.is_empty() || refused.contains(&control) {
                 return Err(
                     error.during(format_args!("asking the compiler what `{}` is", open[0].0))
                 );

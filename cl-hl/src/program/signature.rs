@@ -55,8 +55,9 @@ impl Signature {
             Err(error) if is_withheld(error) => Ok(Parameter::new(None)),
             declaration => Ok(Parameter::new(Some(declaration?))),
         };
-        let parameters =
-            (0..kernel.info(info::kernel::NUM_ARGS)?).map(parameter).collect::<Result<_>>()?;
+        let mut parameters =
+            (0..kernel.info(info::kernel::NUM_ARGS)?).map(parameter).collect::<Result<Vec<_>>>()?;
+        parameters.retain(|parameter| parameter.name() != Some(crate::quirks::FILLER_PARAMETER));
         Ok(Self { name: name.to_owned(), parameters })
     }
 

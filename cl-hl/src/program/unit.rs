@@ -8,6 +8,8 @@ use crate::context::Context;
 use crate::diagnostic::BuildLog;
 use crate::engine::Held;
 use crate::error::Result;
+use crate::quirks::{FILLER_PARAMETER, KEEP_ARGUMENT_INFO, may_need_filler_parameters};
+use cl_core::info;
 use parking_lot::Mutex;
 use std::sync::Arc;
 
@@ -51,27 +53,64 @@ impl Unit {
 
 impl Recipe {
     pub fn build(&self, ctx: &Context) -> Result<Made> {
-        self.make(ctx, |program| program.build(&[], &self.options))
+        self.make(ctx, &self.options, build).or_else(|error| {
+            let has_cure =
+                error.build_logs().iter().any(|log| may_need_filler_parameters(&log.text));
+            if has_cure { self.build_with_fillers(ctx) } else { Err(error) }
+        })
     }
 
     pub fn compile(&self, ctx: &Context) -> Result<Made> {
-        self.make(ctx, |program| program.compile(&[], &self.options, &[]))
+        self.make(ctx, &self.options, |program, options| program.compile(&[], options, &[]))
     }
 
     fn make(
         &self,
         ctx: &Context,
-        step: impl FnOnce(&cl_core::Program) -> cl_core::Result<()>,
+        options: &str,
+        step: impl FnOnce(&cl_core::Program, &str) -> cl_core::Result<()>,
     ) -> Result<Made> {
         let program =
             ctx.shared.hold(ctx.as_core().create_program_with_source(&[&self.source.text])?);
-        let made = step(&program);
+        let made = step(&program, options);
         let logs = read_logs(ctx, &program, Some(&self.source));
         match made {
             Ok(()) => Ok((program, logs)),
-            Err(cause) => Err(build_error(cause, &self.options, logs)),
+            Err(cause) => Err(build_error(cause, options, logs)),
         }
     }
+
+    /// A build without argument info tells which kernels need a [`FILLER_PARAMETER`].
+    fn build_with_fillers(&self, ctx: &Context) -> Result<Made> {
+        let (plain, logs) =
+            self.make(ctx, self.options.replace(KEEP_ARGUMENT_INFO, "").trim(), build)?;
+        let mut macros = String::new();
+        for kernel in plain
+            .create_kernels()?
+            .into_iter()
+            .map(|kernel| ctx.shared.hold(kernel))
+            .collect::<Vec<_>>()
+        {
+            if kernel.info(info::kernel::NUM_ARGS)? == 0 {
+                let name = kernel.info(info::kernel::FUNCTION_NAME)?;
+                macros += &format!("#define {name}(nothing) {name}(int {FILLER_PARAMETER})\n");
+            }
+        }
+        let filled = ctx
+            .shared
+            .hold(ctx.as_core().create_program_with_source(&[&macros, &self.source.text])?);
+        if let Err(error) = build(&filled, &self.options) {
+            log::warn!(
+                "arguments go unchecked, since the program builds only without their info: {error}"
+            );
+            return Ok((plain, logs));
+        }
+        Ok((filled, logs))
+    }
+}
+
+fn build(program: &cl_core::Program, options: &str) -> cl_core::Result<()> {
+    program.build(&[], options)
 }
 
 /// Builds a program that was not made from source.

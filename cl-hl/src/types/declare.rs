@@ -19,7 +19,7 @@ pub(crate) fn structs_within(layout: &'static Layout, found: &mut Vec<&'static L
 pub(crate) fn declaration(layout: &Layout) -> String {
     let Shape::Struct(name, fields) = layout.shape else { return String::new() };
     let mut text = String::new();
-    let mut checks = format!("sizeof({name}) == {}", layout.size);
+    let mut checks = format!("(sizeof({name}) == {})", layout.size);
     let mut members = String::new();
     for Field { name: field, offset, layout } in fields {
         let (mut element, mut extents) = (*layout, String::new());
@@ -35,7 +35,8 @@ pub(crate) fn declaration(layout: &Layout) -> String {
             _ => element.to_string(),
         };
         members += &format!("    {c_type} {field}{extents};\n");
-        checks += &format!(" && __builtin_offsetof({name}, {field}) == {offset}");
+        // `&&` draws a warning from NVIDIA.
+        checks += &format!(" & (__builtin_offsetof({name}, {field}) == {offset})");
     }
     text += &format!(
         "typedef struct __attribute__((aligned({}))) {name} {{\n{members}}} {name};\n",

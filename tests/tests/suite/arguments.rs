@@ -2,7 +2,7 @@
 
 use cl_hl::ErrorKind::Argument;
 use cl_hl::*;
-use cl_tests::refused;
+use cl_tests::{refused, with_layer};
 
 /// Every scalar and vector type by value, through a kernel that stores its size and its last lane.
 #[test]
@@ -247,4 +247,45 @@ fn a_tuple_takes_32_arguments_and_a_list_more() -> Result<()> {
     }
     assert_eq!(queue.download(&out)?, [squares(40)]);
     Ok(())
+}
+
+/// NVIDIA's refusal of a kernel without parameters, acted out on any driver.
+#[test]
+fn kernels_stay_checked_beside_one_without_parameters() {
+    with_layer(|layer| {
+        let test = || -> Result<()> {
+            let ctx = Context::new()?;
+            let queue = ctx.queue()?;
+            let source = "kernel void none(void) {} kernel void set(global int *out) { *out = 4; }";
+            layer.answer(
+                "clGetProgramBuildInfo",
+                cl_sys::CL_PROGRAM_BUILD_LOG,
+                b"ptxas fatal: Parsing error near '}'\0",
+            );
+            let first = std::sync::atomic::AtomicBool::new(true);
+            layer.on("clBuildProgram", move |call| {
+                if first.swap(false, std::sync::atomic::Ordering::Relaxed) {
+                    call.reply(cl_sys::CL_BUILD_PROGRAM_FAILURE)
+                } else {
+                    call.forward()
+                }
+            });
+            let program = ctx.build(source)?;
+            let (none, set) = (program.kernel("none")?, program.kernel("set")?);
+            assert_eq!(layer.calls("clBuildProgram"), 3);
+            assert_eq!(
+                [none.signature().to_string(), set.signature().to_string()],
+                ["none()", "set(global int *out)"]
+            );
+            let mut out = queue.zeros::<i32>(1)?;
+            // SAFETY: each launch is one work item that writes at most the one element.
+            unsafe {
+                queue.launch(&none, 1, ())?;
+                queue.launch(&set, 1, &mut out)?;
+            }
+            assert_eq!(queue.download(&out)?, [4]);
+            Ok(())
+        };
+        test().unwrap();
+    });
 }

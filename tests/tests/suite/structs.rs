@@ -35,7 +35,7 @@ fn a_declared_struct_with_padding_nesting_and_arrays_arrives() -> Result<()> {
         all[1].kind += all[0].at.z + all[0].type.y;
         all[1].id._0 = sizeof(Outer);
     }";
-    let builder = ctx.program().declare::<Outer>().declare::<Inner>();
+    let builder = ctx.program().declare::<Outer>().declare::<Inner>().option("-Werror");
     let edit = builder.source("edit.cl", source).build()?.kernel("edit")?;
     let given = Inner { flag: 3, weights: [1.0, 2.0, 3.0] };
     let first =
