@@ -35,14 +35,14 @@ pub(crate) fn declaration(layout: &Layout) -> String {
             _ => element.to_string(),
         };
         members += &format!("    {c_type} {field}{extents};\n");
-        // `&&` draws a warning from NVIDIA.
-        checks += &format!(" & (__builtin_offsetof({name}, {field}) == {offset})");
+        // Compilers warn about `&&` and `&` between constants.
+        checks += &format!(" * (__builtin_offsetof({name}, {field}) == {offset})");
     }
     text += &format!(
         "typedef struct __attribute__((aligned({}))) {name} {{\n{members}}} {name};\n",
         layout.align
     );
-    text + &format!("typedef char {name}_is_laid_out_as_in_rust[{checks} ? 1 : -1];\n")
+    text + &format!("typedef char {name}_is_laid_out_as_in_rust[2 * {checks} - 1];\n")
 }
 
 fn extension_pragma(number: Number) -> &'static str {
