@@ -5,10 +5,14 @@ mod contest;
 mod python;
 pub mod raw;
 pub mod setup;
+pub mod transfer;
 
 pub use anyhow::{Result, ensure};
 pub use contest::{Contest, Results, Row, timed};
 pub use python::Python;
+
+/// For [`Python::start`]: PyOpenCL's transfers and temporaries.
+pub const PYOPENCL: &str = include_str!("peer.py");
 
 /// The context that every contender's device comes from. Prints the hardware.
 pub fn context() -> Result<cl_hl::Context> {

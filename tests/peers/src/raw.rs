@@ -30,6 +30,13 @@ impl Raw {
         Ok(Self { api: cl_sys::api()?, queue, context, device })
     }
 
+    /// A queue in cl-hl's context, where its pinned memory counts as pinned.
+    pub fn within(ctx: &cl_hl::Context) -> Result<Self> {
+        let (context, device) = (ctx.as_core().clone(), ctx.device().as_core().clone());
+        let queue = context.create_queue(&device, QueueProperties::empty())?;
+        Ok(Self { api: cl_sys::api()?, queue, context, device })
+    }
+
     pub fn another_queue(&self) -> Result<cl_core::Queue> {
         Ok(self.context.create_queue(&self.device, QueueProperties::empty())?)
     }
@@ -46,6 +53,13 @@ impl Raw {
 
     pub fn upload(&self, data: &[u32]) -> Result<cl_core::Mem> {
         Ok(self.context.create_buffer_from(MemFlags::READ_WRITE, data)?)
+    }
+
+    /// Makes a driver that allocates at first use do it now.
+    pub fn touch(&self, buffer: &cl_core::Mem) -> Result<()> {
+        // SAFETY: the buffer is this context's, and nothing else uses it.
+        unsafe { self.queue.enqueue_fill_buffer(buffer, &0u32, 0, 4, cl_core::Events::none()) }?;
+        Ok(self.queue.finish()?)
     }
 
     /// The first `len` words of one of this context's buffers.
