@@ -158,7 +158,7 @@ impl Run<'_> {
         let start = Instant::now();
         let (mut verdict, output) = shell::capture(command, TIME_LIMIT)?;
         if output.lines().any(is_oclgrind_report) {
-            verdict = verdict.and(Err(anyhow!("Oclgrind or valgrind reported an error")));
+            verdict = verdict.and(Err(anyhow!("Oclgrind reported an error")));
         }
         let seconds = start.elapsed().as_secs_f32();
         if let Err(reason) = verdict {
