@@ -12,6 +12,11 @@ use crate::shell;
 /// Why cl-hl has no item for some entry points. A name with `*` stands for all that contain the rest.
 const NOT_IN_CL_HL: &[(&str, &[&str])] = &[
     ("automatic: objects own their handles", &["clRetain*", "clRelease*"]),
+    (
+        "its properties all belong to extensions; use cl-core",
+        &["clCreateBufferWithProperties", "clCreateImageWithProperties"],
+    ),
+    ("runs a host function on raw pointers; use cl-core", &["clEnqueueNativeKernel"]),
     ("OpenGL sharing stays in cl-core", &["*GL*"]),
     (
         "deprecated",
@@ -53,7 +58,7 @@ pub fn run(options: &Options) -> Result<()> {
 
     let mut page = String::from(
         "# Entry points\n\n\
-         Every OpenCL entry point, the version that brought it, and what wraps it.\n\
+         Every OpenCL entry point, the version that brought it, and the item that does its work.\n\
          `cargo xtask ledger` writes this page from the `doc(alias)` attributes, and fails on a gap.\n\n\
          | C | Since | cl-core | cl-hl |\n|---|---|---|---|\n",
     );

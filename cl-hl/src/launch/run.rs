@@ -51,7 +51,11 @@ impl Queue<'_> {
     /// Where the driver does not tell a parameter's type ([`Parameter::type_name`](crate::Parameter::type_name)
     /// is `None`), or a program without source names a type of its own, the argument must fit too.
     #[inline]
-    #[doc(alias = "clEnqueueNDRangeKernel", alias = "clSetKernelArg")]
+    #[doc(
+        alias = "clEnqueueNDRangeKernel",
+        alias = "clSetKernelArg",
+        alias = "clSetKernelArgSVMPointer"
+    )]
     pub unsafe fn launch(
         &self,
         kernel: &Kernel<'_>,
