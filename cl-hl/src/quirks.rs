@@ -13,7 +13,7 @@ pub(crate) struct Quirks {
     pub builds_built_in_kernels: bool,
     /// PoCL renames built-in functions with macros, and so also a kernel called `step` or `mix`.
     kernel_prefix: &'static str,
-    /// PoCL 3.1 reads a sampler only when the kernel runs, and does not retain it until then.
+    /// PoCL reads a sampler only when the kernel runs, and does not retain it until then.
     pub launches_forget_samplers: bool,
     /// PoCL before 7 crashes on a launch whose only memory object is a 1-D image over a buffer.
     pub crashes_on_lone_buffer_image: bool,
@@ -47,7 +47,7 @@ impl Quirks {
             flush_runs_commands: name.contains("Oclgrind"),
             builds_built_in_kernels: is_pocl,
             kernel_prefix: if is_pocl { "_cl_" } else { "" },
-            launches_forget_samplers: is_old_pocl,
+            launches_forget_samplers: is_pocl,
             crashes_on_lone_buffer_image: is_old_pocl,
             in_order_only: name == "Intel(R) OpenCL",
             program_release_blocks: name.contains("NVIDIA"),

@@ -159,11 +159,14 @@ impl Context {
     }
 
     /// [`check_owns`](Self::check_owns) for an object from the layer below.
-    pub(crate) fn check_owns_core(&self, owner: cl_core::Context, what: &str) -> Result<()> {
+    pub(crate) fn check_adoptable(&self, owner: cl_core::Context, what: &str) -> Result<()> {
         if *self.shared.hold(owner) == *self.as_core() {
             return Ok(());
         }
-        Err(error!(ForeignContext, "{what} belongs to another context; adopt it into that one"))
+        Err(error!(
+            ForeignContext,
+            "the {what} belongs to another context; adopt that one with `Context::from_core`"
+        ))
     }
 
     /// What every wait and read ends with: whether its result can be trusted.

@@ -66,7 +66,8 @@ features! {
     SvmAtomics, "atomics in shared virtual memory", since 2 0 =>
         device.svm_capabilities()?.contains(SvmCapabilities::ATOMICS);
     Pipes, "pipes", since 2 0 => device.version() < Version::V3_0 || device.pipe_support()?;
-    DeviceQueues, "on-device queues", since 2 0 => device.max_on_device_queues()? > 0;
+    DeviceQueues, "on-device queues", since 2 0 => device.max_on_device_queues()? > 0
+        && (device.version() < Version::V3_0 || !device.device_enqueue_capabilities()?.is_empty());
     OutOfOrderQueues, "out-of-order queues", since 1 0 =>
         device.queue_on_host_properties()?.contains(QueueProperties::OUT_OF_ORDER);
     UnevenGroups, "work-groups of uneven size", since 2 0 =>

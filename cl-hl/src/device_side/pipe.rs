@@ -39,7 +39,7 @@ impl Context {
                 ));
             }
         }
-        // Drivers count a pipe's bytes in 32 bits.
+        // The call takes 32-bit numbers, whose product must not wrap in the driver.
         let limit = i32::MAX as usize / size;
         if capacity > limit {
             return Err(error!(
@@ -51,8 +51,10 @@ impl Context {
         let in_pipe = |error: Error| error.during(format_args!("a pipe of {capacity} packets"));
         byte_size::<T>(self, capacity).map_err(in_pipe)?;
         let (flags, capacity) = (MemFlags::READ_WRITE | MemFlags::HOST_NO_ACCESS, capacity.max(1));
-        let mem = self.as_core().create_pipe(flags, size as u32, capacity as u32);
-        Ok(Pipe::new(self, self.shared.hold(mem.map_err(|error| in_pipe(error.into()))?), capacity))
+        let mem = self
+            .pool
+            .with_room(|| Ok(self.as_core().create_pipe(flags, size as u32, capacity as u32)?));
+        Ok(Pipe::new(self, self.shared.hold(mem.map_err(in_pipe)?), capacity))
     }
 }
 
@@ -78,7 +80,7 @@ impl<'ctx, T: ClType> Pipe<'ctx, T> {
     /// While the result's launches use it, no command that is not ordered against them does.
     pub unsafe fn from_core(ctx: &'ctx Context, mem: Mem) -> Result<Self> {
         let mem = ctx.shared.hold(mem);
-        ctx.check_owns_core(mem.info(info::mem::CONTEXT)?, "the pipe")?;
+        ctx.check_adoptable(mem.info(info::mem::CONTEXT)?, "pipe")?;
         let kind = mem.info(info::mem::TYPE)?;
         if kind != MemType::PIPE {
             return Err(error!(Argument, "the object is a {kind:?}, not a pipe"));

@@ -74,7 +74,7 @@ impl<'ctx> DeviceQueue<'ctx> {
     /// Adopts an on-device queue of this context.
     pub fn from_core(ctx: &'ctx Context, queue: cl_core::Queue) -> Result<Self> {
         let core = Kept::new(&ctx.shared, queue);
-        ctx.check_owns_core(core.info(info::queue::CONTEXT)?, "the queue")?;
+        ctx.check_adoptable(core.info(info::queue::CONTEXT)?, "queue")?;
         if !core.info(info::queue::PROPERTIES)?.contains(QueueProperties::ON_DEVICE) {
             return Err(error!(Argument, "the queue is on the host, not on a device"));
         }

@@ -1,11 +1,11 @@
 use super::object::Shape;
 use super::pixel::{check_format, describe, format_of};
 use super::transfer::check_len;
-use super::{Image, ImageKind, Pixel};
+use super::{Image, ImageKind, Pixel, Region, RegionMut};
 use crate::context::Context;
 use crate::device::Feature;
 use crate::engine::Held;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::memory::{Access, Buffer, Permissions, byte_size};
 use crate::queue::Queue;
 use crate::rect::Cuboid;
@@ -149,7 +149,14 @@ impl<'ctx> ImageBuilder<'_, 'ctx> {
         let (ctx, kernel) = (self.queue.ctx, self.access.unwrap_or_default());
         let shape = self.shape::<P, N>(kind, size, kernel)?;
         let mem = create::<P>(ctx, shape, kernel, None)?;
-        Image::new(ctx, mem, shape, Permissions { kernel, ..Permissions::default() }, None)
+        let permissions = Permissions { kernel, ..Permissions::default() };
+        let image = Image::new(ctx, mem, shape, permissions, None)?;
+        if shape.whole.is_empty() {
+            // A sampler can still reach the pixel that stands in for it.
+            let stand_in = Region::<P, N>::new(&image.core, Cuboid::whole([1]));
+            self.queue.fill_image(RegionMut(stand_in), P::zeroed())?;
+        }
+        Ok(image)
     }
 
     /// Checks the format and size against the context's devices.
@@ -223,11 +230,11 @@ fn create<P: Pixel>(
         // The image retains the buffer, and `as_core` keeps it from being used again.
         backing: backing.map(|(buffer, _)| buffer.as_core()),
     };
+    let (core, host) = (ctx.as_core(), std::ptr::null_mut());
     // SAFETY: there is no host pointer, and a backing buffer covers the image.
-    let mem =
-        unsafe { ctx.as_core().create_image(access.flags(), format, desc, std::ptr::null_mut()) };
-    mem.map(|mem| ctx.shared.hold(mem)).map_err(|error| {
-        Error::from(error)
-            .during(format_args!("making an {kind} of size {:?}", &whole.size[..kind.axes()]))
-    })
+    let make = || Ok(unsafe { core.create_image(access.flags(), format, desc, host) }?);
+    let mem = ctx.pool.with_room(make).map_err(|error| {
+        error.during(format_args!("making an {kind} of size {:?}", &whole.size[..kind.axes()]))
+    })?;
+    Ok(ctx.shared.hold(mem))
 }

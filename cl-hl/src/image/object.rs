@@ -108,8 +108,8 @@ impl<'ctx, P: Pixel, const N: usize> Image<'ctx, P, N> {
         self.region(ranges).map(RegionMut)
     }
 
-    /// The handle in the layer below. Commands enqueued on it directly are not ordered against this
-    /// crate's.
+    /// The handle in the layer below. Commands on it are ordered against this crate's only inside
+    /// [`Queue::run_foreign`](crate::Queue::run_foreign).
     pub fn as_core(&self) -> &Mem {
         &self.core.mem
     }
@@ -121,12 +121,18 @@ impl<'ctx, P: Pixel, const N: usize> Image<'ctx, P, N> {
     /// no mapping, no command that is not ordered against them, no other adopted object.
     pub unsafe fn from_core(ctx: &'ctx Context, mem: Mem) -> Result<Self> {
         let mem = ctx.shared.hold(mem);
-        ctx.check_owns_core(mem.info(info::mem::CONTEXT)?, "the image")?;
+        ctx.check_adoptable(mem.info(info::mem::CONTEXT)?, "image")?;
         let code = mem.info(info::mem::TYPE)?;
         let kind = ImageKind::ALL.into_iter().find(|kind| kind.code() == code && kind.axes() == N);
         let kind = kind.ok_or_else(|| {
             error!(Argument, "the object is a {code:?}, not an image with {N} axes")
         })?;
+        if kind == ImageKind::D1Buffer {
+            return Err(error!(
+                Argument,
+                "commands on an {kind} need its buffer; adopt that, and make the image `over` it"
+            ));
+        }
         let format = mem.image_info(info::image::FORMAT)?;
         check_format(P::LAYOUT, format)?;
         let mut size = [1; N];

@@ -33,11 +33,15 @@ impl<'a, P: Pixel, const N: usize> Region<'a, P, N> {
         self.part.len().unwrap_or(usize::MAX)
     }
 
+    pub(super) fn bytes(self) -> usize {
+        self.len().saturating_mul(size_of::<P>())
+    }
+
     /// The pixels of a 1-D image as part of the buffer under it. Commands use that in its place,
     /// because drivers crash on such images or lose what is written to them.
     pub(super) fn in_buffer(self) -> Option<Span<'a>> {
         let buffer = self.image.buffer.filter(|_| self.image.shape.kind == ImageKind::D1Buffer)?;
-        Some(buffer.part(self.part.origin[0] * size_of::<P>(), self.len() * size_of::<P>()))
+        Some(buffer.part(self.part.origin[0] * size_of::<P>(), self.bytes()))
     }
 
     pub(super) fn corner(self) -> (&'a Mem, [usize; 3]) {

@@ -61,7 +61,7 @@ impl<'ctx> Sampler<'ctx> {
     /// Adopts a sampler of this context.
     pub fn from_core(ctx: &'ctx Context, sampler: cl_core::Sampler) -> Result<Self> {
         let core = Kept::new(&ctx.shared, sampler);
-        ctx.check_owns_core(core.info(info::sampler::CONTEXT)?, "the sampler")?;
+        ctx.check_adoptable(core.info(info::sampler::CONTEXT)?, "sampler")?;
         Ok(Self { ctx, filter: core.info(info::sampler::FILTER_MODE)?, core })
     }
 }

@@ -41,9 +41,12 @@ impl Queue<'_> {
         let (uses, host) = ([to.image.track().write()], (from.as_ptr().cast(), Pitch::default()));
         let stamp = (!from.is_empty()).then(|| {
             // SAFETY: the slice is as large as the region, and the transfer ends before this returns.
-            self.submit_with_event(Command::new(verb, &uses), |core, events| unsafe {
-                core.enqueue_write_image(to.corner(), Blocking::No, host, to.part.size, events)
-            })
+            self.submit_with_event(
+                Command::moving(verb, to.bytes(), &uses),
+                |core, events| unsafe {
+                    core.enqueue_write_image(to.corner(), Blocking::No, host, to.part.size, events)
+                },
+            )
         });
         self.finish_transfer(stamp.transpose()?)
     }
@@ -67,9 +70,12 @@ impl Queue<'_> {
         let (uses, host) =
             ([from.image.track().read()], (to.as_mut_ptr().cast(), Pitch::default()));
         // SAFETY: the slice is as large as the region, and the transfer ends before this returns.
-        let stamp = self.submit_with_event(Command::new(verb, &uses), |core, events| unsafe {
-            core.enqueue_read_image(from.corner(), Blocking::No, host, from.part.size, events)
-        })?;
+        let stamp = self.submit_with_event(
+            Command::moving(verb, from.bytes(), &uses),
+            |core, events| unsafe {
+                core.enqueue_read_image(from.corner(), Blocking::No, host, from.part.size, events)
+            },
+        )?;
         self.finish_transfer(Some(stamp))
     }
 
@@ -124,7 +130,7 @@ impl Queue<'_> {
         }
         let uses = [to.image.track().write(), from.image.track().read()];
         // SAFETY: each region lies inside its image, and the command is ordered against both.
-        self.submit(Command::new(verb, &uses), |core, events| unsafe {
+        self.submit(Command::moving(verb, to.bytes(), &uses), |core, events| unsafe {
             core.enqueue_copy_image(to.corner(), from.corner(), to.part.size, events)
         })
         .map(drop)
@@ -153,7 +159,7 @@ impl Queue<'_> {
         };
         let uses = [to.image.track().write()];
         // SAFETY: the region lies inside its image, and the command is ordered as a write.
-        self.submit(Command::new("fill_image", &uses), |core, events| unsafe {
+        self.submit(Command::moving("fill_image", to.bytes(), &uses), |core, events| unsafe {
             core.enqueue_fill_image(to.corner(), color, to.part.size, events)
         })
         .map(drop)
@@ -180,7 +186,7 @@ impl Queue<'_> {
         let (uses, to) =
             ([allocation.track.write(), from.image.track().read()], (&*allocation.mem, start));
         // SAFETY: the view is as large as the region, and the command is ordered against both.
-        self.submit(Command::new(verb, &uses), |core, events| unsafe {
+        self.submit(Command::moving(verb, from.bytes(), &uses), |core, events| unsafe {
             core.enqueue_copy_image_to_buffer(to, from.corner(), from.part.size, events)
         })
         .map(drop)
@@ -207,7 +213,7 @@ impl Queue<'_> {
         let (uses, from) =
             ([to.image.track().write(), allocation.track.read()], (&*allocation.mem, start));
         // SAFETY: the view is as large as the region, and the command is ordered against both.
-        self.submit(Command::new(verb, &uses), |core, events| unsafe {
+        self.submit(Command::moving(verb, to.bytes(), &uses), |core, events| unsafe {
             core.enqueue_copy_buffer_to_image(to.corner(), from, to.part.size, events)
         })
         .map(drop)

@@ -22,16 +22,6 @@ impl Context {
         let devices = devices.into_iter().map(Device::from_core).collect();
         Self::assemble(context, devices, &ContextBuilder::default())
     }
-
-    fn check_adoptable(&self, owner: cl_core::Context, what: &str) -> Result<()> {
-        if *self.shared.hold(owner) == *self.as_core() {
-            return Ok(());
-        }
-        Err(error!(
-            ForeignContext,
-            "the {what} belongs to another context; adopt that one with `Context::from_core`"
-        ))
-    }
 }
 
 impl<'ctx> Queue<'ctx> {

@@ -1,6 +1,8 @@
 use crate::context::Context;
+use crate::device_side::Pipe;
 use crate::engine::{Command, Track, Use};
 use crate::error::Result;
+use crate::image::{Image, Pixel};
 use crate::memory::Buffer;
 use crate::queue::Queue;
 use crate::types::ClType;
@@ -24,6 +26,22 @@ impl<T: ClType> MemoryObject for Buffer<'_, T> {}
 impl<T: ClType> Sealed for Buffer<'_, T> {
     fn parts(&self) -> Parts<'_> {
         Parts { ctx: self.context(), track: &self.lease.track, mem: self.as_core() }
+    }
+}
+
+impl<P: Pixel, const N: usize> MemoryObject for Image<'_, P, N> {}
+
+impl<P: Pixel, const N: usize> Sealed for Image<'_, P, N> {
+    fn parts(&self) -> Parts<'_> {
+        Parts { ctx: self.context(), track: self.core.track(), mem: self.as_core() }
+    }
+}
+
+impl<T: ClType> MemoryObject for Pipe<'_, T> {}
+
+impl<T: ClType> Sealed for Pipe<'_, T> {
+    fn parts(&self) -> Parts<'_> {
+        Parts { ctx: self.core.ctx, track: &self.core.track, mem: self.as_core() }
     }
 }
 

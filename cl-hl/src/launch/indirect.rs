@@ -81,7 +81,9 @@ pub(super) fn kernel_with_pointers(
     }
     let shared = &queue.ctx.shared;
     let program = shared.hold(kernel.core.handle.info(info::kernel::PROGRAM)?);
-    let fresh = shared.hold(program.create_kernel(kernel.name())?);
+    // The driver's name for the kernel may differ from the user's.
+    let name = kernel.core.handle.info(info::kernel::FUNCTION_NAME)?;
+    let fresh = shared.hold(program.create_kernel(&name)?);
     // SAFETY: nobody else has this kernel, and the memory is freed after the launch.
     unsafe { fresh.set_indirect_svm(&pointers) }
         .map_err(|error| Error::from(error).during("naming the indirect memory"))?;

@@ -122,6 +122,11 @@ impl Slot<'_> {
             (Object::Pipe { layout, .. }, Kind::Pipe(packet)) => {
                 self.check_type(packet, layout, Role::ByValue, value)
             }
+            // Nothing but its name tells that a type is a sampler.
+            (Object::Sampler(_), Kind::Value(Type::Named(name))) => Err(error!(
+                Argument,
+                "got a sampler; if `{name}` stands for `sampler_t`, declare the parameter as that"
+            )),
             (_, wanted) => Err(wrong_kind(value, wanted)),
         }
     }

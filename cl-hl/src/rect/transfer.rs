@@ -13,6 +13,12 @@ struct Plan {
     region: [usize; 3],
 }
 
+impl Plan {
+    fn bytes(&self) -> usize {
+        self.region.iter().product()
+    }
+}
+
 /// Each side is a rectangle, the length of its memory, and the byte at which that memory starts.
 fn plan<T, const N: usize, const M: usize>(
     verb: &str,
@@ -51,9 +57,12 @@ impl Queue<'_> {
         let (mem, host) = ((&*allocation.mem, plan.to), (from.as_ptr().cast(), plan.from));
         let uses = [allocation.track.write()];
         // SAFETY: each rectangle lies inside its memory, and the transfer ends before this returns.
-        let stamp = self.submit_with_event(Command::new(verb, &uses), |core, events| unsafe {
-            core.enqueue_write_buffer_rect(mem, Blocking::No, host, plan.region, events)
-        })?;
+        let stamp = self.submit_with_event(
+            Command::moving(verb, plan.bytes(), &uses),
+            |core, events| unsafe {
+                core.enqueue_write_buffer_rect(mem, Blocking::No, host, plan.region, events)
+            },
+        )?;
         self.finish_transfer(Some(stamp))
     }
 
@@ -76,9 +85,12 @@ impl Queue<'_> {
         let (mem, host) = ((&*allocation.mem, plan.from), (to.as_mut_ptr().cast(), plan.to));
         let uses = [allocation.track.read()];
         // SAFETY: each rectangle lies inside its memory, and the transfer ends before this returns.
-        let stamp = self.submit_with_event(Command::new(verb, &uses), |core, events| unsafe {
-            core.enqueue_read_buffer_rect(mem, Blocking::No, host, plan.region, events)
-        })?;
+        let stamp = self.submit_with_event(
+            Command::moving(verb, plan.bytes(), &uses),
+            |core, events| unsafe {
+                core.enqueue_read_buffer_rect(mem, Blocking::No, host, plan.region, events)
+            },
+        )?;
         self.finish_transfer(Some(stamp))
     }
 
@@ -101,10 +113,10 @@ impl Queue<'_> {
             return self.copy_planned(to.span, from.span, &plan);
         }
         // Within one buffer the specification allows only one pitch.
-        let [row, height, depth] = plan.region;
+        let [row, height, _] = plan.region;
         let packed = Placement { origin: [0; 3], pitch: Pitch { row, slice: row * height } };
         // SAFETY: the first copy writes every byte.
-        let between = unsafe { self.uninit::<u8>(row * height * depth) }?;
+        let between = unsafe { self.uninit::<u8>(plan.bytes()) }?;
         self.copy_planned(between.lease.span(), from.span, &Plan { to: packed, ..plan })?;
         self.copy_planned(to.span, between.lease.span(), &Plan { from: packed, ..plan })
     }
@@ -113,7 +125,7 @@ impl Queue<'_> {
         let uses = [to.allocation.track.write(), from.allocation.track.read()];
         let (to, from) = ((&*to.allocation.mem, plan.to), (&*from.allocation.mem, plan.from));
         // SAFETY: each rectangle lies inside its buffer, and the command is ordered against both.
-        self.submit(Command::new("copy_rect", &uses), |core, events| unsafe {
+        self.submit(Command::moving("copy_rect", plan.bytes(), &uses), |core, events| unsafe {
             core.enqueue_copy_buffer_rect(to, from, plan.region, events)
         })
         .map(drop)

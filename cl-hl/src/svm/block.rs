@@ -62,15 +62,12 @@ impl<'ctx> Block<'ctx> {
         // Drivers refuse a size of zero.
         let capacity = if guarded { size + GUARD_SIZE } else { size.max(1) };
         let asked = if align > DEFAULT_ALIGNMENT { align as u32 } else { 0 };
-        let start = ctx
-            .as_core()
-            .svm_alloc(flags | MemFlags::READ_WRITE, capacity, asked)
-            .map_err(|error| {
-                Error::from(error).during(format_args!(
-                    "allocating {size} bytes of shared virtual memory on {}",
-                    queue.device()
-                ))
-            })?;
+        let allocate =
+            || Ok(ctx.as_core().svm_alloc(flags | MemFlags::READ_WRITE, capacity, asked)?);
+        let start = ctx.pool.with_room(allocate).map_err(|error| {
+            let device = queue.device();
+            error.during(format_args!("allocating {size} bytes of shared memory on {device}"))
+        })?;
         let block = Self { ctx, track: Track::default(), start: Address(start), size, guarded };
         if !start.addr().get().is_multiple_of(align) {
             return Err(error!(

@@ -137,9 +137,12 @@ impl Queue<'_> {
     unsafe fn start_svm_write<T>(&self, to: SvmSpan<'_>, from: *const T) -> Result<Arc<Stamp>> {
         let uses = [to.block.track.write()];
         // SAFETY: by the caller's promise, and the command is ordered as a write.
-        self.submit_with_event(Command::new("write_svm", &uses), |core, events| unsafe {
-            core.enqueue_svm_copy(Blocking::No, to.address(), from.cast(), to.size, events)
-        })
+        self.submit_with_event(
+            Command::moving("write_svm", to.size, &uses),
+            |core, events| unsafe {
+                core.enqueue_svm_copy(Blocking::No, to.address(), from.cast(), to.size, events)
+            },
+        )
     }
 
     /// # Safety
@@ -152,10 +155,12 @@ impl Queue<'_> {
         }
         let (uses, from) = ([from.span.block.track.read()], from.span);
         // SAFETY: the lengths agree, and the transfer ends before this returns.
-        let stamp =
-            self.submit_with_event(Command::new("read_svm", &uses), |core, events| unsafe {
+        let stamp = self.submit_with_event(
+            Command::moving("read_svm", from.size, &uses),
+            |core, events| unsafe {
                 core.enqueue_svm_copy(Blocking::No, to.cast(), from.address(), from.size, events)
-            })?;
+            },
+        )?;
         self.finish_transfer(Some(stamp))
     }
 
@@ -164,7 +169,7 @@ impl Queue<'_> {
         if to.size > 0 {
             let uses = [to.block.track.write()];
             // SAFETY: the span lies inside its memory, and the command is ordered as a write.
-            self.submit(Command::new("fill_svm", &uses), |core, events| unsafe {
+            self.submit(Command::moving("fill_svm", to.size, &uses), |core, events| unsafe {
                 core.enqueue_svm_fill(to.address(), pattern, to.size, events)
             })?;
         }
@@ -176,7 +181,7 @@ impl Queue<'_> {
         if to.size > 0 {
             let uses = [to.block.track.write(), from.block.track.read()];
             // SAFETY: each span lies inside its memory, and the command is ordered against both.
-            self.submit(Command::new("copy_svm", &uses), |core, events| unsafe {
+            self.submit(Command::moving("copy_svm", to.size, &uses), |core, events| unsafe {
                 core.enqueue_svm_copy(Blocking::No, to.address(), from.address(), to.size, events)
             })?;
         }

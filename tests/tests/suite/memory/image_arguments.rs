@@ -1,5 +1,6 @@
 use cl_hl::{
-    Access, AddressingMode, Context, ErrorKind, FilterMode, Float2, Null, Result, Sampler,
+    Access, AddressingMode, ChannelOrder, ChannelType, Context, ErrorKind, FilterMode, Float2,
+    ImageFormat, ImageKind, Null, Result, Sampler,
 };
 use cl_tests::{Driver, refused};
 
@@ -28,6 +29,8 @@ const SOURCE: &str = "
         *out = read_imageui(texels, 4).x;
     }
     kernel void mark(write_only image1d_buffer_t texels) { write_imageui(texels, 1, (uint4)(9)); }
+    typedef sampler_t filter;
+    kernel void renamed(filter how) {}
     kernel void optional(global const int *from, global int *to) { *to = from ? *from : -1; }";
 
 #[test]
@@ -150,6 +153,10 @@ fn an_image_of_the_wrong_kind_access_or_class_is_refused() -> Result<()> {
             queue.launch(&turn, 1, (&red, &mut to)),
             &["a buffer of f32", "pass an image2d_t"],
         );
+        argument(
+            queue.launch(&program.kernel("renamed")?, 1, &linear),
+            &["`filter`", "`sampler_t`"],
+        );
         argument(queue.launch(&turn, 1, (Null, &mut to)), &["a null pointer"]);
         argument(queue.launch(&sample, 1, (&image, 0u64, at, &mut red)), &["pass a sampler"]);
         argument(
@@ -192,5 +199,82 @@ fn a_pointer_may_be_null() -> Result<()> {
     // SAFETY: as above.
     unsafe { queue.launch(&optional, 1, (Null, &mut to)) }?;
     assert_eq!(queue.download(&to)?, [-1]);
+    Ok(())
+}
+
+#[test]
+fn a_sampler_finds_zero_in_an_empty_image() -> Result<()> {
+    let ctx = Context::new()?;
+    let (queue, sample) = (ctx.queue()?, ctx.build(SOURCE)?.kernel("sample")?);
+    let edge = ctx.sampler(AddressingMode::CLAMP_TO_EDGE, FilterMode::NEAREST)?;
+    let mut red = queue.zeros::<f32>(1)?;
+    for (pixels, expected) in [(&[[3.0f32; 4]][..], 3.0), (&[], 0.0)] {
+        let image = queue.image().upload([pixels.len(), 1], pixels)?;
+        // SAFETY: one work item reads through a sampler that stays inside, and writes one element.
+        unsafe { queue.launch(&sample, 1, (&image, &edge, Float2::splat(9.0), &mut red)) }?;
+        assert_eq!(queue.download(&red)?, [expected]);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_read_write_parameter_needs_both_rights() -> Result<()> {
+    let ctx = Context::new()?;
+    let queue = ctx.queue()?;
+    let source = "kernel void twice(read_write image2d_t image) {
+        write_imageui(image, (int2)(0), 2 * read_imageui(image, (int2)(0)));
+    }";
+    let built = ctx.program().source("twice.cl", source).option("-cl-std=CL3.0").build();
+    if ctx.device().max_read_write_image_args().unwrap_or(0) == 0 {
+        assert!(built.is_err());
+        return Ok(());
+    }
+    let twice = built?.kernel("twice")?;
+    let with = |access| queue.image().kernel_access(access).upload([1, 1], &[[1u8, 2, 3, 4]]);
+    let mut image = with(Access::ReadWrite)?;
+    // SAFETY: one work item has the one pixel.
+    unsafe {
+        queue.launch(&twice, 1, &mut image)?;
+        refused(queue.launch(&twice, 1, &image), ErrorKind::Argument, &["&mut image"]);
+        for access in [Access::ReadOnly, Access::WriteOnly] {
+            refused(
+                queue.launch(&twice, 1, &mut with(access)?),
+                ErrorKind::Argument,
+                &[&format!("{access:?}")],
+            );
+        }
+    }
+    assert_eq!(queue.download_image(&image)?, [[2, 4, 6, 8]]);
+    Ok(())
+}
+
+#[test]
+fn depth_images_and_colour_images_do_not_fit_each_other() -> Result<()> {
+    let ctx = Context::new()?;
+    let queue = ctx.queue()?;
+    let format = ImageFormat { order: ChannelOrder::DEPTH, channel_type: ChannelType::FLOAT };
+    let depths = queue.image().format(format).upload([1, 1], &[0.25f32]);
+    if !ctx.image_formats(ImageKind::D2, Access::ReadWrite)?.contains(&format) {
+        refused(depths, ErrorKind::Unsupported, &["DEPTH"]);
+        return Ok(());
+    }
+    let source = "
+        kernel void deep(read_only image2d_depth_t image, global float *z) { *z = read_imagef(image, (int2)(0)); }
+        kernel void flat(read_only image2d_t image) {}";
+    let program = ctx.program().source("depth.cl", source).option("-cl-std=CL2.0").build()?;
+    let (deep, flat) = (program.kernel("deep")?, program.kernel("flat")?);
+    let (depths, mut z) = (depths?, queue.zeros::<f32>(1)?);
+    let colours = queue.image().upload([1, 1], &[[0.5f32; 4]])?;
+    // SAFETY: one work item reads the one pixel, and writes one element.
+    unsafe {
+        queue.launch(&deep, 1, (&depths, &mut z))?;
+        refused(
+            queue.launch(&deep, 1, (&colours, &mut z)),
+            ErrorKind::Argument,
+            &["pass an image2d_depth_t"],
+        );
+        refused(queue.launch(&flat, 1, &depths), ErrorKind::Argument, &["got an image2d_depth_t"]);
+    }
+    assert_eq!(queue.download(&z)?, [0.25]);
     Ok(())
 }

@@ -55,8 +55,16 @@ fn exercise<const N: usize>(
     drop(mapped);
     expect(&image, &marked(4), "unmap");
 
+    other.migrate(&image)?;
+    expect(&image, &[], "migrate");
+
     // SAFETY: the image is idle, and only one of the two is used from here on.
-    let adopted = unsafe { Image::<[u8; 4], N>::from_core(&ctx, image.as_core().clone()) }?;
+    let adopted = unsafe { Image::<[u8; 4], N>::from_core(&ctx, image.as_core().clone()) };
+    if kind == ImageKind::D1Buffer {
+        refused(adopted, ErrorKind::Argument, &["`over`"]);
+        return Ok(());
+    }
+    let adopted = adopted?;
     assert_eq!((adopted.kind(), adopted.size()), (kind, size));
     expect(&adopted, &[], "adopt");
     Ok(())
@@ -335,5 +343,23 @@ fn empty_images_and_regions_work() -> Result<()> {
     assert_eq!(queue.map_image(&mut empty)?.get([0, 0]), None);
     assert_eq!((empty.size(), queue.download_image(&empty)?.len()), ([0, 2], 0));
     assert_eq!(queue.download_image(&image)?, ramp(6));
+    Ok(())
+}
+
+#[test]
+fn foreign_commands_on_an_image_keep_their_place() -> Result<()> {
+    let ctx = Context::new()?;
+    let (queue, other, gate) = (ctx.queue()?, ctx.queue()?, ctx.user_event()?);
+    let mut image = queue.image().zeros([2, 1])?;
+    other.wait_for(gate.event())?;
+    other.fill_image(&mut image, [1u8; 4])?;
+    // SAFETY: the command writes the image's first pixel.
+    unsafe {
+        queue.run_foreign([&mut image], [], |queue, [image], []| {
+            queue.enqueue_fill_image((image, [0; 3]), [2; 4], [1; 3], cl_core::Events::none())
+        })
+    }??;
+    gate.complete()?;
+    assert_eq!(other.download_image(&image)?, [[2; 4], [1; 4]]);
     Ok(())
 }

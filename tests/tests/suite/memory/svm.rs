@@ -5,14 +5,14 @@ use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
 
 use super::offers;
 
-/// One source for all, so that drivers with a cache compile it once.
+/// One source for all, so that drivers with a cache compile it once. PoCL renames `step`.
 pub const SOURCE: &str = "
     kernel void add(global int *to, global const int *from) {
         to[get_global_id(0)] += from[get_global_id(0)];
     }
     kernel void widen(global const int4 *from) {}
     typedef struct Link { ulong next; long value; } Link;
-    kernel void walk(global const Link *link, global long *sum) {
+    kernel void step(global const Link *link, global long *sum) {
         for (; link; link = (global const Link *)link->next) *sum += link->value;
     }";
 
@@ -86,19 +86,19 @@ fn a_kernel_follows_pointers_into_indirect_memory() -> Result<()> {
     if !has_svm(&queue, Grain::Coarse) {
         return Ok(());
     }
-    let walk = ctx.build(SOURCE)?.kernel("walk")?;
+    let step = ctx.build(SOURCE)?.kernel("step")?;
     let mut tail = queue.upload_svm(Grain::Coarse, &[Link { next: 0, value: 20 }])?;
     let mut head =
         queue.upload_svm(Grain::Coarse, &[Link { next: tail.as_ptr() as u64, value: 1 }])?;
     let (mut sum, gate) = (queue.zeros::<i64>(1)?, ctx.user_event()?);
     // SAFETY: one work item reads both links and writes the sum.
-    unsafe { queue.launch(&walk, 1, (&head, &mut sum, Indirect(&tail))) }?;
+    unsafe { queue.launch(&step, 1, (&head, &mut sum, Indirect(&tail))) }?;
     assert_eq!(queue.download(&sum)?, [21]);
 
     // Neither a later write nor the drop overtakes the launch.
     queue.wait_for(gate.event())?;
     // SAFETY: as above.
-    unsafe { queue.launch(&walk, 1, (&head, &mut sum, Indirect(&tail))) }?;
+    unsafe { queue.launch(&step, 1, (&head, &mut sum, Indirect(&tail))) }?;
     other.fill_svm(&mut tail, Link { next: 0, value: 0 })?;
     drop(tail);
     gate.complete()?;
@@ -107,7 +107,7 @@ fn a_kernel_follows_pointers_into_indirect_memory() -> Result<()> {
     // The kernel does not remember the memory that is gone.
     queue.map_svm(&mut head)?[0].next = 0;
     // SAFETY: one work item reads the one link and writes the sum.
-    unsafe { queue.launch(&walk, 1, (&head, &mut sum)) }?;
+    unsafe { queue.launch(&step, 1, (&head, &mut sum)) }?;
     assert_eq!(queue.download(&sum)?, [43]);
     Ok(())
 }
@@ -212,10 +212,10 @@ fn empty_and_adopted_memory_works() -> Result<()> {
     queue.copy_svm(x.slice_mut(2..)?, &empty)?;
     queue.migrate(&empty)?;
     assert!(queue.map_svm(&mut empty)?.is_empty() && queue.download_svm(&empty)?.is_empty());
-    let walk = ctx.build(SOURCE)?.kernel("walk")?;
+    let step = ctx.build(SOURCE)?.kernel("step")?;
     let (links, mut sum) = (queue.zeros_svm::<[u64; 2]>(Grain::Coarse, 1)?, queue.upload(&[3i64])?);
     // SAFETY: an empty slice is a null pointer, which the kernel does not follow.
-    unsafe { queue.launch(&walk, 1, (links.slice(1..)?, &mut sum)) }?;
+    unsafe { queue.launch(&step, 1, (links.slice(1..)?, &mut sum)) }?;
     assert_eq!((queue.download_svm(&x)?, queue.download(&sum)?), (vec![4, 4], vec![3]));
     Ok(())
 }
