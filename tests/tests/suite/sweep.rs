@@ -49,9 +49,10 @@ impl Sweep {
             assert!(self.errors >= 5, "only {} runs failed", self.errors);
             self.is_done = true;
         } else if let Err(error) = result {
-            // A device that cannot be listed or asked is left out.
-            let is_told =
-                error.status() == Some(Status(FAULT)) || error.kind() == ErrorKind::NoDevice;
+            // A device that cannot be listed or asked is left out, and clSVMAlloc has no status.
+            let is_told = error.status() == Some(Status(FAULT))
+                || error.kind() == ErrorKind::NoDevice
+                || error.to_string().contains("clSVMAlloc");
             assert!(is_told, "the cause is lost");
             self.errors += 1;
         }
@@ -219,5 +220,70 @@ fn launching_on_views_and_two_queues_with_overruns_checked() {
             drop(ctx);
             layer.assert_no_leaks();
         }
+    });
+}
+
+#[test]
+fn saving_and_loading_a_program() {
+    with_layer(|layer| {
+        let ctx = Context::new().unwrap();
+        let (queue, program) = (ctx.queue().unwrap(), ctx.build(AXPY).unwrap());
+        let mut sweep = Sweep::new(layer, false);
+        while !sweep.is_done {
+            let mut loaded = None;
+            sweep.run_next(|| {
+                // SAFETY: the bytes were saved a moment ago.
+                loaded = Some(unsafe { ctx.load(&program.save()?) }?);
+                Ok(())
+            });
+            let Some(loaded) = loaded else { continue };
+            let (x, mut y) = (queue.upload(&[1, 2]).unwrap(), queue.zeros(2).unwrap());
+            axpy(&queue, &loaded.kernel("axpy").unwrap(), 3, &x, &mut y).unwrap();
+            assert_eq!(queue.download(&y).unwrap(), [3, 6]);
+        }
+        drop((queue, program));
+        drop(ctx);
+        layer.assert_no_leaks();
+    });
+}
+
+#[test]
+fn a_fused_reduction() {
+    fn dot(ctx: &Context) -> Result<()> {
+        let queue = ctx.queue()?;
+        let (x, y) = (queue.upload(&[1i32, 2, 3])?, queue.upload(&[4i32, 5, 6])?);
+        assert_eq!(cl_hl::ops::sum(&queue, &x * &y)?, 32);
+        Ok(())
+    }
+
+    with_layer(|layer| {
+        let mut sweep = Sweep::new(layer, false);
+        while !sweep.is_done {
+            // The context keeps the kernels that it has built.
+            let ctx = Context::new().unwrap();
+            while !sweep.is_done && is_usable(dot(&ctx)) {
+                sweep.run_next(|| dot(&ctx));
+            }
+            drop(ctx);
+            layer.assert_no_leaks();
+        }
+    });
+}
+
+#[test]
+fn images_and_shared_memory_over_two_queues() {
+    sweep_in_context(|ctx| {
+        let (first, second) = (ctx.queue()?, ctx.queue()?);
+        let mut image = first.image().upload([2, 1], &[[1.0f32; 4], [2.0; 4]])?;
+        drop(second.map_image(&mut image)?);
+        assert_eq!(first.download_image(&image)?, [[1.0; 4], [2.0; 4]]);
+
+        let mut shared = match first.upload_svm(cl_hl::Grain::Coarse, &[1, 2]) {
+            Err(error) if error.kind() == ErrorKind::Unsupported => return Ok(()),
+            shared => shared?,
+        };
+        second.map_svm(&mut shared)?[0] = 5;
+        assert_eq!(first.download_svm(&shared)?, [5, 2]);
+        second.fill_svm(&mut shared, 0)
     });
 }
