@@ -33,6 +33,8 @@ pub(crate) struct ProgramCore {
     /// What its binaries are to be built with, as a driver may leave some of the work until then.
     pub(super) options: String,
     pub(super) cache_key: Option<u128>,
+    /// The names of built-in kernels, which PoCL 7 does not tell.
+    pub(super) built_in: Option<String>,
     /// It is compiled so that the local size need not divide the global size.
     pub uneven_groups: bool,
 }
@@ -40,8 +42,8 @@ pub(crate) struct ProgramCore {
 impl ProgramCore {
     pub(super) fn new((handle, logs): Made, units: Vec<Arc<Unit>>) -> Self {
         let uneven_groups = units.iter().any(|unit| unit.allows_uneven_groups());
-        let (homes, signatures, options, cache_key) = Default::default();
-        Self { handle, logs, units, homes, signatures, options, cache_key, uneven_groups }
+        let (homes, signatures, options, cache_key, built_in) = Default::default();
+        Self { handle, logs, units, homes, signatures, options, cache_key, built_in, uneven_groups }
     }
 
     pub(super) fn without_source(ctx: &Context, made: Made) -> Self {
@@ -109,7 +111,12 @@ impl<'ctx> Program<'ctx> {
     /// Each kernel's name in the source and to the driver.
     fn listed_kernels(&self) -> Result<Vec<(String, String)>> {
         let quirks = &self.ctx.shared.quirks;
-        let mut names: Vec<_> = crate::quirks::kernel_names(self.as_core())?
+        let ask = || crate::quirks::kernel_names(self.as_core());
+        let mut names: Vec<_> = self
+            .core
+            .built_in
+            .clone()
+            .map_or_else(ask, Ok)?
             .split(';')
             .map(str::trim)
             .filter(|name| !name.is_empty())

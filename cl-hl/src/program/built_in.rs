@@ -45,6 +45,7 @@ impl Context {
         } else {
             (program, Vec::new())
         };
-        Ok(Program::new(self, ProgramCore::without_source(self, made)))
+        let built_in = Some(names.join(";"));
+        Ok(Program::new(self, ProgramCore { built_in, ..ProgramCore::without_source(self, made) }))
     }
 }

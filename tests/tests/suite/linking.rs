@@ -1,9 +1,10 @@
 //! Compiling and linking, SPIR-V and built-in kernels.
 
 use cl_hl::{Context, ErrorKind, Feature, Object, Program};
+use cl_sys::{CL_DEVICE_BUILT_IN_KERNELS, CL_PROGRAM_KERNEL_NAMES, cl_program};
 use cl_tests::*;
 
-use crate::scaffold::all_devices;
+use crate::scaffold::{AXPY, all_devices, axpy};
 
 /// Unsigned, because rusticl 22 cannot link a unit with signed arithmetic to one without.
 fn compile<'ctx>(ctx: &'ctx Context, name: &str, text: &str) -> cl_hl::Result<Object<'ctx>> {
@@ -184,5 +185,28 @@ fn a_built_in_kernel_runs() {
         // SAFETY: each work item adds its own elements.
         unsafe { queue.launch(&kernel, 3, (a.aliased(), b.aliased(), &mut sum)) }.unwrap();
         assert_eq!(queue.download(&sum).unwrap(), [11, 22, 33]);
+    });
+}
+
+/// No driver at hand runs its built-in kernels, so a program from source stands in for them.
+#[test]
+fn built_in_kernels_go_by_the_names_that_were_asked_for() {
+    with_layer(|layer| {
+        let ctx = Context::new().unwrap();
+        let stand_in = ctx.as_core().create_program_with_source(&[AXPY]).unwrap();
+        stand_in.build(&[], "").unwrap();
+        let stand_in = stand_in.into_raw() as usize;
+        layer.answer("clGetDeviceInfo", CL_DEVICE_BUILT_IN_KERNELS, *b"other; axpy;\0");
+        layer.answer("clGetProgramInfo", CL_PROGRAM_KERNEL_NAMES, *b"<internal-error>\0");
+        // SAFETY: the program is one of this context, and its reference is given away.
+        layer.on("clCreateProgramWithBuiltInKernels", move |call| unsafe {
+            call.reply_with(stand_in as cl_program)
+        });
+        refused(ctx.built_in_kernels(&["axyp"]), ErrorKind::UnknownKernel, &["`other`, `axpy`"]);
+        let kernel = ctx.built_in_kernels(&["axpy"]).unwrap().kernel("axpy").unwrap();
+        let queue = ctx.queue().unwrap();
+        let (x, mut y) = (queue.upload(&[1, 2]).unwrap(), queue.zeros(2).unwrap());
+        axpy(&queue, &kernel, 3, &x, &mut y).unwrap();
+        assert_eq!(queue.download(&y).unwrap(), [3, 6]);
     });
 }

@@ -176,6 +176,24 @@ fn staged_transfers_pinned_memory_and_the_profile() {
 }
 
 #[test]
+fn foreign_commands_on_an_adopted_buffer() {
+    sweep_in_context(|ctx| {
+        let (first, second) = (ctx.queue()?, ctx.queue()?);
+        let mem = ctx.as_core().create_buffer(cl_core::MemFlags::READ_WRITE, 8)?;
+        // SAFETY: only `x` has the buffer, it is filled before it is read, and both fills stay inside.
+        unsafe {
+            let mut x = cl_hl::Buffer::<i32>::from_core(ctx, mem)?;
+            first.fill(&mut x, 1)?;
+            second.run_foreign([&mut x], [], |queue, [x], []| {
+                queue.enqueue_fill_buffer(x, &2, 4, 4, cl_core::Events::none())
+            })??;
+            assert_eq!(first.download(&x)?, [1, 2]);
+        }
+        Ok(())
+    });
+}
+
+#[test]
 fn building_a_kernel() {
     with_layer(|layer| {
         let ctx = Context::new().unwrap();
