@@ -17,6 +17,7 @@ const NOT_IN_CL_HL: &[(&str, &[&str])] = &[
         &["clCreateBufferWithProperties", "clCreateImageWithProperties"],
     ),
     ("runs a host function on raw pointers; use cl-core", &["clEnqueueNativeKernel"]),
+    ("not needed: a `Kernel` holds no arguments, so threads share it", &["clCloneKernel"]),
     ("OpenGL sharing stays in cl-core", &["*GL*"]),
     (
         "deprecated",

@@ -18,7 +18,7 @@ pub trait Sealed {
     fn parts(&self) -> Parts<'_>;
 }
 
-/// Memory that has a `cl_mem`, for [`Queue::run_foreign`].
+/// A [`Buffer`], an [`Image`] or a [`Pipe`], for [`Queue::run_foreign`].
 pub trait MemoryObject: Sealed {}
 
 impl<T: ClType> MemoryObject for Buffer<'_, T> {}

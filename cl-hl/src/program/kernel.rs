@@ -13,7 +13,6 @@ use std::sync::atomic::AtomicPtr;
 /// A kernel function, ready for [`Queue::launch`](crate::Queue::launch). It holds no arguments, so
 /// threads and queues may share it.
 #[derive(Clone)]
-#[doc(alias = "clCloneKernel")]
 pub struct Kernel<'ctx> {
     pub(crate) ctx: &'ctx Context,
     pub(crate) core: Arc<KernelCore>,

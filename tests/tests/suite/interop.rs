@@ -165,3 +165,28 @@ fn events_cross_in_both_directions() {
         pollster::block_on(adopted.into_future()).unwrap();
     }
 }
+
+#[test]
+fn foreign_commands_take_images_too() {
+    let ctx = Context::new().unwrap();
+    let (first, second) = (ctx.queue().unwrap(), ctx.queue().unwrap());
+    let (mut image, mut bytes) =
+        (first.image().zeros([2, 1]).unwrap(), first.zeros::<u8>(8).unwrap());
+    let gate = ctx.user_event().unwrap();
+    first.wait_for(gate.event()).unwrap();
+    first.fill_image(image.region_mut([1..2, 0..1]).unwrap(), [9u8; 4]).unwrap();
+    // SAFETY: two pixels of four bytes fill the buffer.
+    let copied = unsafe {
+        second.run_foreign([&mut bytes], [&image], |queue, [bytes], [image]| {
+            queue.enqueue_copy_image_to_buffer(
+                (bytes, 0),
+                (image, [0; 3]),
+                [2, 1, 1],
+                Events::none(),
+            )
+        })
+    };
+    copied.unwrap().unwrap();
+    gate.complete().unwrap();
+    assert_eq!(first.download(&bytes).unwrap(), [0, 0, 0, 0, 9, 9, 9, 9]);
+}
