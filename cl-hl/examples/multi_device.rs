@@ -21,7 +21,9 @@ fn main() -> Result<()> {
     let share = LIMIT.div_ceil(ctx.devices().len());
     // Each device has a buffer of its own, so that nothing orders one device after another.
     ctx.scope(|s| {
-        for (index, (device, part)) in ctx.devices().iter().zip(is_prime.chunks_mut(share)).enumerate() {
+        for (index, (device, part)) in
+            ctx.devices().iter().zip(is_prime.chunks_mut(share)).enumerate()
+        {
             let first = index * share;
             println!("device {index}, {device}: {first}..{}", first + part.len());
             let queue = ctx.queue_builder().device(device).build()?;

@@ -24,3 +24,17 @@ pub use child::{Child, Ending, Outcome, isolated};
 pub use driver::{Driver, with_two_devices};
 pub use expect::{block_on, refused};
 pub use layer::{Layer, with_layer};
+
+/// Makes the code in the manual's pages into tests.
+macro_rules! manual {
+    ($($name:ident: $page:literal,)*) => {$(
+        #[cfg(doctest)]
+        #[doc = include_str!(concat!("../../", $page))]
+        mod $name {}
+    )*};
+}
+
+manual! {
+    readme: "README.md",
+    guide: "docs/guide.md",
+}

@@ -32,10 +32,10 @@ enum Task {
     Ledger(ledger::Options),
     /// Type-check the library crates for Windows
     CheckWindows,
-/// Run the first program from the packaged crates and from git, and check it with the oldest Rust
-CheckPackages,
-/// Run the multi_device example on two PoCL-Remote servers on loopback
-CheckCluster(cluster::Options),
+    /// Run the first program from the packaged crates and from git, and check it with the oldest Rust
+    CheckPackages,
+    /// Run the multi_device example on two PoCL-Remote servers on loopback
+    CheckCluster(cluster::Options),
     /// Succeed if there is an OpenCL device
     #[command(hide = true)]
     Probe,
@@ -49,8 +49,8 @@ fn main() -> ExitCode {
         Task::RegenBindings(options) => bindings::run(&options),
         Task::Ledger(options) => ledger::run(&options),
         Task::CheckWindows => windows::check(),
-Task::CheckPackages => packages::check(),
-Task::CheckCluster(options) => cluster::check(&options),
+        Task::CheckPackages => packages::check(),
+        Task::CheckCluster(options) => cluster::check(&options),
         Task::Probe => drivers::probe(),
     };
     match outcome {

@@ -31,7 +31,11 @@ pub fn check() -> Result<()> {
     let from_git = format!("cl-hl = {{ git = \"file://{}\" }}", shell::root().display());
     App::new(folder, "from_git", &from_git, program)?.run()?;
 
-    let with_ocl = program.replacen("fn main() -> Result<()> {", "fn main() -> Result<()> {\n    assert!(!ocl::Platform::list().is_empty());", 1);
+    let with_ocl = program.replacen(
+        "fn main() -> Result<()> {",
+        "fn main() -> Result<()> {\n    assert!(!ocl::Platform::list().is_empty());",
+        1,
+    );
     ensure!(with_ocl != program, "the README's program has changed its `main`");
     App::new(folder, "beside_ocl", &format!("ocl = \"0.19\"\n{from_archives}"), &with_ocl)?.run()
 }
@@ -39,7 +43,9 @@ pub fn check() -> Result<()> {
 /// Packages the crates, unpacks them into `folder`, and returns the lines that patch them in.
 fn unpack(folder: &Path) -> Result<String> {
     let mut package = shell::cargo();
-    package.args(["package", "--quiet", "--no-verify", "--allow-dirty", "--target-dir"]).arg(folder);
+    package
+        .args(["package", "--quiet", "--no-verify", "--allow-dirty", "--target-dir"])
+        .arg(folder);
     shell::run(package.args(PACKAGES.map(|name| format!("--package={name}"))))?;
     let mut patches = String::new();
     for name in PACKAGES {
@@ -59,7 +65,10 @@ impl App {
         fs::create_dir_all(app.join("src"))?;
         let oldest = env!("CARGO_PKG_RUST_VERSION");
         let package = format!("name = \"{name}\"\nedition = \"2024\"\nrust-version = \"{oldest}\"");
-        fs::write(app.join("Cargo.toml"), format!("[package]\n{package}\n[dependencies]\n{dependencies}"))?;
+        fs::write(
+            app.join("Cargo.toml"),
+            format!("[package]\n{package}\n[dependencies]\n{dependencies}"),
+        )?;
         fs::write(app.join("src/main.rs"), program)?;
         Ok(Self(app))
     }
@@ -87,7 +96,8 @@ impl App {
 
     fn check_with_oldest_rust(&self) -> Result<()> {
         let oldest = env!("CARGO_PKG_RUST_VERSION");
-        let rust = tools::conda(&format!("rust-{oldest}"), &[&format!("rust={oldest}")], "bin/rustc")?;
+        let rust =
+            tools::conda(&format!("rust-{oldest}"), &[&format!("rust={oldest}")], "bin/rustc")?;
         shell::run(self.cargo("check").env("RUSTC", rust.join("bin/rustc")))
     }
 }
