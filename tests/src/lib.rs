@@ -37,4 +37,5 @@ macro_rules! manual {
 manual! {
     readme: "README.md",
     guide: "docs/guide.md",
+    programs: "docs/programs.md",
 }
