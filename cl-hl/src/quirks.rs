@@ -30,6 +30,9 @@ pub(crate) struct Quirks {
     pub kernels_keep_arguments: bool,
     /// rusticl 22.3 maps an array of 1-D images from its first layer, whichever is asked for.
     pub maps_start_at_first_layer: bool,
+    /// NVIDIA refuses a copy from an array of 1-D images to a buffer with `CL_INVALID_VALUE`. Copies
+    /// in both directions go through host memory.
+    pub cannot_copy_line_arrays: bool,
 }
 
 impl Quirks {
@@ -54,6 +57,7 @@ impl Quirks {
             doubles_local_memory: name == "rusticl",
             kernels_keep_arguments: name == "rusticl",
             maps_start_at_first_layer: name == "rusticl",
+            cannot_copy_line_arrays: name.contains("NVIDIA"),
         }
     }
 }

@@ -6,6 +6,7 @@ mod map;
 mod object;
 mod pixel;
 mod region;
+mod relay;
 mod sampler;
 mod transfer;
 

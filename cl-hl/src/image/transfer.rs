@@ -183,6 +183,9 @@ impl Queue<'_> {
         if to.is_empty() {
             return Ok(());
         }
+        if self.must_relay(from) {
+            return self.relay_to_buffer(to, from);
+        }
         let (uses, to) =
             ([allocation.track.write(), from.image.track().read()], (&*allocation.mem, start));
         // SAFETY: the view is as large as the region, and the command is ordered against both.
@@ -209,6 +212,9 @@ impl Queue<'_> {
         }
         if from.is_empty() {
             return Ok(());
+        }
+        if self.must_relay(to) {
+            return self.relay_to_image(to, from);
         }
         let (uses, from) =
             ([to.image.track().write(), allocation.track.read()], (&*allocation.mem, start));

@@ -2,7 +2,7 @@
 
 use cl_hl::{
     Access, AddressingMode, ChannelOrder, ChannelType, Context, ErrorKind, FilterMode, Grain,
-    ImageFormat, ImageKind, Rect,
+    HostAccess, ImageFormat, ImageKind, Rect,
 };
 use cl_sys::*;
 use cl_tests::{Layer, refused, with_layer};
@@ -227,5 +227,27 @@ fn shared_memory_is_freed_after_both_queues_that_use_it() {
         eventually("the free", is_freed);
         drop(copies);
         assert_eq!((layer.calls("clSVMFree"), layer.live().get("svm")), (2, None));
+    });
+}
+
+#[test]
+fn an_array_of_lines_is_copied_where_the_driver_refuses_to() {
+    with_layer(|layer| {
+        layer.answer("clGetPlatformInfo", CL_PLATFORM_NAME, *b"NVIDIA CUDA\0");
+        layer.fail("clEnqueueCopyImageToBuffer", CL_INVALID_VALUE);
+        layer.fail("clEnqueueCopyBufferToImage", CL_INVALID_VALUE);
+        let (ctx, pixels) = (Context::new().unwrap(), ramp(6));
+        let (queue, other) = (ctx.queue().unwrap(), ctx.queue().unwrap());
+        for access in [HostAccess::ReadWrite, HostAccess::None] {
+            let mut lines = queue.image().array().upload([3, 2], &pixels).unwrap();
+            let mut buffer = queue.buffer().host_access(access).zeros(3).unwrap();
+            let mut view = buffer.slice_mut(1..).unwrap();
+            queue.copy_image_to_buffer(&mut view, lines.region([1..3, 1..2]).unwrap()).unwrap();
+            other.copy_buffer_to_image(lines.region_mut([0..1, 0..2]).unwrap(), &view).unwrap();
+            assert_eq!(
+                queue.download_image(&lines).unwrap(),
+                [4, 1, 2, 5, 4, 5].map(|i| pixels[i])
+            );
+        }
     });
 }
