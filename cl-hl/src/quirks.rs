@@ -20,6 +20,9 @@ pub(crate) struct Quirks {
     /// Intel's CPU runtime deadlocks a worker thread for good when that thread is the last to let go
     /// of an out-of-order queue, as after a release with work pending. It gets in-order queues.
     pub in_order_only: bool,
+    /// rusticl may report a command as complete before the ones ahead of it, although they have run.
+    /// A wait there cannot tell which overrun checks came before it, so it waits for all.
+    pub statuses_lag: bool,
     /// NVIDIA waits for the device when a program is released. So that `Drop` does not block, the
     /// context keeps dropped programs until its next build.
     pub program_release_blocks: bool,
@@ -53,6 +56,7 @@ impl Quirks {
             launches_forget_samplers: is_pocl,
             crashes_on_lone_buffer_image: is_old_pocl,
             in_order_only: name == "Intel(R) OpenCL",
+            statuses_lag: name == "rusticl",
             program_release_blocks: name.contains("NVIDIA"),
             doubles_local_memory: name == "rusticl",
             kernels_keep_arguments: name == "rusticl",

@@ -46,6 +46,11 @@ impl Overruns {
     /// Reports the first overrun since the last report, among the launches that have ended.
     pub fn report(&self) -> Result<()> {
         let mut state = self.0.lock();
+        for Check { stamp, .. } in &state.pending {
+            if stamp.shared().quirks.statuses_lag && !stamp.shared().gates.any_unset() {
+                stamp.drain();
+            }
+        }
         state.look();
         state.found.take().map_or(Ok(()), Err)
     }

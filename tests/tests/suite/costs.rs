@@ -67,16 +67,17 @@ fn a_launch_on_the_only_queue_leaves_the_heap_alone() {
 }
 
 /// Fails if `measure` grows by `limit` during many launches on several sets of queues. One buffer is
-/// only ever read, so no write wipes its list of readers.
+/// only ever read, so no write wipes its list of readers. `CL_TESTS_LAUNCHES` makes a longer run.
 fn assert_bounded(limit: usize, measure: impl Fn() -> usize) {
     let ctx = Context::new().unwrap();
     let kernel = ctx.build(AXPY).unwrap().kernel("axpy").unwrap();
     let queue = |out_of_order| ctx.queue_builder().out_of_order(out_of_order).build().unwrap();
     let x = queue(false).upload(&[1]).unwrap();
+    let many = std::env::var("CL_TESTS_LAUNCHES").map_or(1500, |count| count.parse().unwrap());
     for orders in [&[false][..], &[false, false], &[true], &[true, false, true], &[]] {
         let queues = Vec::from_iter(orders.iter().map(|&order| queue(order)));
         let mut sums = [(); 3].map(|()| queue(false).zeros::<i32>(1).unwrap());
-        let (launches, before) = (if queues.is_empty() { 200 } else { 1500 }, measure());
+        let (launches, before) = (if queues.is_empty() { 200 } else { many }, measure());
         for index in 0..launches {
             let sum = &mut sums[index % 3];
             if queues.is_empty() {

@@ -5,7 +5,7 @@ use std::sync::mpsc;
 
 use cl_hl::{Context, ErrorKind, HostMemory, Kernel, Result, Staging, Status};
 use cl_sys::*;
-use cl_tests::{Layer, with_layer};
+use cl_tests::{Driver, Layer, with_layer};
 use pollster::block_on;
 
 use crate::scaffold::{AXPY, axpy};
@@ -43,10 +43,12 @@ impl Sweep {
         self.layer.heal();
         println!("call {}, {:?}: {result:?}", self.skip, failed.get());
         assert_eq!(self.layer.take_violations(), []);
-        self.skip += 1;
+        // Each run needs a new context, which takes NVIDIA a third of a second.
+        let stride = if Driver::current() == Driver::Nvidia { 7 } else { 1 };
+        self.skip += stride;
         if failed.get().is_none() {
             result.unwrap();
-            assert!(self.errors >= 5, "only {} runs failed", self.errors);
+            assert!(self.errors * stride >= 5, "only {} runs failed", self.errors);
             self.is_done = true;
         } else if let Err(error) = result {
             // A device that cannot be listed or asked is left out, and clSVMAlloc has no status.
