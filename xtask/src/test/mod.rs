@@ -17,6 +17,7 @@ use build::{Kind, Program};
 /// Arguments for the examples that need some. `@` stands for the example's package folder.
 const EXAMPLE_ARGUMENTS: &[(&str, &[&str])] = &[
     ("check", &["@/examples/mandelbrot.cl", "-DITERATIONS=8"]),
+    ("heat", &["16", "2"]),
     ("mandelbrot", &["48", "32"]),
     ("monte_carlo_pi", &["20000"]),
 ];
