@@ -3,6 +3,7 @@
 mod arguments;
 mod buffers;
 mod cache;
+mod contract;
 mod core_calls;
 mod costs;
 mod devices;
