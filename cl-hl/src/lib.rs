@@ -111,15 +111,15 @@ pub use memory::{
     Access, Aliased, AsView, AsViewMut, Buffer, HostAccess, HostMemory, Pinned, View, ViewMut,
     WithOffset,
 };
-pub use profile::{Profile, TimedCommand, Total};
+pub use profile::{Profile, ProfileTotal, TimedCommand};
 pub use program::{
-    Kernel, Linker, Object, Parameter, Program, ProgramBuilder, Signature, SpirvBuilder,
+    CompiledObject, Kernel, Linker, Parameter, Program, ProgramBuilder, Signature, SpirvBuilder,
 };
 pub use queue::{Queue, QueueBuilder};
 pub use rect::Rect;
 pub use residence::Migrate;
 pub use staging::Staging;
-pub use svm::{Grain, Svm, SvmSlice, SvmSliceMut};
+pub use svm::{Grain, Svm, SvmView, SvmViewMut};
 pub use transfer::{BufferBuilder, HostSource, HostTarget, Mapped, MappedRef, Scope, Transfer};
 #[doc(no_inline)]
 pub use types::vector::*;

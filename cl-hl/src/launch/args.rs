@@ -62,7 +62,7 @@ pub trait PushAll {
 /// | [`WithOffset`] | a pointer and then an integer |
 /// | [`Local`] | a `local` pointer |
 /// | [`Null`](crate::Null), an `Option` of a borrowed buffer | a `global` or `constant` pointer |
-/// | a borrowed [`Svm`](crate::Svm), or a slice of one | as for a buffer |
+/// | a borrowed [`Svm`](crate::Svm), or a view of one | as for a buffer |
 /// | `&image` | a `read_only` image of its kind |
 /// | `&mut image` | any image of its kind |
 /// | `&sampler`, `&mut pipe`, `&device_queue` | `sampler_t`, a `pipe` of its type, `queue_t` |

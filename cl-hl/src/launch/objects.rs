@@ -10,7 +10,7 @@ use crate::image::{Image, ImageCore, ImageKind, Pixel, Sampler, holds_integers};
 use crate::memory::{Access, Borrow, Buffer};
 use crate::program::{Kernel, Kind, Type};
 use crate::queue::Queue;
-use crate::svm::{Svm, SvmSlice, SvmSliceMut, SvmSpan};
+use crate::svm::{Svm, SvmSpan, SvmView, SvmViewMut};
 use crate::types::{ClType, Layout};
 use cl_core::{AccessQualifier, ChannelOrder, FilterMode};
 use std::fmt;
@@ -65,10 +65,10 @@ objects! {
     [] &Sampler<'_>, |sampler| Object::Sampler(sampler);
     [T: ClType] &Svm<'_, T>, |memory| svm::<T>(memory.block.span(), Borrow::Shared);
     [T: ClType] &mut Svm<'_, T>, |memory| svm::<T>(memory.block.span(), Borrow::Exclusive);
-    [T: ClType] SvmSlice<'_, T>, |slice| svm::<T>(slice.span, Borrow::Shared);
-    [T: ClType] &SvmSlice<'_, T>, |slice| svm::<T>(slice.span, Borrow::Shared);
-    [T: ClType] SvmSliceMut<'_, T>, |slice| svm::<T>(slice.0.span, Borrow::Exclusive);
-    [T: ClType] &mut SvmSliceMut<'_, T>, |slice| svm::<T>(slice.0.span, Borrow::Exclusive);
+    [T: ClType] SvmView<'_, T>, |slice| svm::<T>(slice.span, Borrow::Shared);
+    [T: ClType] &SvmView<'_, T>, |slice| svm::<T>(slice.span, Borrow::Shared);
+    [T: ClType] SvmViewMut<'_, T>, |slice| svm::<T>(slice.0.span, Borrow::Exclusive);
+    [T: ClType] &mut SvmViewMut<'_, T>, |slice| svm::<T>(slice.0.span, Borrow::Exclusive);
     [T: ClType] &mut Pipe<'_, T>, |pipe| Object::Pipe { pipe: &pipe.core, layout: T::LAYOUT };
     [] &DeviceQueue<'_>, |queue| Object::Queue(queue);
 }

@@ -23,7 +23,7 @@ const PAGE: usize = 4096;
 /// let queue = ctx.queue()?;
 /// let mut buffer = queue.buffer().over(cl_hl::HostMemory::from_slice(&[1u32, 2, 3])?)?;
 /// queue.fill(&mut buffer.slice_mut(1..)?, 9)?;
-/// assert_eq!(*queue.into_host(buffer)?, [1, 9, 9]);
+/// assert_eq!(*queue.take_host_memory(buffer)?, [1, 9, 9]);
 /// # Ok::<(), cl_hl::Error>(())
 /// ```
 #[doc(alias = "CL_MEM_USE_HOST_PTR")]

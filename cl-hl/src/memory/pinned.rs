@@ -17,7 +17,7 @@ use std::ptr::NonNull;
 /// ```
 /// let ctx = cl_hl::Context::new()?;
 /// let queue = ctx.queue()?;
-/// let mut host = ctx.pinned::<f32>(4)?;
+/// let mut host = ctx.pinned_zeros::<f32>(4)?;
 /// host[..2].copy_from_slice(&[1.0, 2.0]);
 /// let x = queue.upload(&host[..2])?;
 /// queue.read(&x, &mut host[2..])?;
@@ -35,7 +35,7 @@ pub struct Pinned<'ctx, T> {
 /// Pinned host memory.
 impl Context {
     /// `len` elements of [`Pinned`] memory whose bits are all zero.
-    pub fn pinned<T: ClType>(&self, len: usize) -> Result<Pinned<'_, T>> {
+    pub fn pinned_zeros<T: ClType>(&self, len: usize) -> Result<Pinned<'_, T>> {
         let size = byte_size::<T>(self, len)?;
         if size == 0 {
             return Ok(Pinned { block: None, len, marker: PhantomData });
@@ -56,8 +56,8 @@ impl Context {
     }
 
     /// A copy of `data` in [`Pinned`] memory.
-    pub fn pinned_from<T: ClType>(&self, data: &[T]) -> Result<Pinned<'_, T>> {
-        let mut pinned = self.pinned(data.len())?;
+    pub fn pinned_from_slice<T: ClType>(&self, data: &[T]) -> Result<Pinned<'_, T>> {
+        let mut pinned = self.pinned_zeros(data.len())?;
         pinned.copy_from_slice(data);
         Ok(pinned)
     }

@@ -1,4 +1,4 @@
-use super::{Name, Profile, TimedCommand, Total, Track};
+use super::{Name, Profile, ProfileTotal, TimedCommand, Track};
 use crate::device::Device;
 use crate::engine::{Command, Stamp};
 use crate::error::{Error, Result};
@@ -25,7 +25,7 @@ struct State {
     /// How many were still running at the last look.
     unended: usize,
     commands: VecDeque<TimedCommand>,
-    totals: BTreeMap<Name, Total>,
+    totals: BTreeMap<Name, ProfileTotal>,
     /// Why a command is missing.
     failure: Option<Error>,
 }
@@ -100,7 +100,7 @@ impl State {
     fn keep(&mut self, command: TimedCommand) {
         let has_room = self.totals.len() < MOST_NAMES || self.totals.contains_key(&command.name);
         let name = if has_room { command.name.clone() } else { Name::Verb("others") };
-        let one = Total { count: 1, time: command.duration(), bytes: command.bytes as u64 };
+        let one = ProfileTotal { count: 1, time: command.duration(), bytes: command.bytes as u64 };
         self.totals.entry(name).or_default().add(one);
         if self.commands.len() == MOST_COMMANDS {
             self.commands.pop_front();

@@ -28,7 +28,7 @@ use std::time::Duration;
 #[derive(Clone, Debug, Default)]
 pub struct Profile {
     commands: Vec<TimedCommand>,
-    totals: BTreeMap<Name, Total>,
+    totals: BTreeMap<Name, ProfileTotal>,
 }
 
 /// One command of a [`Profile`]. Its times are those of the device's clock.
@@ -50,7 +50,7 @@ pub struct TimedCommand {
 /// The sums over all commands of one name in a [`Profile`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Total {
+pub struct ProfileTotal {
     /// How many there were.
     pub count: u64,
     /// Their time on the device.
@@ -81,7 +81,7 @@ impl Profile {
     }
 
     /// The totals by name, the longest time first.
-    pub fn totals(&self) -> Vec<(&str, Total)> {
+    pub fn totals(&self) -> Vec<(&str, ProfileTotal)> {
         let mut totals: Vec<_> =
             self.totals.iter().map(|(name, sum)| (name.as_str(), *sum)).collect();
         totals.sort_by_key(|(_, total)| std::cmp::Reverse(total.time));
@@ -117,7 +117,7 @@ impl TimedCommand {
     }
 }
 
-impl Total {
+impl ProfileTotal {
     fn add(&mut self, other: Self) {
         self.count = self.count.saturating_add(other.count);
         self.time = self.time.saturating_add(other.time);

@@ -1,6 +1,6 @@
 use super::built::Program;
 use super::facts::Facts;
-use super::link::Object;
+use super::link::CompiledObject;
 use super::saved::build_through_cache;
 use super::source::{File, Inputs, is_identifier};
 use super::unit::Recipe;
@@ -114,8 +114,8 @@ impl<'ctx> ProgramBuilder<'ctx> {
     /// Compiles the program without linking it, for [`Context::link`]. It needs
     /// [`Feature::Linker`](crate::Feature::Linker).
     #[doc(alias = "clCompileProgram")]
-    pub fn compile(self) -> Result<Object<'ctx>> {
-        Object::compile(self.ctx, self.recipe()?, self.facts())
+    pub fn compile(self) -> Result<CompiledObject<'ctx>> {
+        CompiledObject::compile(self.ctx, self.recipe()?, self.facts())
     }
 
     fn facts(&self) -> Facts {

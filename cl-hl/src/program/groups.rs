@@ -9,13 +9,13 @@ use cl_core::info::{self, Key, OfSubGroup, OfWorkGroup, sub_group, work_group};
 impl Kernel<'_> {
     /// The most work items in a group that the driver promises to run. Some run more.
     #[doc(alias = "clGetKernelWorkGroupInfo", alias = "CL_KERNEL_WORK_GROUP_SIZE")]
-    pub fn max_group_size(&self, device: &Device) -> Result<usize> {
+    pub fn max_work_group_size(&self, device: &Device) -> Result<usize> {
         self.ask_group(device, work_group::WORK_GROUP_SIZE)
     }
 
     /// Groups run best when their size is a multiple of this.
     #[doc(alias = "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE")]
-    pub fn preferred_group_multiple(&self, device: &Device) -> Result<usize> {
+    pub fn preferred_work_group_size_multiple(&self, device: &Device) -> Result<usize> {
         self.ask_group(device, work_group::PREFERRED_WORK_GROUP_SIZE_MULTIPLE)
     }
 
@@ -63,7 +63,7 @@ impl Kernel<'_> {
     }
 
     /// The most sub-groups that a group can have.
-    pub fn max_sub_groups(&self, device: &Device) -> Result<usize> {
+    pub fn max_num_sub_groups(&self, device: &Device) -> Result<usize> {
         self.ask_sub_group(device, &[], sub_group::MAX_NUM_SUB_GROUPS)
     }
 
@@ -79,7 +79,7 @@ impl Kernel<'_> {
         device: &Device,
         count: usize,
     ) -> Result<Option<[usize; 3]>> {
-        if !(1..=self.max_sub_groups(device)?).contains(&count) {
+        if !(1..=self.max_num_sub_groups(device)?).contains(&count) {
             return Ok(None);
         }
         let size =

@@ -26,7 +26,7 @@ use std::sync::Arc;
 /// # Ok::<(), cl_hl::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Object<'ctx> {
+pub struct CompiledObject<'ctx> {
     ctx: &'ctx Context,
     handle: Arc<Held<cl_core::Program>>,
     logs: Vec<BuildLog>,
@@ -38,13 +38,13 @@ pub struct Object<'ctx> {
 #[must_use]
 pub struct Linker<'ctx> {
     ctx: &'ctx Context,
-    inputs: Vec<Object<'ctx>>,
+    inputs: Vec<CompiledObject<'ctx>>,
     options: Vec<String>,
 }
 
 impl Context {
     /// Links objects and libraries into a program.
-    pub fn link<'ctx>(&'ctx self, inputs: &[&Object<'ctx>]) -> Result<Program<'ctx>> {
+    pub fn link<'ctx>(&'ctx self, inputs: &[&CompiledObject<'ctx>]) -> Result<Program<'ctx>> {
         inputs.iter().fold(self.linker(), |linker, input| linker.input(input)).link()
     }
 
@@ -54,7 +54,7 @@ impl Context {
     }
 }
 
-impl<'ctx> Object<'ctx> {
+impl<'ctx> CompiledObject<'ctx> {
     pub(super) fn compile(ctx: &'ctx Context, recipe: Recipe, facts: Facts) -> Result<Self> {
         ctx.require(Feature::Linker)?;
         let (handle, logs) = recipe.compile(ctx)?;
@@ -75,15 +75,15 @@ impl<'ctx> Object<'ctx> {
     }
 }
 
-impl fmt::Debug for Object<'_> {
+impl fmt::Debug for CompiledObject<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Object").field("units", &self.units.len()).finish_non_exhaustive()
+        f.debug_struct("CompiledObject").field("units", &self.units.len()).finish_non_exhaustive()
     }
 }
 
 impl<'ctx> Linker<'ctx> {
     /// Adds an object or a library.
-    pub fn input(mut self, input: &Object<'ctx>) -> Self {
+    pub fn input(mut self, input: &CompiledObject<'ctx>) -> Self {
         self.inputs.push(input.clone());
         self
     }
@@ -101,10 +101,10 @@ impl<'ctx> Linker<'ctx> {
     }
 
     /// Joins the inputs into a library, which can be the input of other links.
-    pub fn library(mut self) -> Result<Object<'ctx>> {
+    pub fn library(mut self) -> Result<CompiledObject<'ctx>> {
         self.options.insert(0, "-create-library".to_owned());
         let (handle, logs) = self.run()?;
-        Ok(Object { ctx: self.ctx, handle: Arc::new(handle), logs, units: self.units() })
+        Ok(CompiledObject { ctx: self.ctx, handle: Arc::new(handle), logs, units: self.units() })
     }
 
     fn units(&self) -> Vec<Arc<Unit>> {
@@ -118,7 +118,7 @@ impl<'ctx> Linker<'ctx> {
         for (index, input) in self.inputs.iter().enumerate() {
             self.ctx.check_owns(input.ctx, &format!("input {index} of the link"))?;
         }
-        let handles: Vec<_> = self.inputs.iter().map(Object::as_core).collect();
+        let handles: Vec<_> = self.inputs.iter().map(CompiledObject::as_core).collect();
         let (program, mut logs) = link(self.ctx, &handles, &self.options.join(" "))?;
         for input in self.inputs.iter().rev() {
             for (log, earlier) in logs.iter_mut().zip(&input.logs) {

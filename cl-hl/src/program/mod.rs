@@ -22,7 +22,7 @@ pub(crate) use facts::Fact;
 pub use kernel::Kernel;
 #[cfg(feature = "ops")]
 pub(crate) use kernel::KernelCore;
-pub use link::{Linker, Object};
+pub use link::{CompiledObject, Linker};
 pub(crate) use signature::{Kind, Type};
 pub use signature::{Parameter, Signature};
 pub use spirv::SpirvBuilder;

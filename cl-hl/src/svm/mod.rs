@@ -2,9 +2,9 @@
 
 mod block;
 mod object;
-mod slice;
 mod transfer;
+mod view;
 
 pub(crate) use block::SvmSpan;
 pub use object::{Grain, Svm};
-pub use slice::{SvmSlice, SvmSliceMut};
+pub use view::{SvmView, SvmViewMut};

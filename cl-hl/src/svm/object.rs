@@ -1,5 +1,5 @@
 use super::block::{Address, Block};
-use super::{SvmSlice, SvmSliceMut};
+use super::{SvmView, SvmViewMut};
 use crate::context::Context;
 use crate::device::Feature;
 use crate::engine::Track;
@@ -99,13 +99,13 @@ impl<'ctx, T: ClType> Svm<'ctx, T> {
     }
 
     /// The elements in `range`, for reading.
-    pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<SvmSlice<'_, T>> {
-        SvmSlice::from(self).slice(range)
+    pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<SvmView<'_, T>> {
+        SvmView::from(self).slice(range)
     }
 
     /// The elements in `range`, for writing.
-    pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<SvmSliceMut<'_, T>> {
-        self.slice(range).map(SvmSliceMut)
+    pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<SvmViewMut<'_, T>> {
+        self.slice(range).map(SvmViewMut)
     }
 
     /// The address of the first element, on the host and in kernels. Store it as a `u64`, and name

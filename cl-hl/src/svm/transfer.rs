@@ -1,5 +1,5 @@
 use super::block::Address;
-use super::{SvmSlice, SvmSliceMut, SvmSpan};
+use super::{SvmSpan, SvmView, SvmViewMut};
 use crate::engine::{Command, Stamp, keep_until_ended};
 use crate::error::Result;
 use crate::queue::Queue;
@@ -16,7 +16,7 @@ impl Queue<'_> {
     #[doc(alias = "clEnqueueSVMMap", alias = "clEnqueueSVMUnmap")]
     pub fn map_svm<'a, T: ClType>(
         &self,
-        svm: impl Into<SvmSliceMut<'a, T>>,
+        svm: impl Into<SvmViewMut<'a, T>>,
     ) -> Result<Mapped<'a, T>> {
         let slice = svm.into().0;
         let (span, track) = (slice.span, &slice.span.block.track);
@@ -52,7 +52,7 @@ impl Queue<'_> {
     /// Copies from a host slice of the same length, and returns when the data is there.
     pub fn write_svm<'a, T: ClType>(
         &self,
-        to: impl Into<SvmSliceMut<'a, T>>,
+        to: impl Into<SvmViewMut<'a, T>>,
         from: &[T],
     ) -> Result<()> {
         let to = to.into().0;
@@ -67,7 +67,7 @@ impl Queue<'_> {
     /// Copies into a host slice of the same length, and returns when the data is there.
     pub fn read_svm<'a, T: ClType>(
         &self,
-        from: impl Into<SvmSlice<'a, T>>,
+        from: impl Into<SvmView<'a, T>>,
         to: &mut [T],
     ) -> Result<()> {
         // SAFETY: the slice is borrowed exclusively.
@@ -75,7 +75,7 @@ impl Queue<'_> {
     }
 
     /// The contents of shared virtual memory.
-    pub fn download_svm<'a, T: ClType>(&self, from: impl Into<SvmSlice<'a, T>>) -> Result<Vec<T>> {
+    pub fn download_svm<'a, T: ClType>(&self, from: impl Into<SvmView<'a, T>>) -> Result<Vec<T>> {
         let from = from.into();
         let mut values = with_room(from.len())?;
         // SAFETY: the `Vec` has the room, and a read that succeeds has written every element.
@@ -93,8 +93,8 @@ impl Queue<'_> {
     #[doc(alias = "clEnqueueSVMMemcpy")]
     pub fn copy_svm<'a, 'b, T: ClType>(
         &self,
-        to: impl Into<SvmSliceMut<'a, T>>,
-        from: impl Into<SvmSlice<'b, T>>,
+        to: impl Into<SvmViewMut<'a, T>>,
+        from: impl Into<SvmView<'b, T>>,
     ) -> Result<()> {
         let (to, from) = (to.into().0, from.into());
         self.ctx.check_owns(to.span.block.ctx, "the destination")?;
@@ -107,7 +107,7 @@ impl Queue<'_> {
     #[doc(alias = "clEnqueueSVMMemFill")]
     pub fn fill_svm<'a, T: ClType>(
         &self,
-        to: impl Into<SvmSliceMut<'a, T>>,
+        to: impl Into<SvmViewMut<'a, T>>,
         value: T,
     ) -> Result<()> {
         let to = to.into().0.span;
@@ -147,7 +147,7 @@ impl Queue<'_> {
 
     /// # Safety
     /// `to` may be written until this returns.
-    unsafe fn read_svm_into<T: ClType>(&self, from: SvmSlice<'_, T>, to: *mut [T]) -> Result<()> {
+    unsafe fn read_svm_into<T: ClType>(&self, from: SvmView<'_, T>, to: *mut [T]) -> Result<()> {
         self.check_owns_svm(from.span)?;
         check_lengths("read_svm", to.len(), from.len())?;
         if from.is_empty() {

@@ -59,7 +59,7 @@ impl<'ctx> Queue<'ctx> {
     /// Ends a buffer and returns its contents. One made [`over`](BufferBuilder::over) host memory
     /// gives that memory back without a copy, unless the driver cannot let go of it yet: while a
     /// queue waits for a user event, or while the handle is retained elsewhere.
-    pub fn into_host<T: ClType>(&self, buffer: Buffer<'_, T>) -> Result<HostMemory<T>> {
+    pub fn take_host_memory<T: ClType>(&self, buffer: Buffer<'_, T>) -> Result<HostMemory<T>> {
         let Some(block) = buffer.lease.host.clone().filter(|_| !buffer.is_empty()) else {
             let mut copy = HostMemory::zeros(buffer.len())?;
             return self.read(&buffer, &mut copy).map(|()| copy);
@@ -136,7 +136,7 @@ impl<'ctx> BufferBuilder<'_, 'ctx> {
     }
 
     /// A buffer that owns `memory` and works in it, with no copy on devices that share the host's
-    /// memory. [`Queue::into_host`] gives it back.
+    /// memory. [`Queue::take_host_memory`] gives it back.
     pub fn over<T: ClType>(self, memory: HostMemory<T>) -> Result<Buffer<'ctx, T>> {
         self.lease::<T>(memory.len(), Some(memory.block), FirstUse::AnyQueue).map(Buffer::new)
     }

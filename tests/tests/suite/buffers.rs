@@ -154,9 +154,9 @@ fn host_memory_comes_back_as_a_copy_while_the_driver_holds_it() -> Result<()> {
     let mut x = queue.buffer().host_access(HostAccess::None).over(memory)?;
     queue.fill(&mut x.slice_mut(1..)?, 9)?;
     let _retained = x.as_core().clone();
-    let memory = queue.into_host(x)?;
+    let memory = queue.take_host_memory(x)?;
     assert_eq!(*memory, [1, 9]);
     assert_ne!(memory.as_ptr(), address);
-    assert_eq!(*queue.into_host(queue.upload(&[3, 4])?)?, [3, 4]);
+    assert_eq!(*queue.take_host_memory(queue.upload(&[3, 4])?)?, [3, 4]);
     Ok(())
 }

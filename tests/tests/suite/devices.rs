@@ -216,8 +216,8 @@ fn work_group_queries_describe_the_kernel() {
         assert!((1024..2048).contains(&own), "{own}");
     }
     let limit = device.max_work_group_size().unwrap();
-    assert!((1..=limit).contains(&plain.max_group_size(device).unwrap()));
-    assert!((1..=limit).contains(&plain.preferred_group_multiple(device).unwrap()));
+    assert!((1..=limit).contains(&plain.max_work_group_size(device).unwrap()));
+    assert!((1..=limit).contains(&plain.preferred_work_group_size_multiple(device).unwrap()));
     assert!(plain.private_mem_size(device).unwrap() < 1 << 20);
     assert!(!plain.attributes().unwrap().contains("reqd"));
 }
@@ -247,7 +247,7 @@ fn sub_group_queries_agree_with_what_the_kernel_sees() {
     let asked = [kernel.sub_group_size(device, &[64]), kernel.sub_group_count(device, &[64])];
     assert_eq!(look([64, 1, 1]), asked.map(Result::unwrap));
     assert_eq!(look(kernel.local_size_for_sub_groups(device, 1).unwrap().unwrap())[1], 1);
-    let most = kernel.max_sub_groups(device).unwrap();
+    let most = kernel.max_num_sub_groups(device).unwrap();
     assert_eq!(kernel.local_size_for_sub_groups(device, most + 1).unwrap(), None);
     assert_eq!(kernel.required_sub_groups(device).unwrap(), None);
     refused(kernel.sub_group_count(device, &[8, 0]), ErrorKind::Grid, &["[8, 0]"]);

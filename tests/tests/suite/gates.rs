@@ -52,7 +52,7 @@ fn the_librarys_own_temporaries_wait_for_the_gate_too() {
             assert_eq!(queue.download(&triples).unwrap(), [[1, 2, 3]; 2]);
             queue.buffer().host_access(cl_hl::HostAccess::None).upload(&[1]).unwrap();
             let hosted = queue.buffer().over(HostMemory::from_slice(&[7]).unwrap()).unwrap();
-            assert_eq!(*queue.into_host(hosted).unwrap(), [7]);
+            assert_eq!(*queue.take_host_memory(hosted).unwrap(), [7]);
 
             ctx.queue().unwrap().finish().unwrap();
         }

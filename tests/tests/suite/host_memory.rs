@@ -158,7 +158,7 @@ fn memory_that_is_handed_back_is_up_to_date_and_no_longer_used() {
         let mut hosted = queue.buffer().over(HostMemory::zeros(LEN).unwrap()).unwrap();
         other.fill(&mut hosted, 7).unwrap();
         other.copy(&mut copy, &hosted).unwrap();
-        let mut memory = queue.into_host(hosted).unwrap();
+        let mut memory = queue.take_host_memory(hosted).unwrap();
         assert!(is_all(&memory, 7));
         memory.fill(0);
         drop(memory);

@@ -1,13 +1,17 @@
 //! Compiling and linking, SPIR-V and built-in kernels.
 
-use cl_hl::{Context, ErrorKind, Feature, Object, Program};
+use cl_hl::{CompiledObject, Context, ErrorKind, Feature, Program};
 use cl_sys::{CL_DEVICE_BUILT_IN_KERNELS, CL_PROGRAM_KERNEL_NAMES, cl_program};
 use cl_tests::*;
 
 use crate::scaffold::{AXPY, all_devices, axpy};
 
 /// Unsigned, because rusticl 22 cannot link a unit with signed arithmetic to one without.
-fn compile<'ctx>(ctx: &'ctx Context, name: &str, text: &str) -> cl_hl::Result<Object<'ctx>> {
+fn compile<'ctx>(
+    ctx: &'ctx Context,
+    name: &str,
+    text: &str,
+) -> cl_hl::Result<CompiledObject<'ctx>> {
     let source = format!("#include \"math.h\"\n{text}");
     ctx.program()
         .header("math.h", "uint twice(uint x);\nuint next(uint x);")

@@ -165,7 +165,7 @@ fn m10_a_buffer_owns_its_host_memory() {
         let address = memory.as_ptr();
         let mut buffer = queue.buffer().over(memory)?;
         launch!(queue, count, 3, (&mut buffer, 10))?;
-        let memory = queue.into_host(buffer)?;
+        let memory = queue.take_host_memory(buffer)?;
         assert_eq!(*memory, [10, 11, 12, 5]);
         assert_eq!(memory.as_ptr(), address, "it came back as a copy");
         Ok(())
@@ -204,7 +204,9 @@ fn m12_m13_empty_buffers_and_grids() -> Result<()> {
         queue.write(&mut nothing, &[])?;
         assert!(queue.map(&mut nothing)?.is_empty());
         assert!(queue.download_async(&none)?.wait()?.is_empty());
-        assert!(queue.into_host(queue.buffer().over(HostMemory::<f32>::zeros(0)?)?)?.is_empty());
+        assert!(
+            queue.take_host_memory(queue.buffer().over(HostMemory::<f32>::zeros(0)?)?)?.is_empty()
+        );
         cl_hl::Event::wait_all([])?;
         queue.wait_for_all([])?;
         launch!(queue, axpy, 1, (1.0f32, &none, &mut nothing, 0))?;

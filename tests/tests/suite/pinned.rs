@@ -8,13 +8,13 @@ use crate::scaffold::eventually;
 #[test]
 fn it_starts_as_zeros_at_any_length_and_alignment() {
     let ctx = Context::new().unwrap();
-    drop(ctx.pinned_from(&[0xffu8; 1001]).unwrap());
-    assert_eq!(*ctx.pinned::<u8>(1001).unwrap(), [0; 1001]);
-    assert!(ctx.pinned::<Double16>(3).unwrap().as_ptr().is_aligned());
-    refused(ctx.pinned::<f32>(usize::MAX), ErrorKind::OutOfMemory, &["at most"]);
+    drop(ctx.pinned_from_slice(&[0xffu8; 1001]).unwrap());
+    assert_eq!(*ctx.pinned_zeros::<u8>(1001).unwrap(), [0; 1001]);
+    assert!(ctx.pinned_zeros::<Double16>(3).unwrap().as_ptr().is_aligned());
+    refused(ctx.pinned_zeros::<f32>(usize::MAX), ErrorKind::OutOfMemory, &["at most"]);
 
     let queue = ctx.queue().unwrap();
-    let empty = queue.upload_async(ctx.pinned::<f32>(0).unwrap()).unwrap().wait().unwrap();
+    let empty = queue.upload_async(ctx.pinned_zeros::<f32>(0).unwrap()).unwrap().wait().unwrap();
     assert!(empty.is_empty());
 }
 
@@ -22,8 +22,9 @@ fn it_starts_as_zeros_at_any_length_and_alignment() {
 fn futures_and_scopes_take_it() {
     let ctx = Context::new().unwrap();
     let queue = ctx.queue().unwrap();
-    let mut x = queue.upload_async(ctx.pinned_from(&[1, 2, 3]).unwrap()).unwrap().wait().unwrap();
-    let mut host = block_on(queue.read_async(&x, ctx.pinned(3).unwrap()).unwrap()).0.unwrap();
+    let mut x =
+        queue.upload_async(ctx.pinned_from_slice(&[1, 2, 3]).unwrap()).unwrap().wait().unwrap();
+    let mut host = block_on(queue.read_async(&x, ctx.pinned_zeros(3).unwrap()).unwrap()).0.unwrap();
     host.reverse();
     let mut host = queue.write_async(&mut x, host).unwrap().wait().unwrap();
     ctx.scope(|scope| scope.read(&queue, &x.slice(..2)?, &mut host[1..])).unwrap();
@@ -36,7 +37,7 @@ fn it_stays_mapped_until_a_dropped_transfer_has_ended() {
         let ctx = Context::new().unwrap();
         let queue = ctx.queue().unwrap();
         let (mut x, host) =
-            (queue.zeros::<i32>(4096).unwrap(), ctx.pinned_from(&[7; 4096]).unwrap());
+            (queue.zeros::<i32>(4096).unwrap(), ctx.pinned_from_slice(&[7; 4096]).unwrap());
         let gate = ctx.user_event().unwrap();
         queue.wait_for(gate.event()).unwrap();
         drop(queue.write_async(&mut x, host).unwrap());

@@ -286,7 +286,7 @@ fn pinned_slices_take_the_direct_path() {
     with_layer(|layer| {
         let ctx = staging();
         let queue = ctx.queue().unwrap();
-        let mut host = ctx.pinned_from(&random_bytes(2 * MIB + 1, 6)).unwrap();
+        let mut host = ctx.pinned_from_slice(&random_bytes(2 * MIB + 1, 6)).unwrap();
         let x = queue.upload(&host[1..=MIB]).unwrap();
         queue.read(&x, &mut host[MIB + 1..]).unwrap();
         assert!(host[1..=MIB] == host[MIB + 1..]);

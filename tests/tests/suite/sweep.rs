@@ -169,7 +169,7 @@ fn staged_transfers_pinned_memory_and_the_profile() {
         let data = Vec::from_iter(0..140_000);
         let x = queue.upload(&data)?;
         assert!(queue.download(&x)? == data);
-        let mut pinned = ctx.pinned(2)?;
+        let mut pinned = ctx.pinned_zeros(2)?;
         queue.read(&x.slice(5..7)?, &mut pinned)?;
         assert_eq!(*pinned, [5, 6]);
         assert_eq!(queue.profile()?.commands().len(), 3);

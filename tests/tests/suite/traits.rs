@@ -26,5 +26,5 @@ assert_traits!([Send + Sync]:
 );
 assert_traits!([Send + Sync]:
     DeviceQueue, Grain, Image<f32>, ImageBuilder, ImageKind, Indirect<&Svm<f32>>, MappedImage<f32>, Null,
-    Pipe<f32>, Rect<2>, Region<f32>, RegionMut<f32>, Sampler, Svm<f32>, SvmSlice<f32>, SvmSliceMut<f32>,
+    Pipe<f32>, Rect<2>, Region<f32>, RegionMut<f32>, Sampler, Svm<f32>, SvmView<f32>, SvmViewMut<f32>,
 );

@@ -21,7 +21,7 @@ fn main() -> Result<()> {
     // The kernel should take about as long as a copy.
     let steps = if ctx.device().host_unified_memory()? { 1 } else { 256 };
     let data = random_words(CHUNK * CHUNKS, 1);
-    let (from, mut to) = (ctx.pinned_from(&data)?, ctx.pinned(data.len())?);
+    let (from, mut to) = (ctx.pinned_from_slice(&data)?, ctx.pinned_zeros(data.len())?);
     let (queues, kernel) =
         ([ctx.queue()?, ctx.queue()?, ctx.queue()?], ctx.build(SOURCE)?.kernel("scramble")?);
     let c = Raw::within(&ctx)?;

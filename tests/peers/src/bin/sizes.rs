@@ -18,7 +18,7 @@ fn main() -> Result<()> {
     let len = sizes.last().map_or(0, |size| size / 4);
 
     let (data, mut back) = (random_words(len, 1), vec![1; len]);
-    let (pinned_data, mut pinned_back) = (ctx.pinned_from(&data)?, ctx.pinned(len)?);
+    let (pinned_data, mut pinned_back) = (ctx.pinned_from_slice(&data)?, ctx.pinned_zeros(len)?);
     let mut ours = ClHl(&queue, queue.zeros(len)?);
     let raw = |blocking| RawCalls {
         queue: queue.as_core().clone(),

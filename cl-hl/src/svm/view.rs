@@ -9,16 +9,16 @@ use std::ops::RangeBounds;
 /// Part of some shared virtual memory, for reading. It is a kernel argument at any offset. Commands
 /// take `&svm` for all of it.
 #[derive(Clone, Copy)]
-pub struct SvmSlice<'a, T> {
+pub struct SvmView<'a, T> {
     pub(crate) span: SvmSpan<'a>,
     element: PhantomData<T>,
 }
 
 /// Part of some shared virtual memory, for writing. Commands take `&mut svm` for all of it.
 // It borrows the whole allocation exclusively, which mapping relies on.
-pub struct SvmSliceMut<'a, T>(pub(crate) SvmSlice<'a, T>);
+pub struct SvmViewMut<'a, T>(pub(crate) SvmView<'a, T>);
 
-impl<T: ClType> SvmSlice<'_, T> {
+impl<T: ClType> SvmView<'_, T> {
     /// The number of elements.
     pub fn len(&self) -> usize {
         self.span.size / element_size::<T>()
@@ -29,7 +29,7 @@ impl<T: ClType> SvmSlice<'_, T> {
         self.span.size == 0
     }
 
-    /// The elements in `range` of this slice.
+    /// The elements in `range` of this view.
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Self> {
         let range = check_range(range, self.len())?;
         let span = self.span.part(range.start * size_of::<T>(), range.len() * size_of::<T>());
@@ -37,7 +37,7 @@ impl<T: ClType> SvmSlice<'_, T> {
     }
 }
 
-impl<T: ClType> SvmSliceMut<'_, T> {
+impl<T: ClType> SvmViewMut<'_, T> {
     /// The number of elements.
     pub fn len(&self) -> usize {
         self.0.len()
@@ -48,16 +48,16 @@ impl<T: ClType> SvmSliceMut<'_, T> {
         self.0.is_empty()
     }
 
-    /// The elements in `range` of this slice, for writing.
-    pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<SvmSliceMut<'_, T>> {
-        self.0.slice(range).map(SvmSliceMut)
+    /// The elements in `range` of this view, for writing.
+    pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<SvmViewMut<'_, T>> {
+        self.0.slice(range).map(SvmViewMut)
     }
 }
 
-/// Implements `From` for each way to name a slice.
+/// Implements `From` for each way to name a view.
 macro_rules! conversions {
-    ($($slice:ident from $source:ty, |$it:ident| $value:expr;)*) => {$(
-        impl<'a, T: ClType> From<$source> for $slice<'a, T> {
+    ($($view:ident from $source:ty, |$it:ident| $value:expr;)*) => {$(
+        impl<'a, T: ClType> From<$source> for $view<'a, T> {
             fn from($it: $source) -> Self {
                 $value
             }
@@ -66,21 +66,21 @@ macro_rules! conversions {
 }
 
 conversions! {
-    SvmSlice from &'a Svm<'_, T>, |svm| Self { span: svm.block.span(), element: PhantomData };
-    SvmSlice from &'a SvmSlice<'_, T>, |slice| *slice;
-    SvmSliceMut from &'a mut Svm<'_, T>, |svm| Self(SvmSlice::from(&*svm));
-    SvmSliceMut from &'a mut SvmSliceMut<'_, T>, |slice| Self(slice.0);
+    SvmView from &'a Svm<'_, T>, |svm| Self { span: svm.block.span(), element: PhantomData };
+    SvmView from &'a SvmView<'_, T>, |view| *view;
+    SvmViewMut from &'a mut Svm<'_, T>, |svm| Self(SvmView::from(&*svm));
+    SvmViewMut from &'a mut SvmViewMut<'_, T>, |view| Self(view.0);
 }
 
-impl<T: ClType> fmt::Debug for SvmSlice<'_, T> {
+impl<T: ClType> fmt::Debug for SvmView<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let start = self.span.start / element_size::<T>();
-        write!(f, "SvmSlice<{}>({start}..{})", T::LAYOUT, start + self.len())
+        write!(f, "SvmView<{}>({start}..{})", T::LAYOUT, start + self.len())
     }
 }
 
-impl<T: ClType> fmt::Debug for SvmSliceMut<'_, T> {
+impl<T: ClType> fmt::Debug for SvmViewMut<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("SvmSliceMut").field(&self.0).finish()
+        f.debug_tuple("SvmViewMut").field(&self.0).finish()
     }
 }
