@@ -3,7 +3,7 @@ use crate::{AffinityDomain, Cause, Device, Error, Result};
 use cl_sys::*;
 
 /// How to split a device.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Partition<'a> {
     /// As many sub-devices as fit, each with this many compute units.

@@ -10,6 +10,7 @@ use std::ffi::c_void;
 /// The kind and size of an image. Sizes that its kind lacks are ignored.
 #[derive(Clone, Copy, Debug)]
 #[doc(alias = "cl_image_desc")]
+#[non_exhaustive]
 pub struct ImageDesc<'a> {
     /// One of the image kinds.
     pub kind: MemType,
@@ -33,6 +34,11 @@ pub struct ImageMapping {
 }
 
 impl ImageDesc<'_> {
+    /// An image without layers, pitches or backing. Set those fields afterwards.
+    pub fn new(kind: MemType, size: [usize; 3]) -> Self {
+        Self { kind, size, layers: 0, pitch: Pitch::default(), backing: None }
+    }
+
     fn to_raw(self) -> cl_image_desc {
         // SAFETY: the struct holds only numbers and a pointer.
         let mut raw: cl_image_desc = unsafe { std::mem::zeroed() };

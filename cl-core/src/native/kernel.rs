@@ -7,7 +7,7 @@ use std::ffi::c_void;
 use std::ptr;
 
 /// The work items of a launch. `local` and `offset` are empty or as long as `global`.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct WorkSize<'a> {
     /// Work items in each dimension.
     pub global: &'a [usize],

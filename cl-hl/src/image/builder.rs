@@ -222,14 +222,12 @@ fn create<P: Pixel>(
     let layer_axis = kind.layer_axis();
     let pixel_axes = layer_axis.unwrap_or(kind.axes());
     let row = backing.filter(|_| kind == ImageKind::D2).map_or(0, |(_, len)| len * size_of::<P>());
-    let desc = ImageDesc {
-        kind: kind.code(),
-        size: std::array::from_fn(|axis| if axis < pixel_axes { given[axis] } else { 0 }),
-        layers: layer_axis.map_or(0, |axis| given[axis]),
-        pitch: Pitch { row, slice: 0 },
-        // The image retains the buffer, and `as_core` keeps it from being used again.
-        backing: backing.map(|(buffer, _)| buffer.as_core()),
-    };
+    let extent = std::array::from_fn(|axis| if axis < pixel_axes { given[axis] } else { 0 });
+    let mut desc = ImageDesc::new(kind.code(), extent);
+    desc.layers = layer_axis.map_or(0, |axis| given[axis]);
+    desc.pitch = Pitch { row, slice: 0 };
+    // The image retains the buffer, and `as_core` keeps it from being used again.
+    desc.backing = backing.map(|(buffer, _)| buffer.as_core());
     let (core, host) = (ctx.as_core(), std::ptr::null_mut());
     // SAFETY: there is no host pointer, and a backing buffer covers the image.
     let make = || Ok(unsafe { core.create_image(access.flags(), format, desc, host) }?);

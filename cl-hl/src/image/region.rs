@@ -70,6 +70,7 @@ macro_rules! conversions {
 conversions! {
     Region from &'a Image<'_, P, N>, |image| Self::new(&image.core, image.core.shape.whole);
     Region from &'a Region<'_, P, N>, |region| *region;
+    Region from &'a RegionMut<'_, P, N>, |region| region.0;
     RegionMut from &'a mut Image<'_, P, N>, |image| Self(Region::from(&*image));
     RegionMut from &'a mut RegionMut<'_, P, N>, |region| Self(region.0);
 }

@@ -4,7 +4,7 @@ use cl_core::WorkSize;
 use std::fmt;
 
 /// Up to three numbers as the user gave them.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Axes {
     numbers: [i128; 3],
     len: usize,
@@ -80,7 +80,7 @@ extents!(usize u32 u64 i32);
 ///
 /// let grid = Grid::new([1920, 1080]).local([16, 16]).round_up();
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[must_use]
 pub struct Grid {
     global: Axes,

@@ -65,10 +65,11 @@ objects! {
     [] &Sampler<'_>, |sampler| Object::Sampler(sampler);
     [T: ClType] &Svm<'_, T>, |memory| svm::<T>(memory.block.span(), Borrow::Shared);
     [T: ClType] &mut Svm<'_, T>, |memory| svm::<T>(memory.block.span(), Borrow::Exclusive);
-    [T: ClType] SvmView<'_, T>, |slice| svm::<T>(slice.span, Borrow::Shared);
-    [T: ClType] &SvmView<'_, T>, |slice| svm::<T>(slice.span, Borrow::Shared);
-    [T: ClType] SvmViewMut<'_, T>, |slice| svm::<T>(slice.0.span, Borrow::Exclusive);
-    [T: ClType] &mut SvmViewMut<'_, T>, |slice| svm::<T>(slice.0.span, Borrow::Exclusive);
+    [T: ClType] SvmView<'_, T>, |view| svm::<T>(view.span, Borrow::Shared);
+    [T: ClType] &SvmView<'_, T>, |view| svm::<T>(view.span, Borrow::Shared);
+    [T: ClType] SvmViewMut<'_, T>, |view| svm::<T>(view.0.span, Borrow::Exclusive);
+    [T: ClType] &SvmViewMut<'_, T>, |view| svm::<T>(view.0.span, Borrow::Shared);
+    [T: ClType] &mut SvmViewMut<'_, T>, |view| svm::<T>(view.0.span, Borrow::Exclusive);
     [T: ClType] &mut Pipe<'_, T>, |pipe| Object::Pipe { pipe: &pipe.core, layout: T::LAYOUT };
     [] &DeviceQueue<'_>, |queue| Object::Queue(queue);
 }

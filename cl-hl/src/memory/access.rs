@@ -3,6 +3,7 @@ use cl_core::MemFlags;
 
 /// What kernels may do with memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Access {
     /// Read and write it.
     #[default]
@@ -15,6 +16,7 @@ pub enum Access {
 
 /// What the host may do with memory once it is made. Copies and fills are always allowed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum HostAccess {
     /// Read, write and map it.
     #[default]

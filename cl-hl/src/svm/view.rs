@@ -48,6 +48,11 @@ impl<T: ClType> SvmViewMut<'_, T> {
         self.0.is_empty()
     }
 
+    /// The elements in `range` of this view, for reading.
+    pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<SvmView<'_, T>> {
+        self.0.slice(range)
+    }
+
     /// The elements in `range` of this view, for writing.
     pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<SvmViewMut<'_, T>> {
         self.0.slice(range).map(SvmViewMut)
@@ -68,6 +73,7 @@ macro_rules! conversions {
 conversions! {
     SvmView from &'a Svm<'_, T>, |svm| Self { span: svm.block.span(), element: PhantomData };
     SvmView from &'a SvmView<'_, T>, |view| *view;
+    SvmView from &'a SvmViewMut<'_, T>, |view| view.0;
     SvmViewMut from &'a mut Svm<'_, T>, |svm| Self(SvmView::from(&*svm));
     SvmViewMut from &'a mut SvmViewMut<'_, T>, |view| Self(view.0);
 }

@@ -74,13 +74,7 @@ fn every_key_of_cl_core_is_answered() {
     sweep.ask(info::profiling::ALL, |key| event.profiling_info(key));
     if has(Feature::Images) {
         let format = ImageFormat { order: ChannelOrder::RGBA, channel_type: ChannelType::FLOAT };
-        let desc = ImageDesc {
-            kind: MemType::IMAGE2D,
-            size: [2, 3, 1],
-            layers: 0,
-            pitch: Pitch::default(),
-            backing: None,
-        };
+        let desc = ImageDesc::new(MemType::IMAGE2D, [2, 3, 1]);
         // SAFETY: there is no host memory.
         let image =
             unsafe { ctx.create_image(MemFlags::READ_ONLY, format, desc, std::ptr::null_mut()) }

@@ -1,4 +1,8 @@
-//! Which threads may have each public type. These fail by not compiling.
+//! Every public type, with the traits that applications may count on. These fail by not compiling.
+
+use std::error::Error as StdError;
+use std::fmt::Display;
+use std::hash::Hash;
 
 use cl_hl::*;
 
@@ -12,19 +16,48 @@ macro_rules! assert_traits {
     };
 }
 
+// Owners, guards and exclusive borrows.
 assert_traits!([Send + Sync]:
-    Access, Aliased<f32>, Buffer<f32>, BufferBuilder, BuildLog, Completion, Context, ContextBuilder, Device,
-    Diagnostic, Error, ErrorKind, Event, Float3, Grid, HostAccess, HostMemory<f32>, Kernel, Layout, Local<f32>,
-    Mapped<f32>, MappedRef<f32>, Parameter, Platform, Program, ProgramBuilder, Queue, QueueBuilder, Scope,
-    Severity, Signature, UserEvent, View<f32>, ViewMut<f32>, WithOffset<f32>,
+    ArgList, Buffer<f32>, Completion, Context, ContextBuilder, DeviceQueue, HostMemory<f32>, Image<f32>,
+    Mapped<f32>, MappedImage<f32>, MappedRef<f32>, Pinned<f32>, Pipe<f32>, Pool, Queue, RegionMut<f32>, Sampler,
+    Scope, Svm<f32>, SvmViewMut<f32>, Transfer<Buffer<f32>>, Transfer<Vec<f32>>, UserEvent, ViewMut<f32>,
+    WithOffset<f32>,
 );
-assert_traits!([Send + Sync]: Transfer<Vec<f32>>, Transfer<Buffer<f32>>, ArgList);
-assert_traits!([Send + Sync + std::error::Error + 'static]: Error, cl_core::Error);
-assert_traits!([Send + Sync]:
-    cl_core::Context, cl_core::Device, cl_core::Event, cl_core::Kernel, cl_core::Mem, cl_core::Platform,
-    cl_core::Program, cl_core::Queue, cl_core::Sampler,
+assert_traits!([Send + Sync + Clone]:
+    CompiledObject, Event, Kernel, Linker, ops::Expr<f32>, Profile, Program, ProgramBuilder, QueueBuilder,
+    SpirvBuilder, TimedCommand,
 );
-assert_traits!([Send + Sync]:
-    DeviceQueue, Grain, Image<f32>, ImageBuilder, ImageKind, Indirect<&Svm<f32>>, MappedImage<f32>, Null,
-    Pipe<f32>, Rect<2>, Region<f32>, RegionMut<f32>, Sampler, Svm<f32>, SvmView<f32>, SvmViewMut<f32>,
+assert_traits!([Send + Sync + Copy]:
+    Aliased<f32>, BufferBuilder, ImageBuilder, Indirect<&Svm<f32>>, Local<f32>, Null, Region<f32>, SvmView<f32>,
+    View<f32>,
 );
+assert_traits!([Future + Unpin]: Completion, Transfer<Vec<f32>>);
+
+// Values.
+assert_traits!([Send + Sync + Clone + Eq + Display]: BuildLog, Diagnostic, Parameter, Signature, &Layout);
+assert_traits!([Send + Sync + Clone + Eq + Hash + Display]: Device, Platform, Feature, ImageKind, Severity);
+assert_traits!([Send + Sync + Copy + Eq]: PoolStats, ProfileTotal, Rect<2>, Timers);
+assert_traits!([Send + Sync + Copy + Eq + Hash]: Access, ErrorKind, Grain, Grid, HostAccess, Staging);
+assert_traits!([ClType + Default + PartialEq]: Char2, Float3, Half8, Ulong16);
+assert_traits!([Send + Sync + Clone + StdError + 'static]: Error, cl_core::Error, cl_core::Cause, cl_sys::LoadError);
+
+mod lower_layers {
+    use super::{Display, Hash, StdError};
+    use cl_core::*;
+
+    assert_traits!([Send + Sync + Clone + Eq + Hash]:
+        Context, Device, Event, Kernel, Mem, NameVersion, Platform, Program, Queue, Sampler,
+    );
+    assert_traits!([Send + Sync + Copy + Eq + Hash]:
+        AccessQualifier, AddressSpace, AddressingMode, AffinityDomain, AtomicCapabilities, BinaryType, BuildStatus,
+        CacheType, ChannelOrder, ChannelType, CommandType, DeviceEnqueueCapabilities, DeviceType, ExecCapabilities,
+        ExecutionStatus, FilterMode, FpConfig, GlObjectType, ImageFormat, LocalMemType, MapFlags, MemFlags, MemType,
+        MigrationFlags, PciAddress, QueueProperties, Status, SvmCapabilities, TypeQualifier,
+    );
+    assert_traits!([Send + Sync + Copy + Ord + Hash + Display]: NumericVersion, Version);
+    assert_traits!([Send + Sync + Copy + Eq]: Blocking, Partition, Pitch, Placement, WorkSize);
+    assert_traits!([Send + Sync + Copy]: ImageDesc, info::Key<Device, String>, sys::Api, sys::Extensions);
+    assert_traits!([Send + Sync + StdError + 'static]: Failure<Vec<Status>>, Failure<Option<Program>>);
+    assert_traits!([Default]: Events);
+    assert_traits!([Copy]: ImageMapping);
+}

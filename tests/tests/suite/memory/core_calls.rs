@@ -37,13 +37,7 @@ fn the_images_of_opencl_1_1_hold_their_pixels() {
 fn memory_with_properties_holds_its_data_or_is_too_new() {
     let (ctx, mut pixels) = (Context::new().unwrap(), ramp(6));
     let (core, flags, host) = (ctx.as_core(), MemFlags::COPY_HOST_PTR, pixels.as_mut_ptr().cast());
-    let desc = ImageDesc {
-        kind: MemType::IMAGE2D,
-        size: [3, 2, 0],
-        layers: 0,
-        pitch: Pitch::default(),
-        backing: None,
-    };
+    let desc = ImageDesc::new(MemType::IMAGE2D, [3, 2, 0]);
     // SAFETY: the pixels cover each object, and are copied during the call.
     let (buffer, image) = unsafe {
         (
