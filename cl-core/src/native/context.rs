@@ -1,6 +1,7 @@
-use super::lists::{List, count, pointer, terminated};
+use super::lists::{List, count, pointer, raw_devices, terminated};
 use crate::callback::{give, on_context_error, on_destroyed};
-use crate::{Context, Device, DeviceType, ErrorCallback, Platform, Result, Version, info};
+use crate::handle::Origin;
+use crate::{Context, Device, DeviceType, ErrorCallback, Platform, Result, info};
 use cl_sys::{CL_CONTEXT_PLATFORM, cl_context};
 use std::ffi::{c_char, c_void};
 
@@ -58,24 +59,17 @@ impl Context {
         let mut pairs = List::from_slice(properties);
         if let Some(first) = devices.first() {
             let platform = first.info(info::device::PLATFORM)?;
-            for device in &devices[1..] {
-                // A loader would hand one driver another driver's device.
-                if device.info(info::device::PLATFORM)? != platform {
-                    let mixed = crate::Cause::BadInput("the devices belong to different platforms");
-                    return Err(crate::Error::new("clCreateContext", mixed));
-                }
-            }
             pairs.push((CL_CONTEXT_PLATFORM, platform.as_raw() as isize));
         }
-        let (properties, version) = (terminated(&pairs), Version::lowest(devices));
-        let raw: List<_> = devices.iter().map(Device::as_raw).collect();
+        let (properties, origin) = (terminated(&pairs), Origin::lowest(devices));
+        let raw = raw_devices(devices, origin)?;
         // SAFETY: the lists match their counts, and the new context comes with one reference.
         with_callback(on_error, |notify, data| unsafe {
             create!(
-                version,
+                origin.version,
                 clCreateContext(pointer(&properties), count(&raw)?, pointer(&raw), notify, data)
             )
-            .map(|raw| Self::own(raw, version))
+            .map(|raw| Self::own(raw, origin))
         })
     }
 
@@ -86,15 +80,16 @@ impl Context {
         kinds: DeviceType,
         on_error: Option<ErrorCallback>,
     ) -> Result<Self> {
-        let version = Version::lowest(&platform.devices(kinds)?).min(platform.version());
+        let mut origin = platform.origin();
+        origin.version = origin.version.min(Origin::lowest(&platform.devices(kinds)?).version);
         let properties = [CL_CONTEXT_PLATFORM, platform.as_raw() as isize, 0];
         // SAFETY: the list is terminated, and the new context comes with one reference.
         with_callback(on_error, |notify, data| unsafe {
             create!(
-                version,
+                origin.version,
                 clCreateContextFromType(properties.as_ptr(), kinds.bits(), notify, data)
             )
-            .map(|raw| Self::own(raw, version))
+            .map(|raw| Self::own(raw, origin))
         })
     }
 

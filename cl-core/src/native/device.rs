@@ -65,7 +65,7 @@ impl Device {
             )
         })?;
         // SAFETY: each new device comes with one reference.
-        Ok(parts.map(|raw| unsafe { Self::own(raw, self.version()) }).collect())
+        Ok(parts.map(|raw| unsafe { Self::own(raw, self.origin()) }).collect())
     }
 
     /// The device's and the host's clocks at one moment, in nanoseconds.

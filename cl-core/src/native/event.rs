@@ -1,4 +1,4 @@
-use super::lists::{List, count, pointer};
+use super::lists::{List, count, pointer, raw_events};
 use crate::callback::{contain_panic, give, take};
 use crate::{Context, Event, ExecutionStatus, Queue, Result, info};
 use cl_sys::cl_event;
@@ -52,14 +52,14 @@ impl<'a> Events<'a> {
     ) -> Result<R> {
         let mut wait = List::new();
         for event in self.wait {
-            wait.push(event.as_raw());
+            wait.push(event.raw_for(queue.origin())?);
         }
         let mut raw = ptr::null_mut();
         let out = if self.signal.is_some() { &raw mut raw } else { ptr::null_mut() };
         let result = enqueue(count(&wait)?, pointer(&wait), out)?;
         if let Some(slot) = self.signal {
             // SAFETY: a new event comes with one reference.
-            *slot = (!raw.is_null()).then(|| unsafe { Event::own(raw, queue.version()) });
+            *slot = (!raw.is_null()).then(|| unsafe { Event::own(raw, queue.origin()) });
         }
         Ok(result)
     }
@@ -72,7 +72,7 @@ impl Context {
         // SAFETY: the context is alive, and the new event comes with one reference.
         unsafe {
             create!(self.version(), clCreateUserEvent(self.as_raw()))
-                .map(|raw| Event::own(raw, self.version()))
+                .map(|raw| Event::own(raw, self.origin()))
         }
     }
 }
@@ -99,7 +99,7 @@ impl Event {
     #[doc(alias = "clWaitForEvents")]
     pub fn wait_all(events: &[&Self]) -> Result<()> {
         let Some(first) = events.first() else { return Ok(()) };
-        let raw: List<_> = events.iter().map(|event| event.as_raw()).collect();
+        let raw = raw_events(events, first.origin())?;
         // SAFETY: the list matches its count.
         unsafe { call!(first.version(), clWaitForEvents(count(&raw)?, raw.as_ptr())) }
     }

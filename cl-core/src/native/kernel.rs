@@ -32,7 +32,7 @@ impl Program {
         // SAFETY: the name is a C string, and the new kernel comes with one reference.
         unsafe {
             create!(self.version(), clCreateKernel(self.as_raw(), name.as_ptr()))
-                .map(|raw| Kernel::own(raw, self.version()))
+                .map(|raw| Kernel::own(raw, self.origin()))
         }
     }
 
@@ -44,7 +44,7 @@ impl Program {
             call!(self.version(), clCreateKernelsInProgram(self.as_raw(), capacity, items, len))
         })?;
         // SAFETY: each new kernel comes with one reference.
-        Ok(kernels.map(|raw| unsafe { Kernel::own(raw, self.version()) }).collect())
+        Ok(kernels.map(|raw| unsafe { Kernel::own(raw, self.origin()) }).collect())
     }
 }
 
@@ -58,13 +58,13 @@ impl Kernel {
     query! {
         /// Answers a query from [`info::arg`]. Most drivers need `-cl-kernel-arg-info` for it.
         #[doc(alias = "clGetKernelArgInfo")]
-        arg_info(index: u32): info::OfArg = clGetKernelArgInfo(index)
+        arg_info(index: u32): info::OfArg = clGetKernelArgInfo(|_| Result::<_>::Ok(index))
     }
 
     query! {
         /// Answers a query from [`info::work_group`].
         #[doc(alias = "clGetKernelWorkGroupInfo")]
-        work_group_info(device: &Device): info::OfWorkGroup = clGetKernelWorkGroupInfo(device.as_raw())
+        work_group_info(device: &Device): info::OfWorkGroup = clGetKernelWorkGroupInfo(|origin| device.raw_for(origin))
     }
 
     /// Answers a query from [`info::sub_group`]. `input` is the local size or the count of
@@ -83,7 +83,7 @@ impl Kernel {
                     self.version(),
                     clGetKernelSubGroupInfo(
                         self.as_raw(),
-                        device.as_raw(),
+                        device.raw_for(self.origin())?,
                         id,
                         size_of_val(input),
                         pointer(input).cast(),
@@ -105,7 +105,7 @@ impl Kernel {
         // SAFETY: by the caller's promise; the new kernel comes with one reference.
         unsafe {
             create!(self.version(), clCloneKernel(self.as_raw()))
-                .map(|raw| Self::own(raw, self.version()))
+                .map(|raw| Self::own(raw, self.origin()))
         }
     }
 

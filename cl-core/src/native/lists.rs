@@ -1,6 +1,8 @@
 //! Slices and strings as C wants them.
 
-use crate::{Cause, Error, Result};
+use crate::handle::Origin;
+use crate::{Cause, Device, Error, Event, Result};
+use cl_sys::{cl_device_id, cl_event};
 use smallvec::SmallVec;
 use std::ffi::CString;
 use std::ptr;
@@ -17,6 +19,14 @@ pub(super) fn pointer<T>(list: &[T]) -> *const T {
 pub(super) fn count<T>(list: &[T]) -> Result<u32> {
     u32::try_from(list.len())
         .map_err(|_| Error::new("a list", Cause::BadInput("it has 2^32 items or more")))
+}
+
+pub(super) fn raw_devices(devices: &[Device], origin: Origin) -> Result<List<cl_device_id>> {
+    devices.iter().map(|device| device.raw_for(origin)).collect()
+}
+
+pub(super) fn raw_events(events: &[&Event], origin: Origin) -> Result<List<cl_event>> {
+    events.iter().map(|event| event.raw_for(origin)).collect()
 }
 
 /// Pairs as a property list that ends in zero, or nothing if there are none.

@@ -10,7 +10,7 @@ use std::ffi::c_void;
 macro_rules! create_mem {
     ($parent:expr, $name:ident($($argument:expr),* $(,)?)) => {
         create!($parent.version(), $name($parent.as_raw(), $($argument),*))
-            .map(|raw| $crate::Mem::own(raw, $parent.version()))
+            .map(|raw| $crate::Mem::own(raw, $parent.origin()))
     };
 }
 pub(super) use create_mem;

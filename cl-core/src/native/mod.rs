@@ -1,7 +1,7 @@
 //! One method per entry point, one file per kind of object.
 
 /// Declares a method that asks one `clGet*Info` function; `$extra` are its arguments between the
-/// object and the key.
+/// object and the key, each made from the object's origin.
 macro_rules! query {
     ($(#[$meta:meta])* $method:ident($($parameter:ident: $type:ty),*): $of:ty = $function:ident($($extra:expr),*)) => {
         $(#[$meta])*
@@ -10,7 +10,7 @@ macro_rules! query {
             // SAFETY: the object is alive, and `ask` supplies room that matches the size.
             unsafe {
                 key.ask(self.version(), |id, size, value, size_ret| {
-                    call!(self.version(), $function(self.as_raw(), $($extra,)* id, size, value, size_ret))
+                    call!(self.version(), $function(self.as_raw(), $(($extra)(self.origin())?,)* id, size, value, size_ret))
                 })
             }
         }

@@ -34,10 +34,9 @@ impl Platform {
         });
         let adopt = |raw| {
             // SAFETY: root devices are always valid, and this stand-in is never dropped.
-            let version = ManuallyDrop::new(unsafe { Device::own(raw, self.version()) })
-                .version_on(self.version());
+            let stand_in = ManuallyDrop::new(unsafe { Device::own(raw, self.origin()) });
             // SAFETY: as above.
-            ManuallyDrop::new(unsafe { Device::own(raw, version) }).try_clone()
+            ManuallyDrop::new(unsafe { Device::own(raw, stand_in.origin_on(*self)) }).try_clone()
         };
         match found {
             Err(error) if error.status() == Some(Status::DEVICE_NOT_FOUND) => Ok(Vec::new()),

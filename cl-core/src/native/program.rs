@@ -1,8 +1,8 @@
-use super::lists::{List, c_string, count, pointer, zeroed};
+use super::lists::{List, c_string, count, pointer, raw_devices, zeroed};
 use crate::callback::{give, on_destroyed};
 use crate::error::created;
 use crate::{Cause, Context, Device, Error, Failure, Program, Result, Status, info};
-use cl_sys::{CL_PROGRAM_BINARIES, CL_SUCCESS, cl_device_id, cl_program};
+use cl_sys::{CL_PROGRAM_BINARIES, CL_SUCCESS, cl_program};
 use parking_lot::{Mutex, MutexGuard};
 use std::ffi::{CString, c_char};
 use std::ptr::{self, null_mut};
@@ -11,12 +11,8 @@ use std::ptr::{self, null_mut};
 macro_rules! create_program {
     ($context:expr, $name:ident($($argument:expr),* $(,)?)) => {
         create!($context.version(), $name($context.as_raw(), $($argument),*))
-            .map(|raw| Program::own(raw, $context.version()))
+            .map(|raw| Program::own(raw, $context.origin()))
     };
-}
-
-fn raw_devices(devices: &[Device]) -> List<cl_device_id> {
-    devices.iter().map(Device::as_raw).collect()
 }
 
 /// Drivers tell no options from empty ones: PoCL keeps argument info only without any.
@@ -55,16 +51,16 @@ impl Context {
         &self,
         binaries: &[(&Device, &[u8])],
     ) -> Result<Program, Failure<Vec<Status>>> {
-        let devices: List<_> = binaries.iter().map(|(device, _)| device.as_raw()).collect();
+        let devices = binaries.iter().map(|(device, _)| device.raw_for(self.origin()));
         let (mut starts, sizes): (List<_>, List<_>) =
             binaries.iter().map(|(_, bytes)| (bytes.as_ptr(), bytes.len())).unzip();
         let mut statuses = vec![Status::SUCCESS; binaries.len()];
         // SAFETY: by the caller's promise; all four lists match the count, and a `Status` is an `i32`.
-        let program = count(binaries).and_then(|len| unsafe {
+        let program = devices.collect::<Result<List<_>>>().and_then(|devices| unsafe {
             create_program!(
                 self,
                 clCreateProgramWithBinary(
-                    len,
+                    count(&devices)?,
                     pointer(&devices),
                     pointer(&sizes),
                     starts.as_mut_ptr(),
@@ -95,7 +91,7 @@ impl Context {
         names: &[&str],
     ) -> Result<Program> {
         let (devices, names) = (
-            raw_devices(devices),
+            raw_devices(devices, self.origin())?,
             c_string("clCreateProgramWithBuiltInKernels", &names.join(";"))?,
         );
         // SAFETY: the list matches its count; the new program comes with one reference.
@@ -121,10 +117,11 @@ impl Context {
         inputs: &[&Program],
     ) -> Result<Program, Failure<Option<Program>>> {
         const CALL: &str = "clLinkProgram";
-        let (devices, inputs): (_, List<_>) =
-            (raw_devices(devices), inputs.iter().map(|input| input.as_raw()).collect());
         let mut status = CL_SUCCESS;
         let mut link = || {
+            let devices = raw_devices(devices, self.origin())?;
+            let inputs = inputs.iter().map(|input| input.raw_for(self.origin()));
+            let inputs = inputs.collect::<Result<List<_>>>()?;
             let (link, options) =
                 (entry!(self.version(), clLinkProgram)?, c_options(CALL, options)?);
             let (devices, inputs) =
@@ -146,7 +143,7 @@ impl Context {
         };
         let raw = link().map_err(|error| Failure { error, detail: None })?;
         // SAFETY: a program that the call returns, linked or not, comes with one reference.
-        let own = |raw| unsafe { Program::own(raw, self.version()) };
+        let own = |raw| unsafe { Program::own(raw, self.origin()) };
         created(CALL, status, raw)
             .map(own)
             .map_err(|error| Failure { error, detail: (!raw.is_null()).then(|| own(raw)) })
@@ -163,7 +160,7 @@ impl Program {
     query! {
         /// Answers a query from [`info::build`].
         #[doc(alias = "clGetProgramBuildInfo")]
-        build_info(device: &Device): info::OfBuild = clGetProgramBuildInfo(device.as_raw())
+        build_info(device: &Device): info::OfBuild = clGetProgramBuildInfo(|origin| device.raw_for(origin))
     }
 
     /// A build must not grow a binary between the query of its size and that of its bytes. Handles
@@ -176,7 +173,8 @@ impl Program {
     /// Compiles and links, for the given devices or with none, for all.
     #[doc(alias = "clBuildProgram")]
     pub fn build(&self, devices: &[Device], options: &str) -> Result<()> {
-        let (devices, options) = (raw_devices(devices), c_options("clBuildProgram", options)?);
+        let (devices, options) =
+            (raw_devices(devices, self.origin())?, c_options("clBuildProgram", options)?);
         let _changing = self.lock_binaries();
         // SAFETY: the list matches its count, and without a callback the call blocks.
         unsafe {
@@ -203,11 +201,12 @@ impl Program {
         headers: &[(&str, &Program)],
     ) -> Result<()> {
         const CALL: &str = "clCompileProgram";
-        let (devices, options) = (raw_devices(devices), c_options(CALL, options)?);
+        let (devices, options) = (raw_devices(devices, self.origin())?, c_options(CALL, options)?);
         let names =
             headers.iter().map(|(name, _)| c_string(CALL, name)).collect::<Result<Vec<_>>>()?;
         let names: List<_> = names.iter().map(|name| name.as_ptr()).collect();
-        let programs: List<_> = headers.iter().map(|(_, header)| header.as_raw()).collect();
+        let programs = headers.iter().map(|(_, header)| header.raw_for(self.origin()));
+        let programs = programs.collect::<Result<List<_>>>()?;
         let _changing = self.lock_binaries();
         // SAFETY: the lists match their counts and are only read; without a callback the call blocks.
         unsafe {

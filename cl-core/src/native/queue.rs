@@ -1,4 +1,4 @@
-use super::lists::{List, count, pointer, terminated};
+use super::lists::{count, pointer, raw_events, terminated};
 use crate::{Context, Device, Event, Events, Queue, QueueProperties, Result, Version};
 use cl_sys::*;
 
@@ -31,9 +31,13 @@ impl Context {
         unsafe {
             create!(
                 self.version(),
-                clCreateCommandQueue(self.as_raw(), device.as_raw(), properties.bits())
+                clCreateCommandQueue(
+                    self.as_raw(),
+                    device.raw_for(self.origin())?,
+                    properties.bits()
+                )
             )
-            .map(|raw| Queue::own(raw, device.version()))
+            .map(|raw| Queue::own(raw, device.origin()))
         }
     }
 
@@ -54,11 +58,11 @@ impl Context {
                 version,
                 clCreateCommandQueueWithProperties(
                     self.as_raw(),
-                    device.as_raw(),
+                    device.raw_for(self.origin())?,
                     pointer(&properties)
                 )
             )
-            .map(|raw| Queue::own(raw, version))
+            .map(|raw| Queue::own(raw, device.origin()))
         }
     }
 
@@ -86,7 +90,11 @@ impl Context {
         unsafe {
             call!(
                 queue.version(),
-                clSetDefaultDeviceCommandQueue(self.as_raw(), device.as_raw(), queue.as_raw())
+                clSetDefaultDeviceCommandQueue(
+                    self.as_raw(),
+                    device.raw_for(self.origin())?,
+                    queue.raw_for(self.origin())?
+                )
             )
         }
     }
@@ -136,7 +144,7 @@ impl Queue {
         unsafe {
             call!(self.version(), clEnqueueMarker(self.as_raw(), &raw mut raw))?;
             crate::error::created("clEnqueueMarker", CL_SUCCESS, raw)
-                .map(|raw| Event::own(raw, self.version()))
+                .map(|raw| Event::own(raw, self.origin()))
         }
     }
 
@@ -152,7 +160,7 @@ impl Queue {
     #[deprecated = "since OpenCL 1.2; use `enqueue_barrier`"]
     #[doc(alias = "clEnqueueWaitForEvents")]
     pub fn enqueue_wait_for_events(&self, events: &[&Event]) -> Result<()> {
-        let raw: List<_> = events.iter().map(|event| event.as_raw()).collect();
+        let raw = raw_events(events, self.origin())?;
         // SAFETY: the list matches its count.
         unsafe {
             call!(

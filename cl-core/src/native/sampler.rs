@@ -30,7 +30,7 @@ impl Context {
                 self.version(),
                 clCreateSampler(self.as_raw(), normalized.into(), addressing.0, filter.0)
             )
-            .map(|raw| Sampler::own(raw, self.version()))
+            .map(|raw| Sampler::own(raw, self.origin()))
         }
     }
 
@@ -50,7 +50,7 @@ impl Context {
                 self.version(),
                 clCreateSamplerWithProperties(self.as_raw(), pointer(&properties))
             )
-            .map(|raw| Sampler::own(raw, self.version()))
+            .map(|raw| Sampler::own(raw, self.origin()))
         }
     }
 }
