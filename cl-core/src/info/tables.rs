@@ -213,7 +213,9 @@ keys! {
 keys! {
     /// Keys for [`Event::info`].
     event: Event {
-        COMMAND_QUEUE = CL_EVENT_COMMAND_QUEUE: Option<Queue>, (1, 0);
+        ///
+        /// Only an address, or null for a user event: an event does not keep its queue alive.
+        COMMAND_QUEUE = CL_EVENT_COMMAND_QUEUE: *mut c_void, (1, 0);
         COMMAND_TYPE = CL_EVENT_COMMAND_TYPE: CommandType, (1, 0);
         REFERENCE_COUNT = CL_EVENT_REFERENCE_COUNT: u32, (1, 0);
         COMMAND_EXECUTION_STATUS = CL_EVENT_COMMAND_EXECUTION_STATUS: ExecutionStatus, (1, 0);

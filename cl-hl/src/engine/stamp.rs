@@ -3,6 +3,7 @@ use super::shared::Shared;
 use crate::error::{Error, Result};
 use cl_core::{ExecutionStatus, info};
 use parking_lot::Mutex;
+use std::ptr::NonNull;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -66,9 +67,14 @@ impl Stamp {
     }
 
     /// Somebody else's event. Its queue, if it has one, is flushed for those who wait.
-    pub fn adopt(shared: &Arc<Shared>, event: cl_core::Event) -> Result<Arc<Self>> {
-        Ok(match event.info(info::event::COMMAND_QUEUE)? {
+    ///
+    /// # Safety
+    /// That queue has not been released.
+    pub unsafe fn adopt(shared: &Arc<Shared>, event: cl_core::Event) -> Result<Arc<Self>> {
+        Ok(match NonNull::new(event.info(info::event::COMMAND_QUEUE)?) {
             Some(queue) => {
+                // SAFETY: by the caller's promise.
+                let queue = unsafe { cl_core::Queue::from_raw(queue.as_ptr().cast()) }?;
                 let lane = Lane::private(shared, queue, false);
                 Self::on_lane(&lane, "a foreign command", None, Some(event))
             }

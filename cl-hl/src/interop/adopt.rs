@@ -123,11 +123,14 @@ impl<'ctx> Event<'ctx> {
     /// Adopts an event of `ctx`, to wait for it, await it or have a queue wait for it.
     ///
     /// # Safety
-    /// If it is a user event or waits for one, that is never failed, and nothing of the context but
-    /// events is dropped while a queue waits for it unset. [`Context::user_event`] has no such rules.
+    /// - Its queue, if it has one, has not been released yet.
+    /// - If it is a user event or waits for one, that is never failed, and nothing of the context
+    ///   but events is dropped while a queue waits for it unset. [`Context::user_event`] has no
+    ///   such rules.
     pub unsafe fn from_core(ctx: &'ctx Context, event: cl_core::Event) -> Result<Self> {
         ctx.check_adoptable(event.info(info::event::CONTEXT)?, "event")?;
-        Ok(Self::new(ctx, Stamp::adopt(&ctx.shared, event)?))
+        // SAFETY: by the caller's promise.
+        Ok(Self::new(ctx, unsafe { Stamp::adopt(&ctx.shared, event) }?))
     }
 
     /// The handle in the layer below. The commands are flushed, so any queue may wait for it. Queues

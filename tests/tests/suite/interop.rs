@@ -155,7 +155,7 @@ fn events_cross_in_both_directions() {
         assert_eq!(queue.download(&x).unwrap(), [0, 9]);
         assert_eq!(
             filled.as_core().unwrap().info(info::event::COMMAND_QUEUE).unwrap(),
-            Some(theirs)
+            theirs.as_raw().cast()
         );
 
         let user = ctx.as_core().create_user_event().unwrap();
