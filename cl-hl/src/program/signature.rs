@@ -1,4 +1,5 @@
 use crate::error::Result;
+use crate::quirks::FILLER_PARAMETER;
 use crate::types::{Number, Scalar};
 use cl_core::{AccessQualifier, AddressSpace, Status, TypeQualifier, info};
 use std::fmt;
@@ -57,7 +58,11 @@ impl Signature {
         };
         let mut parameters =
             (0..kernel.info(info::kernel::NUM_ARGS)?).map(parameter).collect::<Result<Vec<_>>>()?;
-        parameters.retain(|parameter| parameter.name() != Some(crate::quirks::FILLER_PARAMETER));
+        if let [only] = &parameters[..]
+            && (only.name(), only.type_name()) == (Some(FILLER_PARAMETER), Some("int"))
+        {
+            parameters.clear();
+        }
         Ok(Self { name: name.to_owned(), parameters })
     }
 

@@ -28,6 +28,7 @@ mod profiles;
 mod queries;
 mod saved;
 mod scaffold;
+mod soundness;
 mod sources;
 mod staging;
 mod structs;

@@ -1,0 +1,86 @@
+//! Ways in which safe code could send a driver into memory that is not its own.
+
+#![allow(deprecated)]
+
+use std::slice::from_ref;
+
+use cl_core::{Cause, Context, Event, Events, QueueProperties, info};
+use cl_tests::layer::FakePlatform;
+use cl_tests::{isolated, with_layer};
+
+use crate::scaffold::AXPY;
+
+#[test]
+fn no_driver_is_given_a_handle_of_another_platform() {
+    with_layer(|layer| {
+        layer.fake_platforms(["one", "other"].map(|name| FakePlatform::new(name, (1, 2))));
+        let devices = cl_hl::Device::all().unwrap();
+        let [own, foreign] = [0, 1].map(|index| devices[index].as_core().clone());
+        let [ctx, other] = [&own, &foreign].map(|it| Context::new(from_ref(it), None).unwrap());
+        let [program, header] =
+            [&ctx, &other].map(|it| it.create_program_with_source(&[AXPY]).unwrap());
+        let [queue, other_queue] = [(&ctx, &own), (&other, &foreign)]
+            .map(|(ctx, device)| ctx.create_queue(device, QueueProperties::empty()).unwrap());
+        let [own_event, event] = [&queue, &other_queue].map(|queue| {
+            let mut event = None;
+            queue.enqueue_marker(Events::none().signal(&mut event)).unwrap();
+            queue.finish().unwrap();
+            event.unwrap()
+        });
+        program.build(from_ref(&own), "").unwrap();
+        let kernel = program.create_kernel("axpy").unwrap();
+
+        let (listed, none) = (from_ref(&foreign), QueueProperties::empty());
+        let results = [
+            Context::new(&[own.clone(), foreign.clone()], None).map(drop),
+            ctx.create_queue(&foreign, none).map(drop),
+            ctx.create_program_with_built_in_kernels(listed, &["any"]).map(drop),
+            ctx.link_program(listed, "", &[&program]).map(drop).map_err(Into::into),
+            ctx.link_program(&[], "", &[&header]).map(drop).map_err(Into::into),
+            program.build(listed, ""),
+            program.compile(listed, "", &[]),
+            program.compile(&[], "", &[("any.h", &header)]),
+            program.build_info(&foreign, info::build::STATUS).map(drop),
+            kernel.work_group_info(&foreign, info::work_group::WORK_GROUP_SIZE).map(drop),
+            queue.enqueue_marker(Events::after(&[&event])),
+            queue.enqueue_wait_for_events(&[&event]),
+            Event::wait_all(&[&own_event, &event]),
+        ];
+        for (index, result) in results.into_iter().enumerate() {
+            let cause = result.map_err(|error| error.cause());
+            let is_refused =
+                matches!(cause, Err(Cause::BadInput(why)) if why.contains("different platforms"));
+            assert!(is_refused, "call {index}: {cause:?}");
+        }
+    });
+}
+
+#[test]
+fn asking_an_event_for_its_queue_does_not_touch_a_released_one() {
+    isolated(|| {
+        let ctx = cl_hl::Context::new().unwrap();
+        let queue = ctx.as_core().create_queue(ctx.device().as_core(), QueueProperties::empty());
+        let (queue, mut event) = (queue.unwrap(), None);
+        queue.enqueue_marker(Events::none().signal(&mut event)).unwrap();
+        queue.finish().unwrap();
+        let (event, address) = (event.unwrap(), queue.as_raw().cast());
+        assert_eq!(event.info(info::event::COMMAND_QUEUE).unwrap(), address);
+        drop(queue);
+        let _overwritten: Vec<_> = (8..1000).map(|len| vec![0xfe_u8; len]).collect();
+        let answer = event.info(info::event::COMMAND_QUEUE);
+        assert!(answer.map_or(true, |answer| answer == address || answer.is_null()), "{answer:?}");
+    });
+}
+
+#[test]
+fn a_parameter_with_the_name_of_the_hidden_one_does_not_shift_the_others() -> cl_hl::Result<()> {
+    let ctx = cl_hl::Context::new()?;
+    let source = "kernel void pair(int cl_hl_filler, global int *x) { *x = cl_hl_filler; }
+        kernel void lone(global int *cl_hl_filler) { *cl_hl_filler = 1; }";
+    let kernels = ctx.build(source)?.kernels()?;
+    assert_eq!(
+        kernels.iter().map(|kernel| kernel.signature().to_string()).collect::<Vec<_>>(),
+        ["lone(global int *cl_hl_filler)", "pair(int cl_hl_filler, global int *x)"]
+    );
+    Ok(())
+}
