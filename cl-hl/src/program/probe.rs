@@ -175,6 +175,7 @@ fn run(
     let mut answers = vec![Answer::default(); questions];
     let out = shared.hold(ctx.as_core().create_buffer_from(MemFlags::READ_WRITE, &answers)?);
     // SAFETY: the kernel is ours alone, and its one work item writes one answer for each question.
+    // Source that sets out to change it with macros is beyond the guarantees (docs/safety.md).
     lane.submit(&Command::new("a type probe", &[]), |core, events| unsafe {
         kernel.set_arg_mem(0, &*out)?;
         core.enqueue_kernel(&kernel, WorkSize::new(&[1]), events)
