@@ -11,8 +11,12 @@ use crate::svm::Svm;
 use crate::types::ClType;
 use cl_core::{Events, Mem, MigrationFlags};
 
+/// Users can call a sealed trait's methods, so they must have no way to make this: one of the flags
+/// leaves the contents undefined.
+pub struct Destination(MigrationFlags);
+
 pub trait Sealed {
-    fn migrate(&self, queue: &Queue<'_>, flags: MigrationFlags) -> Result<()>;
+    fn migrate(&self, queue: &Queue<'_>, to: Destination) -> Result<()>;
 }
 
 /// What can move between devices: a [`Buffer`], an [`Image`] or an [`Svm`].
@@ -23,12 +27,12 @@ impl Queue<'_> {
     /// Starts moving memory to this queue's device, ahead of the commands that need it there.
     #[doc(alias = "clEnqueueMigrateMemObjects", alias = "clEnqueueSVMMigrateMem")]
     pub fn migrate(&self, memory: &impl Migrate) -> Result<()> {
-        memory.migrate(self, MigrationFlags::empty())
+        memory.migrate(self, Destination(MigrationFlags::empty()))
     }
 
     /// Starts moving memory to the host.
     pub fn migrate_to_host(&self, memory: &impl Migrate) -> Result<()> {
-        memory.migrate(self, MigrationFlags::HOST)
+        memory.migrate(self, Destination(MigrationFlags::HOST))
     }
 
     /// The specification wants a migration ordered against readers too.
@@ -46,10 +50,10 @@ impl Queue<'_> {
 impl<T: ClType> Migrate for Buffer<'_, T> {}
 
 impl<T: ClType> Sealed for Buffer<'_, T> {
-    fn migrate(&self, queue: &Queue<'_>, flags: MigrationFlags) -> Result<()> {
+    fn migrate(&self, queue: &Queue<'_>, to: Destination) -> Result<()> {
         // SAFETY: the buffer is the queue's context's, and the command is ordered as a write.
         queue.submit_migration(self.context(), &self.lease.track, |core, events| unsafe {
-            core.enqueue_migrate(&[&self.lease.mem], flags, events)
+            core.enqueue_migrate(&[&self.lease.mem], to.0, events)
         })
     }
 }
@@ -57,10 +61,10 @@ impl<T: ClType> Sealed for Buffer<'_, T> {
 impl<P: Pixel, const N: usize> Migrate for Image<'_, P, N> {}
 
 impl<P: Pixel, const N: usize> Sealed for Image<'_, P, N> {
-    fn migrate(&self, queue: &Queue<'_>, flags: MigrationFlags) -> Result<()> {
+    fn migrate(&self, queue: &Queue<'_>, to: Destination) -> Result<()> {
         // SAFETY: the image is the queue's context's, and the command is ordered as a write.
         queue.submit_migration(self.context(), self.core.track(), |core, events| unsafe {
-            core.enqueue_migrate(&[self.as_core()], flags, events)
+            core.enqueue_migrate(&[self.as_core()], to.0, events)
         })
     }
 }
@@ -68,12 +72,12 @@ impl<P: Pixel, const N: usize> Sealed for Image<'_, P, N> {
 impl<T: ClType> Migrate for Svm<'_, T> {}
 
 impl<T: ClType> Sealed for Svm<'_, T> {
-    fn migrate(&self, queue: &Queue<'_>, flags: MigrationFlags) -> Result<()> {
+    fn migrate(&self, queue: &Queue<'_>, to: Destination) -> Result<()> {
         // Even an empty allocation has one byte.
         let range = (self.as_ptr().cast_const().cast(), self.block.size.max(1));
         // SAFETY: the memory is the queue's context's, and the command is ordered as a write.
         queue.submit_migration(self.context(), &self.block.track, |core, events| unsafe {
-            core.enqueue_svm_migrate(&[range], flags, events)
+            core.enqueue_svm_migrate(&[range], to.0, events)
         })
     }
 }
