@@ -13,8 +13,9 @@ fn the_compiler_refuses() {
     let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/compile_fail");
     let version = Command::new("rustc").arg("--version").output().unwrap().stdout;
     if env::var_os("TRYBUILD").is_some() || version.starts_with(PINNED_RUST.as_bytes()) {
-        let folder = env::var_os("CL_TESTS_CASES").map_or(cases, Into::into);
-        trybuild::TestCases::new().compile_fail(folder.join("*.rs"));
+        // Given an absolute path, trybuild leaves the line numbers out of what it compares.
+        let folder = env::var_os("CL_TESTS_CASES").unwrap_or("tests/compile_fail".into());
+        trybuild::TestCases::new().compile_fail(Path::new(&folder).join("*.rs"));
     } else {
         compare_error_codes(&cases);
     }
