@@ -107,7 +107,7 @@ impl ContextBuilder {
     }
 
     /// Chooses when transfers of plain slices go through pinned memory, of which they use at most
-    /// 32 MiB. If this is not called, `CL_HL_STAGING` may say `auto`, `always` or `never`.
+    /// 34 MiB. If this is not called, `CL_HL_STAGING` may say `auto`, `always` or `never`.
     pub fn staging(mut self, staging: Staging) -> Self {
         self.staging = Some(staging);
         self

@@ -4,7 +4,7 @@ use super::stamp::Stamp;
 use super::track::Use;
 use crate::error::{Error, Result};
 use cl_core::Events;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use smallvec::SmallVec;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
@@ -28,6 +28,20 @@ struct State {
     alone: bool,
     /// The stamp of the commands without events, and its number, which is even and never reused.
     run: Option<(Arc<Stamp>, u64)>,
+}
+
+/// A locked lane whose commands need no events. One whose every use it covers may be enqueued as
+/// it is.
+pub(crate) struct OpenRun<'a> {
+    number: u64,
+    _state: MutexGuard<'a, State>,
+}
+
+impl OpenRun<'_> {
+    #[inline]
+    pub fn covers(&self, using: Use<'_>) -> bool {
+        using.is_covered_by(self.number)
+    }
 }
 
 /// All that the engine needs to know about a command.
@@ -160,6 +174,14 @@ impl Lane {
         stamp.expect_waiter()
     }
 
+    /// `None` if there is no such run, or the context is lost.
+    #[inline]
+    pub fn open_run(&self) -> Option<OpenRun<'_>> {
+        self.shared.check().ok()?;
+        let state = self.state.lock();
+        Some(OpenRun { number: state.run.as_ref()?.1, _state: state })
+    }
+
     /// Enqueues a command after everything it conflicts with, and returns its stamp if it has an
     /// event. After an error the command is not in flight.
     #[inline]
@@ -171,14 +193,13 @@ impl Lane {
         if !command.ends_mapping {
             self.shared.check()?;
         }
-        if !command.wants_event && command.after.is_empty() {
-            let state = self.state.lock();
-            if let Some((_, run)) = state.run
-                && command.uses.iter().all(|using| using.is_covered_by(run))
-            {
-                enqueue(&self.core, Events::none())?;
-                return Ok(None);
-            }
+        if !command.wants_event
+            && command.after.is_empty()
+            && let Some(run) = self.open_run()
+            && command.uses.iter().all(|&using| run.covers(using))
+        {
+            enqueue(&self.core, Events::none())?;
+            return Ok(None);
         }
         self.submit_in_order(command, &mut enqueue)
     }

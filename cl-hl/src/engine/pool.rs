@@ -149,8 +149,9 @@ impl Pool {
         }
     }
 
+    /// Trims if that may cure `error`, and says whether it has released anything.
     #[cold]
-    fn makes_room(&self, error: &Error) -> bool {
+    pub(crate) fn makes_room(&self, error: &Error) -> bool {
         let is_out_of_memory = match error.kind() {
             ErrorKind::Driver => error.status() == Some(Status::OUT_OF_RESOURCES),
             kind => kind == ErrorKind::OutOfMemory,

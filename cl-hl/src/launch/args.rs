@@ -2,6 +2,7 @@
 //! generic.
 
 use super::objects::Object;
+use super::repeat::Repeat;
 use crate::memory::{Aliased, Borrow, Buffer, Span, View, ViewMut, WithOffset};
 use crate::types::{ClType, Layout, element_size};
 use smallvec::SmallVec;
@@ -45,10 +46,21 @@ pub type Values<'a> = SmallVec<[Value<'a>; INLINE]>;
 
 pub trait Push: Send + Sync {
     fn push<'a>(&'a self, values: &mut Values<'a>);
+
+    /// Sets itself the short way, if it can.
+    #[inline]
+    fn repeat(&self, _: &mut Repeat<'_>) -> Option<()> {
+        None
+    }
 }
 
 pub trait PushAll {
     fn push_all<'a>(&'a self, values: &mut Values<'a>);
+
+    #[inline]
+    fn repeat_all(&self, _: &mut Repeat<'_>) -> Option<()> {
+        None
+    }
 }
 
 /// One argument of a launch.
@@ -151,6 +163,12 @@ macro_rules! args {
                 let $arg = self;
                 values.push($value);
             }
+
+            #[inline(always)]
+            fn repeat(&self, repeat: &mut Repeat<'_>) -> Option<()> {
+                let $arg = self;
+                repeat.set($value)
+            }
         }
     )*};
 }
@@ -199,6 +217,11 @@ impl<A: Arg> PushAll for A {
     fn push_all<'a>(&'a self, values: &mut Values<'a>) {
         self.push(values);
     }
+
+    #[inline(always)]
+    fn repeat_all(&self, repeat: &mut Repeat<'_>) -> Option<()> {
+        self.repeat(repeat)
+    }
 }
 
 macro_rules! lists {
@@ -225,6 +248,14 @@ macro_rules! tuples {
             fn push_all<'a>(&'a self, values: &mut Values<'a>) {
                 let ($($A,)*) = self;
                 $($A.push(values);)*
+            }
+
+            #[inline(always)]
+            #[allow(non_snake_case, unused_variables, reason = "as above")]
+            fn repeat_all(&self, repeat: &mut Repeat<'_>) -> Option<()> {
+                let ($($A,)*) = self;
+                $($A.repeat(repeat)?;)*
+                Some(())
             }
         }
 

@@ -132,7 +132,7 @@ impl Grid {
         Self { round_up: true, ..self }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn plan(&self, bounds: &Bounds<'_>) -> Result<Plan> {
         let len = self.global.len;
         let mut global = self.global.check("global size", len, 1)?;
@@ -161,7 +161,6 @@ impl Grid {
         Ok(Plan { global, local, offset, len })
     }
 
-    #[inline]
     fn check_local(
         &self,
         global: &mut [usize; 3],
@@ -213,7 +212,7 @@ impl Grid {
 
 impl Axes {
     /// The numbers as sizes, with `filler` for the axes past `len`.
-    #[inline]
+    #[inline(always)]
     fn check(&self, what: &str, len: usize, filler: usize) -> Result<[usize; 3]> {
         if self.len != len {
             return Err(error!(

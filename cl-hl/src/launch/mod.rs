@@ -7,6 +7,7 @@ mod grid;
 mod guards;
 mod indirect;
 mod objects;
+mod repeat;
 mod run;
 mod views;
 

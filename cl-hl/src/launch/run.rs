@@ -4,6 +4,7 @@ use super::grid::{Bounds, Grid, IntoGrid, Plan};
 use super::guards::check_guards;
 use super::indirect::{count_direct, kernel_with_pointers, objects};
 use super::objects::{Object, check_filters, check_lone_image};
+use super::repeat::remember;
 use super::views::{SubBuffers, uses_parent};
 use crate::engine::{Command, Use};
 use crate::error::{Error, ErrorKind, Result};
@@ -62,10 +63,15 @@ impl Queue<'_> {
         grid: impl IntoGrid,
         args: impl Args,
     ) -> Result<()> {
+        let grid = grid.to_grid();
+        // SAFETY: by the caller's promise.
+        if let Some(outcome) = unsafe { self.repeat(kernel, &grid, &args) } {
+            return outcome;
+        }
         let mut values = Values::new();
         args.push_all(&mut values);
         // SAFETY: by the caller's promise.
-        unsafe { self.launch_values(kernel, &grid.to_grid(), &mut values) }
+        unsafe { self.launch_values(kernel, &grid, &mut values) }
     }
 
     /// # Safety
@@ -90,7 +96,6 @@ impl Queue<'_> {
             ));
         }
 
-        let needs = &core.needs[self.device_index];
         let mut uses = SmallVec::<[Use<'_>; INLINE]>::new();
         let (mut local_bytes, mut has_views, mut has_objects) =
             (0u64, false, direct < values.len());
@@ -126,21 +131,15 @@ impl Queue<'_> {
             wants_event = objects(values).any(Object::is_kept);
         }
         let handle = own_handle.as_ref().unwrap_or(&core.handle);
-        self.check_local_memory(needs.local_bytes, local_bytes).map_err(in_kernel)?;
-        let bounds = Bounds {
-            device: self.device(),
-            limits: self.limits(),
-            required: needs.local_size,
-            uneven_groups: core.program.uneven_groups,
-        };
-        let plan = grid.plan(&bounds).map_err(in_kernel)?;
+        let plan = self.plan(kernel, grid, local_bytes).map_err(in_kernel)?;
         let sub_buffers =
             if has_views { SubBuffers::make(self, kernel, values)? } else { SubBuffers::default() };
         if plan.is_empty() {
             return Ok(());
         }
 
-        let launching = core.launching.lock();
+        let mut launching = core.launching.lock();
+        remember(&mut launching, kernel, values);
         for (index, value) in values[..direct].iter().enumerate() {
             // SAFETY: the value fits its parameter, it lives past the enqueue, and the kernel is locked.
             unsafe { set_argument(handle, index as u32, value, &sub_buffers) }.map_err(
@@ -153,12 +152,25 @@ impl Queue<'_> {
         self.submit(command, |queue, events| unsafe {
             queue.enqueue_kernel(handle, plan.work_size(), events)
         })
-        .map_err(|error| in_kernel(self.explain_launch(error, kernel, &plan)))?;
+        .map_err(|error| self.explain_launch(error, kernel, &plan))?;
         drop(launching);
         self.ctx
             .overruns
             .as_ref()
             .map_or(Ok(()), |overruns| check_guards(self, kernel, values, overruns))
+    }
+
+    /// Checks the grid, and the local memory of which `local_bytes` are in arguments.
+    #[inline(always)]
+    pub(super) fn plan(&self, kernel: &Kernel<'_>, grid: &Grid, local_bytes: u64) -> Result<Plan> {
+        let needs = &kernel.core.needs[self.device_index];
+        self.check_local_memory(needs.local_bytes, local_bytes)?;
+        grid.plan(&Bounds {
+            device: self.device(),
+            limits: self.limits(),
+            required: needs.local_size,
+            uneven_groups: kernel.core.program.uneven_groups,
+        })
     }
 
     #[inline]
@@ -175,7 +187,11 @@ impl Queue<'_> {
     }
 
     #[cold]
-    fn explain_launch(&self, error: Error, kernel: &Kernel<'_>, plan: &Plan) -> Error {
+    pub(super) fn explain_launch(&self, error: Error, kernel: &Kernel<'_>, plan: &Plan) -> Error {
+        self.blame_grid(error, kernel, plan).during(format_args!("kernel `{}`", kernel.name()))
+    }
+
+    fn blame_grid(&self, error: Error, kernel: &Kernel<'_>, plan: &Plan) -> Error {
         let size = plan.work_size();
         if quirks::may_blame_local_size(error.status())
             && error.kind() == ErrorKind::Driver
@@ -221,15 +237,7 @@ unsafe fn set_argument(
     unsafe {
         match *value {
             Value::Plain { address, size, .. } => kernel.set_arg_raw(index, size, address),
-            Value::Size { ref value, width } => {
-                let low_bytes =
-                    if cfg!(target_endian = "big") { size_of::<u64>() - width } else { 0 };
-                kernel.set_arg_raw(
-                    index,
-                    width,
-                    std::ptr::from_ref(value).byte_add(low_bytes).cast(),
-                )
-            }
+            Value::Size { value, width } => set_size(kernel, index, value, width),
             Value::Memory { span, with_offset, .. } if uses_parent(span, with_offset) => {
                 kernel.set_arg_mem(index, &*span.allocation.mem)
             }
@@ -238,6 +246,20 @@ unsafe fn set_argument(
             Value::Object(object) | Value::Indirect(object) => object.set(kernel, index),
         }
     }
+}
+
+/// # Safety
+/// As for [`set_argument`]; the parameter is an integer of `width` bytes, at most eight.
+#[inline]
+pub(super) unsafe fn set_size(
+    kernel: &cl_core::Kernel,
+    index: u32,
+    value: u64,
+    width: usize,
+) -> cl_core::Result<()> {
+    let low_bytes = if cfg!(target_endian = "big") { size_of::<u64>() - width } else { 0 };
+    // SAFETY: by the caller's promise.
+    unsafe { kernel.set_arg_raw(index, width, (&raw const value).byte_add(low_bytes).cast()) }
 }
 
 /// Where a parameter could not be checked, the driver may still refuse its argument.

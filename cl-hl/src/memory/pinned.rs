@@ -26,7 +26,7 @@ use std::ptr::NonNull;
 /// ```
 #[doc(alias = "CL_MEM_ALLOC_HOST_PTR", alias = "page-locked")]
 pub struct Pinned<'ctx, T> {
-    /// Holds `len` aligned elements. There is none if that is no bytes.
+    /// Holds `len` elements from its first aligned address on. There is none if that is no bytes.
     pub(crate) block: Option<PinnedBlock>,
     len: usize,
     marker: PhantomData<(&'ctx Context, T)>,
@@ -40,9 +40,11 @@ impl Context {
         if size == 0 {
             return Ok(Pinned { block: None, len, marker: PhantomData });
         }
-        let block = (self.pool.with_room(|| self.stager.pin(self.device(), size)))
+        // Some drivers align a mapping only as `malloc` does.
+        let padded = if align_of::<T>() > 16 { size + align_of::<T>() } else { size };
+        let block = (self.pool.with_room(|| self.stager.pin(self.device(), padded)))
             .map_err(|error| error.during(format_args!("pinning {size} bytes")))?;
-        if !block.start().cast::<T>().is_aligned() {
+        if misalignment::<T>(&block) > padded - size {
             return Err(error!(
                 Driver,
                 "the driver's pinned memory at {:p} is not aligned for {}; use a `Vec`",
@@ -51,7 +53,7 @@ impl Context {
             ));
         }
         // SAFETY: the block has this size, and nobody else knows it.
-        unsafe { block.start().write_bytes(0, size) };
+        unsafe { block.start().write_bytes(0, padded) };
         Ok(Pinned { block: Some(block), len, marker: PhantomData })
     }
 
@@ -63,9 +65,16 @@ impl Context {
     }
 }
 
+/// The bytes before the block's first address that suits a `T`.
+fn misalignment<T>(block: &PinnedBlock) -> usize {
+    block.start().addr().wrapping_neg() % align_of::<T>()
+}
+
 impl<T> Pinned<'_, T> {
     fn first(&self) -> *mut T {
-        self.block.as_ref().map_or(NonNull::dangling().as_ptr(), |block| block.start().cast())
+        let first =
+            |block: &PinnedBlock| block.start().wrapping_add(misalignment::<T>(block)).cast();
+        self.block.as_ref().map_or(NonNull::dangling().as_ptr(), first)
     }
 }
 

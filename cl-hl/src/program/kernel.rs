@@ -20,8 +20,9 @@ pub struct Kernel<'ctx> {
 
 /// A kernel without the lifetime, which a context can keep.
 pub(crate) struct KernelCore {
-    /// Setting arguments and enqueueing are one critical section.
-    pub launching: Mutex<()>,
+    /// Setting arguments and enqueueing are one critical section. For each parameter, it holds what
+    /// last passed its check.
+    pub launching: Mutex<Box<[Fit]>>,
     pub handle: Held<cl_core::Kernel>,
     pub name: Arc<str>,
     pub signature: Signature,
@@ -30,6 +31,15 @@ pub(crate) struct KernelCore {
     /// One for each device of the context.
     pub needs: Box<[Needs]>,
     pub program: Arc<ProgramCore>,
+}
+
+/// An argument without its data.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Fit {
+    /// Zeros match no argument.
+    pub key: [usize; 2],
+    /// For a `usize`, the bytes of its parameter.
+    pub width: usize,
 }
 
 /// What a kernel asks of a launch on one device.
@@ -70,7 +80,7 @@ impl<'ctx> Kernel<'ctx> {
             })
         };
         let core = KernelCore {
-            launching: Mutex::new(()),
+            launching: Mutex::new(vec![Fit::default(); signature.parameters().len()].into()),
             name: signature.name().into(),
             last_fit: signature.parameters().iter().map(|_| AtomicPtr::default()).collect(),
             needs: ctx.devices().iter().map(needs).collect::<Result<_>>()?,

@@ -19,6 +19,7 @@ mod unit;
 pub use builder::ProgramBuilder;
 pub use built::Program;
 pub(crate) use facts::Fact;
+pub(crate) use kernel::Fit;
 pub use kernel::Kernel;
 #[cfg(feature = "ops")]
 pub(crate) use kernel::KernelCore;

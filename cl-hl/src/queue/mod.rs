@@ -72,12 +72,18 @@ impl<'ctx> Queue<'ctx> {
         mut command: Command<'_>,
         mut enqueue: impl FnMut(&cl_core::Queue, Events<'_>) -> cl_core::Result<()>,
     ) -> Result<Option<Arc<Stamp>>> {
-        command.wants_event |= self.recorded.is_some() || self.journal.is_some();
+        command.wants_event |= self.wants_events();
         let stamp = self.ctx.pool.with_room(|| self.lane.submit(&command, &mut enqueue))?;
         if let Some(stamp) = &stamp {
             self.note(&command, stamp);
         }
         Ok(stamp)
+    }
+
+    /// Whether `record` or the profile needs an event for every command.
+    #[inline]
+    pub(crate) fn wants_events(&self) -> bool {
+        self.recorded.is_some() || self.journal.is_some()
     }
 
     /// Shows a command to `record` and the profile.

@@ -2,8 +2,10 @@
 //!
 //! A device with its own memory copies quickly only to and from pinned memory. A large transfer
 //! therefore goes through a ring of pinned chunks: a [crew](crew) of threads copies between the
-//! user's slice and the ring while the device copies between the ring and the buffer.
+//! user's slice and the ring while the device copies between the ring and the buffer. A small
+//! one is [bounced](bounce) off one block by the caller alone.
 
+mod bounce;
 mod bytes;
 mod crew;
 mod pinned;
@@ -16,6 +18,7 @@ pub(crate) use relay::{Direction, Route};
 use crate::device::{Device, Limits};
 use crate::engine::{Lane, Shared};
 use crate::error::Result;
+use bounce::Bounce;
 use cl_core::QueueProperties;
 use crew::Crew;
 use parking_lot::{Mutex, MutexGuard};
@@ -29,18 +32,21 @@ const MIB: usize = 1 << 20;
 const BLOCK_SIZE: usize = 4 * MIB;
 /// Pinning a byte costs what staging saves on about this many.
 const BYTES_PER_PINNED_BYTE: usize = 8;
-/// The driver's own copy is as fast below this size, or with fewer threads.
-const SMALLEST_TRANSFER: usize = 2 * MIB;
-const FEWEST_THREADS: usize = 2;
+/// Waking threads pays from this size on.
+const SMALLEST_RELAY: usize = 2 * MIB;
+/// Drivers put small writes into the command itself.
+const SMALLEST_BOUNCED_WRITE: usize = 64 << 10;
+/// Keeps both ways within the reach of small tests.
+const SMALLEST_FORCED_RELAY: usize = 4 << 10;
 /// More than this only wait for the bus.
 const MOST_THREADS: usize = 16;
 
-/// When `upload`, `write`, `read` and `download` go through pinned memory on several threads; see
+/// When `upload`, `write`, `read` and `download` go through pinned memory; see
 /// [`ContextBuilder::staging`](crate::ContextBuilder::staging).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Staging {
-    /// Where it pays: large transfers on a device with its own memory.
+    /// Where it pays: on a device with its own memory.
     #[default]
     Auto,
     /// At every size and on every device, for testing and measuring.
@@ -49,12 +55,20 @@ pub enum Staging {
     Never,
 }
 
+/// How a transfer goes through pinned memory.
+#[derive(Clone, Copy)]
+pub(crate) enum Way {
+    Bounce,
+    Relay,
+}
+
 /// A context's pinned memory, and what moves data through it.
 pub(crate) struct Stager {
     mode: Staging,
     /// The caller's included.
     threads: usize,
     ring: Mutex<Ring>,
+    bounce: Mutex<Bounce>,
     /// By the address of the device's handle, made at first use. They never wait for other lanes.
     lanes: Mutex<BTreeMap<usize, Arc<Lane>>>,
     pinned: Arc<PinnedRanges>,
@@ -77,23 +91,34 @@ impl Stager {
             mode,
             threads: threads.unwrap_or(MOST_THREADS).clamp(1, cores.min(MOST_THREADS)),
             ring: Mutex::default(),
+            bounce: Mutex::default(),
             lanes: Mutex::default(),
             pinned: Arc::default(),
             shared: Arc::clone(shared),
         }
     }
 
-    /// Whether `size` bytes at `host` would move faster through the ring.
+    /// The way that is faster than the direct one for `size` bytes at `host`, if there is any.
     #[inline]
-    pub fn suits(&self, device: &Limits, host: *const u8, size: usize) -> bool {
-        let is_worth_it = match self.mode {
-            Staging::Auto => {
-                size >= SMALLEST_TRANSFER && self.threads >= FEWEST_THREADS && device.has_own_memory
-            }
-            Staging::Always => size > 0,
-            Staging::Never => false,
+    pub fn way(
+        &self,
+        device: &Limits,
+        direction: Direction,
+        host: *const u8,
+        size: usize,
+    ) -> Option<Way> {
+        let way = match (self.mode, size) {
+            (Staging::Never, _) | (_, 0) => return None,
+            (Staging::Always, ..SMALLEST_FORCED_RELAY) => Way::Bounce,
+            (Staging::Always, _) => Way::Relay,
+            _ if !device.has_own_memory => return None,
+            (_, ..SMALLEST_BOUNCED_WRITE) if direction == Direction::Write => return None,
+            (_, ..SMALLEST_RELAY) => Way::Bounce,
+            // One thread is no faster than the driver's.
+            _ if self.threads == 1 => return None,
+            _ => Way::Relay,
         };
-        is_worth_it && !self.pinned.contains(host)
+        (!self.pinned.contains(host)).then_some(way)
     }
 
     /// The ring, unless it is busy for longer than `size` bytes take on the direct path.
@@ -113,15 +138,12 @@ impl Stager {
             .max(usize::from(self.mode == Staging::Always));
         let useful = size.div_ceil(BLOCK_SIZE).min(self.threads.div_ceil(2));
         while ring.blocks.len() < paid_for.min(useful) {
-            match self.pin(device, BLOCK_SIZE) {
-                Ok(block) => ring.blocks.push(block),
-                Err(error) => {
-                    // The transfer works without it, and the next try must be paid for anew.
-                    error.log("pinning memory for transfers");
-                    ring.demand = 0;
-                    break;
-                }
-            }
+            let Some(block) = self.pin_or_log(device, BLOCK_SIZE) else {
+                // The next try must be paid for anew.
+                ring.demand = 0;
+                break;
+            };
+            ring.blocks.push(block);
         }
         !ring.blocks.is_empty()
     }
@@ -129,6 +151,11 @@ impl Stager {
     /// `size` bytes of pinned memory with unspecified contents. `size` is not zero.
     pub fn pin(&self, device: &Device, size: usize) -> Result<PinnedBlock> {
         PinnedBlock::new(&self.lane(device)?, &self.pinned, size)
+    }
+
+    /// A transfer works without.
+    fn pin_or_log(&self, device: &Device, size: usize) -> Option<PinnedBlock> {
+        self.pin(device, size).inspect_err(|error| error.log("pinning memory for transfers")).ok()
     }
 
     fn lane(&self, device: &Device) -> Result<Arc<Lane>> {

@@ -15,8 +15,8 @@ pub(crate) fn with_room<T: ClType>(len: usize) -> Result<Vec<T>> {
     Ok(values)
 }
 
-/// Transfers that return when the data is there. Large ones are [staged](crate::Staging); if the
-/// driver refuses one half-way, its destination holds a part of the data.
+/// Transfers that return when the data is there. They may be [staged](crate::Staging); if the
+/// driver refuses a large one half-way, its destination holds a part of the data.
 impl Queue<'_> {
     /// Copies `from` into a buffer or view of the same length.
     #[doc(alias = "clEnqueueWriteBuffer")]
@@ -24,7 +24,7 @@ impl Queue<'_> {
         let to = to.as_view_mut();
         // SAFETY: the slice is only read, and this blocks until the driver is done with it.
         let stamp = unsafe {
-            if self.stage(Direction::Write, to.span, ptr::from_ref(from).cast_mut())? {
+            if self.stage(Direction::Write, to.as_view(), ptr::from_ref(from).cast_mut())? {
                 None
             } else {
                 self.start_write(&to, from)?
@@ -63,7 +63,7 @@ impl Queue<'_> {
     ) -> Result<()> {
         // SAFETY: by the caller's promise, and this blocks until the driver is done with `to`.
         let stamp = unsafe {
-            if self.stage(direction, from.span, to)? { None } else { self.start_read(from, to)? }
+            if self.stage(direction, from, to)? { None } else { self.start_read(from, to)? }
         };
         self.finish_transfer(stamp)
     }

@@ -2,6 +2,7 @@
 
 import sys
 import time
+import warnings
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -21,6 +22,7 @@ SOURCE = """kernel void tally(global uint *temporary, global uint *sums, uint n)
 ITEMS = 64
 TEMPORARIES = 50
 
+warnings.simplefilter("ignore", cl.CompilerWarning)
 device = next(
     d for p in cl.get_platforms() for d in p.get_devices() if d.name == sys.argv[1]
 )

@@ -14,7 +14,7 @@ macro_rules! raw {
     }};
 }
 
-/// A context of its own, and a queue.
+/// A context and a queue.
 pub struct Raw {
     pub api: &'static cl_sys::Api,
     pub queue: cl_core::Queue,
@@ -23,6 +23,7 @@ pub struct Raw {
 }
 
 impl Raw {
+    /// A context of its own.
     pub fn new(device: &cl_hl::Device) -> Result<Self> {
         let device = device.as_core().clone();
         let context = cl_core::Context::new(std::slice::from_ref(&device), None)?;
@@ -30,11 +31,11 @@ impl Raw {
         Ok(Self { api: cl_sys::api()?, queue, context, device })
     }
 
-    /// A queue in cl-hl's context, where its pinned memory counts as pinned.
-    pub fn within(ctx: &cl_hl::Context) -> Result<Self> {
-        let (context, device) = (ctx.as_core().clone(), ctx.device().as_core().clone());
-        let queue = context.create_queue(&device, QueueProperties::empty())?;
-        Ok(Self { api: cl_sys::api()?, queue, context, device })
+    /// cl-hl's own context and queue, so that only the calls differ.
+    pub fn on(queue: &cl_hl::Queue) -> Result<Self> {
+        let (context, device) =
+            (queue.context().as_core().clone(), queue.device().as_core().clone());
+        Ok(Self { api: cl_sys::api()?, queue: queue.as_core().clone(), context, device })
     }
 
     pub fn another_queue(&self) -> Result<cl_core::Queue> {

@@ -289,3 +289,38 @@ fn kernels_stay_checked_beside_one_without_parameters() {
         test().unwrap();
     });
 }
+
+#[test]
+fn a_launch_that_has_passed_lets_no_later_mistake_through() {
+    let (ctx, other) = (Context::new().unwrap(), Context::new().unwrap());
+    let (queue, foreign_queue) = (ctx.queue().unwrap(), other.queue().unwrap());
+    let source = "kernel void add(global int *x, int a, char n) { x[get_global_id(0)] += a * n; }";
+    let add = ctx.build(source).unwrap().kernel("add").unwrap();
+    let (mut x, mut floats) = (queue.zeros::<i32>(256).unwrap(), queue.zeros::<f32>(1).unwrap());
+    let mut read_only = queue.buffer().kernel_access(Access::ReadOnly).zeros::<i32>(1).unwrap();
+    let mut foreign = foreign_queue.zeros::<i32>(1).unwrap();
+    // SAFETY: the one work item touches the first element of what it is given.
+    unsafe {
+        for (a, n) in [(1, 100usize), (2, 127), (3, 1), (4, 126), (5, 64)] {
+            queue.launch(&add, 1, (&mut x, a, n)).unwrap();
+        }
+        let (argument, n) = (ErrorKind::Argument, 64usize);
+        refused(queue.launch(&add, 1, (&mut x, 1, 128usize)), argument, &["128"]);
+        refused(queue.launch(&add, 1, (&mut x, 1.0f32, n)), argument, &["f32"]);
+        refused(queue.launch(&add, 1, (&mut floats, 1, n)), argument, &["f32"]);
+        refused(queue.launch(&add, 1, (&x, 1, n)), argument, &["shared"]);
+        refused(queue.launch(&add, 1, (&mut read_only, 1, n)), argument, &["ReadOnly"]);
+        refused(queue.launch(&add, 1, (&mut x, 1)), argument, &["takes 3"]);
+        refused(queue.launch(&add, 1, (&mut x, 1, n, 1)), argument, &["takes 3"]);
+        refused(queue.launch(&add, Grid::new(1).local(0), (&mut x, 1, n)), ErrorKind::Grid, &[]);
+        refused(queue.launch(&add, 1, (&mut foreign, 1, n)), ErrorKind::ForeignContext, &[]);
+        refused(
+            foreign_queue.launch(&add, 1, (&mut foreign, 1, n)),
+            ErrorKind::ForeignContext,
+            &[],
+        );
+        queue.launch(&add, 1, (x.slice_mut(128..).unwrap(), 1, n)).unwrap();
+    }
+    let x = queue.download(&x).unwrap();
+    assert_eq!([x[0], x[128]], [100 + 254 + 3 + 504 + 320, 64]);
+}

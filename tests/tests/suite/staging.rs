@@ -38,7 +38,8 @@ fn watch_pinning(layer: &Layer) -> Arc<AtomicUsize> {
 #[test]
 fn odd_sizes_and_offsets_arrive_whole_and_touch_nothing_else() {
     // The last size goes round the ring.
-    let sizes = [0, 1, 63, 64, 65, 4097, (128 << 10) + 1, (512 << 10) - 1, MIB, 5 * MIB + 333];
+    let sizes =
+        [0, 1, 63, 64, 65, 4095, 4097, (128 << 10) + 1, (512 << 10) - 1, MIB, 5 * MIB + 333];
     let source = random_bytes(5 * MIB + 500, 1);
     let builder = |threads| Context::builder().staging(Staging::Always).staging_threads(threads);
     for threads in [1, 16] {
@@ -242,6 +243,18 @@ fn a_chunk_that_fails_on_the_device_loses_the_context() {
 }
 
 #[test]
+fn a_small_read_that_fails_shows_no_earlier_transfers_data() {
+    with_layer(|layer| {
+        let ctx = staging();
+        let queue = ctx.queue().unwrap();
+        let (x, mut back) = (queue.upload(&[1, 2, 3]).unwrap(), [0; 3]);
+        layer.fail_commands(CL_OUT_OF_RESOURCES);
+        refused(queue.read(&x, &mut back), ErrorKind::ContextLost, &["read"]);
+        assert_eq!(back, [0; 3]);
+    });
+}
+
+#[test]
 fn without_pinned_memory_the_direct_path_serves() {
     with_layer(|layer| {
         let ctx = staging();
@@ -274,8 +287,13 @@ fn memory_is_pinned_only_when_it_pays_and_within_bounds() {
         assert_eq!(pinned_after(&never, 20, 2 * MIB), 0);
 
         let ctx = Context::new().unwrap();
-        assert_eq!(pinned_after(&ctx, 40, MIB), 0, "small transfers");
-        assert_eq!(pinned_after(&ctx, 3, 2 * MIB), 0, "the first transfers");
+        assert_eq!(pinned_after(&ctx, 300, 100), 0, "tiny writes");
+        assert_eq!(
+            pinned_after(&ctx, 3, MIB) + pinned_after(&ctx, 3, 2 * MIB),
+            0,
+            "the first ones"
+        );
+        assert_eq!(pinned_after(&ctx, 40, MIB), 2, "one block serves all small transfers");
         let has_helpers = thread::available_parallelism().unwrap().get() > 1;
         assert_eq!(pinned_after(&ctx, 50, 2 * MIB), if has_helpers { 4 } else { 0 });
     });

@@ -172,7 +172,8 @@ fn staged_transfers_pinned_memory_and_the_profile() {
         let mut pinned = ctx.pinned_zeros(2)?;
         queue.read(&x.slice(5..7)?, &mut pinned)?;
         assert_eq!(*pinned, [5, 6]);
-        assert_eq!(queue.profile()?.commands().len(), 3);
+        assert_eq!(queue.download(&x.slice(8..9)?)?, [8]);
+        assert_eq!(queue.profile()?.commands().len(), 4);
         Ok(())
     });
 }

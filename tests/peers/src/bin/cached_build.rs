@@ -63,7 +63,7 @@ fn cached(folder: &str) -> Result<[Duration; 2]> {
 }
 
 fn by_hand() -> Result<[Duration; 2]> {
-    let c = Raw::within(&Context::new()?)?;
+    let c = Raw::on(&Context::new()?.queue()?)?;
     let start = Instant::now();
     let kernel = c.kernel(SOURCE, "square")?;
     let built = start.elapsed();

@@ -43,14 +43,18 @@ fn turn(mut launch_and_finish: impl FnMut(u32) -> Result<()>) -> Result<Duration
 fn contest(device: &Device) -> Result<Results> {
     let data = [random_words(LEN, 1), random_words(LEN, 2)];
 
-    let c = Raw::new(device)?;
-    let c_kernel = c.kernel(SOURCE, "stir")?;
-    let c_buffers = [c.upload(&data[0])?, c.upload(&data[1])?];
-
     let ctx = Context::builder().devices(std::slice::from_ref(device)).build()?;
     let queue = ctx.queue()?;
     let kernel = ctx.build(SOURCE)?.kernel("stir")?;
     let mut buffers = [queue.upload(&data[0])?, queue.upload(&data[1])?];
+
+    // The peers cannot share cl-hl's queue, so the raw calls also show what a context of its own costs.
+    let raws = [Raw::on(&queue)?, Raw::new(device)?].map(|c| {
+        let (kernel, buffers) =
+            (c.kernel(SOURCE, "stir")?, [c.upload(&data[0])?, c.upload(&data[1])?]);
+        anyhow::Ok((c, kernel, buffers))
+    });
+    let raws = raws.into_iter().collect::<Result<Vec<_>>>()?;
 
     let ocl = setup::ocl(device, SOURCE)?;
     let ocl_upload = |data| ocl.buffer_builder::<u32>().len(LEN).copy_host_slice(data).build();
@@ -69,27 +73,41 @@ fn contest(device: &Device) -> Result<Results> {
     let cl3_buffers = [cl3_upload(&data[0])?, cl3_upload(&data[1])?];
 
     let mut contest = Contest::new("one launch with four arguments");
-    contest.add("raw calls", || {
-        let (api, queue, kernel) = (c.api, c.queue.as_raw(), c_kernel.as_raw());
-        let [mut x, mut y] = [c_buffers[0].as_raw(), c_buffers[1].as_raw()];
-        // SAFETY: the arguments fit, and each work item touches its own elements.
-        turn(|count| unsafe {
-            for (a, b) in (0..count).map(values) {
-                raw!(api, clSetKernelArg(kernel, 0, 4, (&raw const a).cast()));
-                raw!(api, clSetKernelArg(kernel, 1, size_of_val(&x), (&raw const x).cast()));
-                raw!(api, clSetKernelArg(kernel, 2, size_of_val(&y), (&raw const y).cast()));
-                raw!(api, clSetKernelArg(kernel, 3, 4, (&raw const b).cast()));
-                let (offset, local, event) = (null(), null(), null_mut());
-                raw!(
-                    api,
-                    clEnqueueNDRangeKernel(queue, kernel, 1, offset, &LEN, local, 0, null(), event)
-                );
-                (x, y) = (y, x);
-            }
-            raw!(api, clFinish(queue));
-            Ok(())
-        })
-    });
+    for (name, (c, c_kernel, c_buffers)) in
+        ["raw calls", "raw calls, own context"].iter().zip(&raws)
+    {
+        contest.add(name, || {
+            let (api, queue, kernel) = (c.api, c.queue.as_raw(), c_kernel.as_raw());
+            let [mut x, mut y] = [c_buffers[0].as_raw(), c_buffers[1].as_raw()];
+            // SAFETY: the arguments fit, and each work item touches its own elements.
+            turn(|count| unsafe {
+                for (a, b) in (0..count).map(values) {
+                    raw!(api, clSetKernelArg(kernel, 0, 4, (&raw const a).cast()));
+                    raw!(api, clSetKernelArg(kernel, 1, size_of_val(&x), (&raw const x).cast()));
+                    raw!(api, clSetKernelArg(kernel, 2, size_of_val(&y), (&raw const y).cast()));
+                    raw!(api, clSetKernelArg(kernel, 3, 4, (&raw const b).cast()));
+                    let (offset, local, event) = (null(), null(), null_mut());
+                    raw!(
+                        api,
+                        clEnqueueNDRangeKernel(
+                            queue,
+                            kernel,
+                            1,
+                            offset,
+                            &LEN,
+                            local,
+                            0,
+                            null(),
+                            event
+                        )
+                    );
+                    (x, y) = (y, x);
+                }
+                raw!(api, clFinish(queue));
+                Ok(())
+            })
+        });
+    }
     contest.add("cl-hl", || {
         turn(|count| {
             let [mut x, mut y] = buffers.each_mut();
@@ -133,11 +151,12 @@ fn contest(device: &Device) -> Result<Results> {
     });
     let results = contest.run(ROUNDS)?;
 
-    let mut found = vec![c.download(&c_buffers[0], LEN)?, queue.download(&buffers[0])?];
-    found.extend([vec![0; LEN], vec![0; LEN]]);
-    ocl_buffers[0].read(&mut found[2]).enq()?;
+    let found = raws.iter().map(|(c, _, buffers)| c.download(&buffers[0], LEN));
+    let mut found = found.collect::<Result<Vec<_>>>()?;
+    found.extend([queue.download(&buffers[0])?, vec![0; LEN], vec![0; LEN]]);
+    ocl_buffers[0].read(&mut found[3]).enq()?;
     // SAFETY: the call blocks.
-    unsafe { cl3.queue.enqueue_read_buffer(&cl3_buffers[0], 1, 0, &mut found[3], &[]) }?;
+    unsafe { cl3.queue.enqueue_read_buffer(&cl3_buffers[0], 1, 0, &mut found[4], &[]) }?;
     let expected = on_the_host(data);
     for (row, found) in results.rows.iter().zip(found) {
         ensure!(found == expected, "{} computed something else", row.name);

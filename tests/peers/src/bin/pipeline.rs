@@ -24,7 +24,7 @@ fn main() -> Result<()> {
     let (from, mut to) = (ctx.pinned_from_slice(&data)?, ctx.pinned_zeros(data.len())?);
     let (queues, kernel) =
         ([ctx.queue()?, ctx.queue()?, ctx.queue()?], ctx.build(SOURCE)?.kernel("scramble")?);
-    let c = Raw::within(&ctx)?;
+    let c = Raw::on(&queues[0])?;
     let c_queues = [c.another_queue()?, c.another_queue()?, c.another_queue()?];
     let c_kernel = c.kernel(SOURCE, "scramble")?;
 

@@ -4,8 +4,8 @@
 use peers::transfer::{ClHl, Host, Mover, RawCalls, Work};
 use peers::{Contest, Result, random_words};
 
-/// As powers of two. Staging begins at 2 MiB.
-const SIZES: [u32; 12] = [12, 14, 16, 18, 20, 21, 22, 23, 24, 26, 28, 31];
+/// As powers of two. Threads join in from 2 MiB.
+const SIZES: [u32; 12] = [12, 14, 15, 16, 18, 20, 21, 22, 24, 26, 28, 31];
 
 fn main() -> Result<()> {
     let ctx = peers::context()?;
@@ -44,7 +44,7 @@ fn main() -> Result<()> {
             let host = Host { data: &data[..size / 4], back: (&mut back[..size / 4]).into() };
             // Enough rounds at the small sizes that the ring has been paid for in most of them.
             let fewest = if work == Work::Download { 2 } else { 3 };
-            let rounds = ((512 << 20) / size).clamp(fewest, 300);
+            let rounds = ((512 << 20) / size).clamp(fewest, 600);
             let mut contest = Contest::new(&name).moving(size);
             let movers: [(_, &mut dyn Mover); _] =
                 [("cl-hl", &mut ours), ("event", &mut waiting), ("blocking", &mut blocking)];

@@ -1,0 +1,45 @@
+//! Transfers that are too small to share between threads still gain from pinned memory: drivers
+//! hand those of plain memory to a thread of their own, which takes longer than the copy.
+
+use super::{BYTES_PER_PINNED_BYTE, PinnedBlock, SMALLEST_RELAY, Stager, Staging};
+use crate::device::Device;
+
+/// What a transfer saves however small it is, counted in bytes.
+const LEAST_DEMAND: usize = 64 << 10;
+
+#[derive(Default)]
+pub(super) struct Bounce {
+    /// `None` until it has been paid for, and while it is lent.
+    block: Option<PinnedBlock>,
+    is_pinned: bool,
+    demand: usize,
+}
+
+impl Stager {
+    /// Runs `transfer` on pinned memory with room for `size` bytes, which is below the size that is
+    /// relayed. `None` if that memory has not been paid for yet, or another thread has it.
+    pub fn bounce<R>(
+        &self,
+        device: &Device,
+        size: usize,
+        transfer: impl FnOnce(*mut u8) -> R,
+    ) -> Option<R> {
+        let mut bounce = self.bounce.try_lock()?;
+        if !bounce.is_pinned {
+            bounce.demand += size.max(LEAST_DEMAND);
+            if self.mode != Staging::Always
+                && bounce.demand < SMALLEST_RELAY * BYTES_PER_PINNED_BYTE
+            {
+                return None;
+            }
+            bounce.demand = 0;
+            bounce.block = self.pin_or_log(device, SMALLEST_RELAY);
+            bounce.is_pinned = bounce.block.is_some();
+        }
+        let block = bounce.block.take()?;
+        drop(bounce);
+        let outcome = transfer(block.start());
+        self.bounce.lock().block = Some(block);
+        Some(outcome)
+    }
+}
