@@ -50,15 +50,20 @@ impl Queue<'_> {
         // SAFETY: by the caller's promise, and both ends have the same size.
         unsafe {
             match way {
-                Way::Bounce => self.bounce(direction, view.span, host.cast()),
-                Way::Relay => self.relay(direction, view.span, host.cast()),
+                Way::Bounce => self.through_block(direction, view.span, host.cast()),
+                Way::Relay => self.through_ring(direction, view.span, host.cast()),
             }
         }
     }
 
     /// # Safety
     /// As for [`stage`](Self::stage); `host` has the span's size.
-    unsafe fn bounce(&self, direction: Direction, span: Span<'_>, host: *mut u8) -> Result<bool> {
+    unsafe fn through_block(
+        &self,
+        direction: Direction,
+        span: Span<'_>,
+        host: *mut u8,
+    ) -> Result<bool> {
         // SAFETY: the block has the room, and the driver is done with it when the stamp is drained.
         let transfer = |pinned: *mut u8| unsafe {
             let bytes = ptr::slice_from_raw_parts_mut(pinned, span.size);
@@ -79,8 +84,13 @@ impl Queue<'_> {
     }
 
     /// # Safety
-    /// As for [`bounce`](Self::bounce).
-    unsafe fn relay(&self, direction: Direction, span: Span<'_>, host: *mut u8) -> Result<bool> {
+    /// As for [`through_block`](Self::through_block).
+    unsafe fn through_ring(
+        &self,
+        direction: Direction,
+        span: Span<'_>,
+        host: *mut u8,
+    ) -> Result<bool> {
         let (ctx, stager, size) = (self.ctx, &self.ctx.stager, span.size);
         if !stager.prepare(self.device(), size) {
             return Ok(false);
