@@ -27,7 +27,7 @@ pub fn eval<'ctx, 'a, T: Number>(
     named("eval", || {
         let bound = expr.into_expr().bind(queue)?;
         // SAFETY: every element is stored before the buffer is returned.
-        let mut out = unsafe { queue.uninit(bound.len()?) }?;
+        let mut out = unsafe { queue.buffer().scratch(bound.len()?) }?;
         store(queue, out.as_view_mut(), &bound)?;
         Ok(out)
     })

@@ -95,7 +95,7 @@ fn multiply<T: MatrixElement>(
     }
     let len = out.len();
     // SAFETY: `product` stores every element.
-    let mut partial = unsafe { queue.uninit::<T>(len.saturating_mul(slices)) }?;
+    let mut partial = unsafe { queue.buffer().scratch::<T>(len.saturating_mul(slices)) }?;
     product(partial.as_view_mut())?;
     // SAFETY: `partial` holds `slices` times the `len` elements of `out`.
     unsafe {

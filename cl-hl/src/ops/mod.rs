@@ -27,6 +27,7 @@ mod element;
 mod elementwise;
 mod expr;
 mod hardware;
+mod landing;
 mod matmul;
 mod random;
 mod recipe;

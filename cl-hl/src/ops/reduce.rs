@@ -4,6 +4,7 @@ use super::checks::named;
 use super::element::{Class, Number, Type};
 use super::expr::{Bound, Expr, Formula, IntoExpr};
 use super::hardware::{Hardware, Style};
+use super::landing::read_one;
 use super::recipe::{Recipe, Tile, run};
 use crate::error::Result;
 use crate::types::zeroed;
@@ -49,9 +50,7 @@ fn reduce<T: Number>(queue: &Queue<'_>, expr: &Expr<'_, T>, fold: Fold) -> Resul
         let next = fold_tiles(queue, &(&partial).into_expr().bind(queue)?, partial.len(), fold)?;
         partial = next;
     }
-    let mut result = [zeroed()];
-    queue.read(&partial, &mut result)?;
-    Ok(Some(result[0]))
+    read_one(queue, &partial).map(Some)
 }
 
 /// The tile of reductions and of scans, which start with one.
@@ -74,7 +73,7 @@ pub(super) fn fold_tiles<'ctx, T: Number>(
     bound.check_fits(len)?;
     let tile = tile_for(queue, T::TYPE)?;
     // SAFETY: every element is stored before the buffer is returned.
-    let mut out = unsafe { queue.uninit(tile.count(len)) }?;
+    let mut out = unsafe { queue.buffer().scratch(tile.count(len)) }?;
     let mut args = ArgList::new();
     args.push(&mut out).push(len as u64);
     bound.push_to(&mut args);

@@ -66,7 +66,7 @@ pub(super) fn scan<E: Element>(
     let tile = tile_for(queue, E::Value::TYPE)?;
     let tiles = tile.count(len);
     // SAFETY: the scan below stores every element, and a single tile reads none.
-    let mut carries = unsafe { queue.uninit::<E::Value>(tiles) }?;
+    let mut carries = unsafe { queue.buffer().scratch::<E::Value>(tiles) }?;
     if tiles > 1 {
         // The same kind of scan, so that for a plain buffer one program serves every level.
         let totals = fold_tiles::<E::Value>(queue, &bound, len, Fold::Sum)?;

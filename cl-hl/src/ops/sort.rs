@@ -99,11 +99,11 @@ fn radix_sort<K: Key, V: ClType>(
     let tiles = recipe.tile().count(len);
     // SAFETY: each pass stores every element of these before it reads any.
     let (mut counts, mut starts, mut spare_keys, mut spare_values) = unsafe {
-        let spare_values = values.as_ref().map(|_| queue.uninit::<V>(len)).transpose()?;
+        let spare_values = values.as_ref().map(|_| queue.buffer().scratch::<V>(len)).transpose()?;
         (
-            queue.uninit::<u32>(tiles * DIGITS)?,
-            queue.uninit::<u32>(tiles * DIGITS)?,
-            queue.uninit::<K>(len)?,
+            queue.buffer().scratch::<u32>(tiles * DIGITS)?,
+            queue.buffer().scratch::<u32>(tiles * DIGITS)?,
+            queue.buffer().scratch::<K>(len)?,
             spare_values,
         )
     };

@@ -1,8 +1,8 @@
 //! Sums, extremes and scans.
 
 use super::{Framed, assert_same, has_doubles, is_simulated, lengths_around, queue, random};
-use cl_hl::{Result, ops};
-use cl_tests::Driver;
+use cl_hl::{Context, Result, Staging, ops};
+use cl_tests::{Driver, with_layer};
 
 /// Around every tile, and past the square of `tile`, where there are three levels.
 fn lengths(tile: usize) -> Vec<usize> {
@@ -140,4 +140,40 @@ fn lengths_may_pass_32_bits() -> Result<()> {
         assert_eq!(ops::sum(&queue(), ops::index(len as usize))?, (len - 1) / 2 * len);
     }
     Ok(())
+}
+
+#[test]
+fn results_land_in_pinned_memory_where_that_is_allowed() {
+    with_layer(|layer| {
+        for (staging, maps_so_far) in [(Staging::Never, 0), (Staging::Always, 1)] {
+            let ctx = Context::builder().staging(staging).build().unwrap();
+            let queue = ctx.queue().unwrap();
+            assert_eq!(ops::sum(&queue, ops::index(5)).unwrap(), 10);
+            assert_eq!(ops::sum(&queue, ops::index(6)).unwrap(), 15);
+            assert_eq!(layer.calls("clEnqueueMapBuffer"), maps_so_far);
+        }
+        layer.assert_no_leaks();
+    });
+}
+
+#[test]
+fn threads_share_kernels_and_get_their_own_results() {
+    // Oclgrind cannot be used from several threads.
+    if is_simulated() {
+        return;
+    }
+    let ctx = Context::builder().staging(Staging::Always).build().unwrap();
+    std::thread::scope(|scope| {
+        for thread in 0..4 {
+            let queue = ctx.queue().unwrap();
+            scope.spawn(move || {
+                for len in (4100 + thread..4140).step_by(4) {
+                    assert_eq!(
+                        ops::sum(&queue, ops::index(len)).unwrap(),
+                        (len * (len - 1) / 2) as u64
+                    );
+                }
+            });
+        }
+    });
 }
