@@ -37,5 +37,6 @@ macro_rules! manual {
 manual! {
     readme: "README.md",
     guide: "docs/guide.md",
+    operations: "docs/operations.md",
     programs: "docs/programs.md",
 }

@@ -16,7 +16,7 @@ pub trait Element: ClType + Typed {
 }
 
 /// What an expression computes with: an integer of 8 to 64 bits, `f32` or `f64`.
-pub trait Number: Element<Value = Self> + Debug + IntoConstant {}
+pub trait Number: ClType + Debug + Typed + IntoConstant {}
 
 /// `f32` or `f64`.
 pub trait Float: Number {}
@@ -87,6 +87,12 @@ impl Typed for f16 {
     const TYPE: Type = Type { class: Class::Float, bytes: 2 };
 }
 
+// One impl for all, so that `Value` is known even while a literal's type is still open.
+#[diagnostic::do_not_recommend]
+impl<T: Number> Element for T {
+    type Value = T;
+}
+
 impl Element for f16 {
     type Value = f32;
 }
@@ -134,9 +140,6 @@ macro_rules! numbers {
             }
             impl Typed for $number {
                 const TYPE: Type = Type { class: Class::$class, bytes: size_of::<Self>() as u8 };
-            }
-            impl Element for $number {
-                type Value = Self;
             }
             impl Number for $number {}
             $(impl $more for $number {})*

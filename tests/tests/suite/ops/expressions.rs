@@ -32,6 +32,21 @@ fn the_operations_work_together() -> Result<()> {
 }
 
 #[test]
+fn literals_need_no_suffix() -> Result<()> {
+    let queue = queue();
+    let (x, y) = (queue.upload(&[1, 2, 3])?, queue.upload(&[4, 5, 6])?);
+    let dot = ops::sum(&queue, &x * &y)?;
+    assert_eq!(dot.to_string(), "32");
+    let z = ops::eval(&queue, 2 * &x + &y)?;
+    assert_eq!(format!("{:?}", queue.download(&z)?), "[6, 9, 12]");
+    if has_doubles(&queue) {
+        let x = queue.upload(&[0.5, 1.5])?;
+        assert_eq!(ops::sum(&queue, &x + 1.0)?.to_string(), "4");
+    }
+    Ok(())
+}
+
+#[test]
 fn floats_round_as_in_rust_at_any_length_and_offset() -> Result<()> {
     let queue = queue();
     for len in lengths_around(&[1024, 2048]) {
