@@ -92,7 +92,9 @@ pub trait Arg: Push {}
 /// All arguments of a launch: one [`Arg`], a tuple of up to 32, or an [`ArgList`].
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be the arguments of a kernel",
-    note = "give a tuple of numbers, `&buffer`s and `&mut buffer`s; host data must be uploaded first"
+    label = "one of these is not an argument",
+    note = "give a tuple with numbers and `ClType` structs by value, and buffers as `&buffer` or `&mut buffer`",
+    note = "upload a slice or `Vec` first, and pass a `bool` as an integer"
 )]
 pub trait Args: PushAll {}
 
@@ -240,6 +242,7 @@ lists!(ArgList<'_>, &ArgList<'_>);
 
 macro_rules! tuples {
     ($($A:ident)*) => {
+        #[diagnostic::do_not_recommend]
         impl<$($A: Arg),*> Args for ($($A,)*) {}
 
         impl<$($A: Arg),*> PushAll for ($($A,)*) {

@@ -201,12 +201,15 @@ fn wrong_type(value: &Value<'_>, wanted: &Type, why: &str) -> Error {
         let name = number.rust_name();
         parts.push(match value {
             Value::Memory { .. } => {
-                format!("pass a buffer of {name}, or reinterpret this one with `cast::<{name}>()`")
+                format!("pass a buffer of {name}, or `cast::<{name}>()` this one, which keeps its bits and converts nothing")
             }
             Value::Object(_) => format!("pass one of {name}"),
             Value::Local { .. } => format!("pass Local<{name}>"),
             _ => literal(value, *number).map_or_else(
-                || format!("pass {name}"),
+                || match (number.lanes, number.scalar.integer_max()) {
+                    (1, Some(_)) => format!("pass {name}, or a usize whose value fits"),
+                    _ => format!("pass {name}"),
+                },
                 |literal| format!("write the literal as `{literal}`"),
             ),
         });

@@ -26,9 +26,14 @@ pub trait ToGrid {
 pub trait Extent: ToAxes {}
 
 /// The work items of a launch: an [`Extent`] or a [`Grid`].
-#[diagnostic::on_unimplemented(note = "give `n`, `[w, h]`, `[x, y, z]` or a `Grid`")]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a grid of work items",
+    label = "not a grid",
+    note = "give `n`, `[w, h]` or `[x, y, z]`, of usize, u32, u64 or i32, or a `Grid`"
+)]
 pub trait IntoGrid: ToGrid {}
 
+#[diagnostic::do_not_recommend]
 impl<E: Extent> IntoGrid for E {}
 impl IntoGrid for Grid {}
 
@@ -217,7 +222,8 @@ impl Axes {
         if self.len != len {
             return Err(error!(
                 Grid,
-                "{what} {self:?} has {} dimensions, but the global size has {len}", self.len
+                "{what} {self:?} is {}-D, but the global size is {len}-D; give both the same dimensions",
+                self.len
             ));
         }
         let mut sizes = [filler; 3];

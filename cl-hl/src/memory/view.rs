@@ -9,12 +9,18 @@ use std::ops::{Bound, Range, RangeBounds};
 pub trait Sealed {}
 
 /// What commands can read: a [`Buffer`](crate::Buffer) or a view of one.
+#[diagnostic::on_unimplemented(
+    note = "give a buffer or view with elements of this type; it comes before the host's slice, and images and `Svm` have commands of their own"
+)]
 pub trait AsView<T>: Sealed {
     /// All of it, for reading.
     fn as_view(&self) -> View<'_, T>;
 }
 
 /// What commands can write: a [`Buffer`](crate::Buffer) or a mutable view of one.
+#[diagnostic::on_unimplemented(
+    note = "give a buffer or a view from `slice_mut` with elements of this type; it comes before the host's slice, and images and `Svm` have commands of their own"
+)]
 pub trait AsViewMut<T>: AsView<T> {
     /// All of it, for writing.
     fn as_view_mut(&mut self) -> ViewMut<'_, T>;
@@ -24,6 +30,16 @@ pub trait AsViewMut<T>: AsView<T> {
 ///
 /// Transfers take a view at any offset. As a kernel argument it must start at the device's
 /// alignment (128 to 512 bytes), or be passed [`with_offset`](Self::with_offset).
+///
+/// ```
+/// let ctx = cl_hl::Context::new()?;
+/// let queue = ctx.queue()?;
+/// let mut x = queue.upload(&[1, 2, 3, 4])?;
+/// let (mut front, back) = x.split_at_mut(1)?;
+/// queue.copy(&mut front, &back.slice(2..)?)?;
+/// assert_eq!(queue.download(&x.slice(..2)?)?, [4, 2]);
+/// # Ok::<(), cl_hl::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct View<'a, T> {
     pub(crate) span: Span<'a>,

@@ -48,7 +48,14 @@ enum Source {
 impl Context {
     /// Builds a program from one text, which diagnostics call `<source>`.
     pub fn build(&self, source: &str) -> Result<Program<'_>> {
-        self.program().source("<source>", source).build()
+        self.program().source("<source>", source).build().map_err(|error| {
+            if source.ends_with(".cl") && !source.contains(['\n', '{']) {
+                return error.during(
+                    "`build` takes source text; for a path, use `program().file(path).build()`",
+                );
+            }
+            error
+        })
     }
 
     /// Starts a program with files, headers, defines or options.

@@ -14,9 +14,12 @@ pub(crate) fn check_lengths(verb: &str, destination: usize, source: usize) -> Re
     if destination == source {
         return Ok(());
     }
+    // An empty destination is most likely a `Vec` that was expected to grow.
+    let way_out =
+        if destination == 0 { "make the destination that long" } else { "slice the longer one" };
     Err(error!(
         Range,
-        "{verb}: the destination has {destination} elements and the source has {source}; slice the longer one"
+        "{verb}: the destination has {destination} elements and the source has {source}; {way_out}"
     ))
 }
 

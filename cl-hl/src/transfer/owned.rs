@@ -29,13 +29,23 @@ pub unsafe trait SoleOwner<T>: Owner<T> {
 
 /// Host memory that a [`Transfer`] can own while it reads from it: a `Vec<T>`, an `Arc<[T]>` if you
 /// want to keep a share, [`HostMemory`], or [`Pinned`] memory, which is the fastest.
+#[diagnostic::on_unimplemented(
+    message = "a transfer cannot own `{Self}` as its source",
+    note = "give a `Vec`, an `Arc<[T]>`, `HostMemory` or `Pinned` by value; to lend a slice, use `Context::scope`"
+)]
 pub trait HostSource<T>: Owner<T> {}
 
 /// Host memory that a [`Transfer`] can own while it writes to it: a `Vec<T>`, [`HostMemory`], or
 /// [`Pinned`] memory, which is the fastest.
+#[diagnostic::on_unimplemented(
+    message = "a transfer cannot own `{Self}` as its destination",
+    note = "give a `Vec`, `HostMemory` or `Pinned` by value; to lend a slice, use `Context::scope`"
+)]
 pub trait HostTarget<T>: SoleOwner<T> {}
 
+#[diagnostic::do_not_recommend]
 impl<T, H: Owner<T>> HostSource<T> for H {}
+#[diagnostic::do_not_recommend]
 impl<T, H: SoleOwner<T>> HostTarget<T> for H {}
 
 macro_rules! owners {

@@ -119,7 +119,7 @@ fn pointers_take_scalars_for_vectors_and_the_reverse() -> Result<()> {
     refused(pick!("scalars", &triples), Argument, &["3-vector"]);
     refused(pick!("triples", &queue.zeros::<[f32; 3]>(4)?), Argument, &["3-vector"]);
     refused(pick!("quads", &queue.zeros::<Float2>(4)?), Argument, &["Float2", "cast::<Float4>()"]);
-    refused(pick!("quads", &queue.zeros::<Int4>(2)?), Argument, &["Int4"]);
+    refused(pick!("quads", &queue.zeros::<Int4>(2)?), Argument, &["Int4", "converts nothing"]);
     assert_eq!(pick!("scalars", triples.as_view().cast::<f32>()?)?, 5.0);
     assert_eq!(pick!("anything", &queue.upload(&[0x0909u16])?)?, 9.0);
     assert_eq!(pick!("halves", &queue.upload(&[f16::ONE, f16::from_f32(2.5)])?)?, 2.5);

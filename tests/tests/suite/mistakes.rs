@@ -59,7 +59,11 @@ fn m02_a_scalar_of_the_wrong_type() -> Result<()> {
 fn m03_an_integer_of_the_wrong_width() -> Result<()> {
     with_kernel("count", |queue, count| {
         let mut out = queue.zeros::<i32>(1)?;
-        refused(launch!(queue, count, 1, (&mut out, 5u64)), Argument, &["`int from`", "got u64"]);
+        refused(
+            launch!(queue, count, 1, (&mut out, 5u64)),
+            Argument,
+            &["`int from`", "got u64", "or a usize"],
+        );
         refused(
             launch!(queue, count, 1, (&mut out, 1usize << 31)),
             Argument,
@@ -189,6 +193,7 @@ fn m11_a_read_past_the_end() -> Result<()> {
     refused(x.split_at_mut(9), Range, &["9", "length 8"]);
     refused(queue.map_range(&mut x, 9..), Range, &["length 8"]);
     refused(queue.read(&x, &mut [0.0; 12]), Range, &["12", "8"]);
+    refused(queue.read(&x, &mut Vec::new()), Range, &["0 elements", "8", "that long"]);
     refused(queue.write(&mut x, &[0.0; 7]), Range, &["7", "8"]);
     refused(queue.copy(&mut x, &queue.zeros(9)?), Range, &["9", "8"]);
     Ok(())
@@ -233,7 +238,7 @@ fn m14_m15_impossible_grids() -> Result<()> {
             (Grid::new(8).local(0).round_up(), &["local size 0"]),
             (Grid::new(limit * 2).local(limit * 2), &[&limit_text]),
             (Grid::new([limit, 2]).local([limit, 2]), &[&limit_text]),
-            (Grid::new([8, 8]).local(8), &["1 dimensions", "has 2"]),
+            (Grid::new([8, 8]).local(8), &["is 1-D", "is 2-D"]),
             (Grid::new(-1), &["-1"]),
             (Grid::new(2).offset(usize::MAX), &["limit"]),
         ];

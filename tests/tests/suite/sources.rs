@@ -42,6 +42,9 @@ fn unreadable_sources_name_their_cause() -> Result<()> {
     let path = folder.path().join("k.cl");
     let build = || ctx.program().file(&path).build();
     refused(build(), Io, &["k.cl"]);
+    let absent = std::env::current_dir()?.join("absent.cl");
+    refused(ctx.program().file("absent.cl").build(), Io, &[&absent.display().to_string()]);
+    refused(ctx.build("kernels/k.cl"), Build, &["source text", "file(path)"]);
     refused(ctx.program().file(folder.path()).build(), Io, &["reading"]);
     fs::write(&path, utf16("kernel void k() {}", u16::to_le_bytes))?;
     refused(build(), Build, &["k.cl:1:2", "NUL", "UTF-16"]);

@@ -122,8 +122,8 @@ impl<T> fmt::Debug for Expr<'_, T> {
 
 /// What can stand for an array of `T`: an [`Expr`], a `&Buffer`, a view or a number.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` is not an array or a number of `{T}`",
-    note = "borrow a buffer (`&x`), and convert other types with `ops::expr(&x).cast::<{T}>()`"
+    message = "`{Self}` is not an array or a number of the type that is needed here",
+    note = "borrow a buffer (`&x`), upload a slice or `Vec` first, and convert other elements with `ops::expr(&x).cast()`"
 )]
 pub trait IntoExpr<'a, T>: sealed::Sealed {
     /// The same, as an expression.

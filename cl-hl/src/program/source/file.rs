@@ -21,7 +21,9 @@ impl File {
         std::fs::File::open(path)
             .and_then(|file| file.take(SIZE_LIMIT as u64 + 1).read_to_end(&mut bytes))
             .map_err(|error| {
-                Error::from(error).during(format_args!("reading {}", path.display()))
+                // Where a relative path leads depends on the folder that the program was started in.
+                let whole = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+                Error::from(error).during(format_args!("reading {}", whole.display()))
             })?;
         let name = path.display().to_string();
         check_size(&name, bytes.len())?;
