@@ -51,7 +51,7 @@ features! {
     device;
     Compiler, "a compiler", since 1 0 => device.compiler_available()?;
     Linker, "a linker", since 1 2 => device.linker_available()?;
-    SpirV, "SPIR-V programs", since 2 1 => device.il_version()?.contains("SPIR-V");
+    Spirv, "SPIR-V programs", since 2 1 => device.il_version()?.contains("SPIR-V");
     BuiltInKernels, "built-in kernels", since 1 2 => !device.built_in_kernels()?.trim().is_empty();
     Fp16, "half-precision arithmetic", since 1 0 => device.has_extension("cl_khr_fp16")?;
     Fp64, "double-precision arithmetic", since 1 0 => device.has_extension("cl_khr_fp64")?;

@@ -23,7 +23,7 @@ pub struct SpirvBuilder<'ctx, 'module> {
 }
 
 impl Context {
-    /// Starts a program from a SPIR-V module. It needs [`Feature::SpirV`].
+    /// Starts a program from a SPIR-V module. It needs [`Feature::Spirv`].
     pub fn spirv<'module>(&self, module: &'module [u8]) -> SpirvBuilder<'_, 'module> {
         let options = vec![KEEP_ARGUMENT_INFO.to_owned()];
         SpirvBuilder { ctx: self, module, constants: Vec::new(), options }
@@ -52,7 +52,7 @@ impl<'ctx> SpirvBuilder<'ctx, '_> {
     #[doc(alias = "clCreateProgramWithIL")]
     pub unsafe fn build(self) -> Result<Program<'ctx>> {
         let ctx = self.ctx;
-        ctx.require(Feature::SpirV)?;
+        ctx.require(Feature::Spirv)?;
         check_framing(self.module)?;
         // SAFETY: by the caller's promise.
         let program = unsafe { ctx.as_core().create_program_with_il(self.module) };

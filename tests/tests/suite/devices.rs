@@ -33,7 +33,7 @@ fn device() -> Device {
 fn known_drivers_have_their_known_features() {
     use Feature::*;
     let telling = [
-        SpirV,
+        Spirv,
         BuiltInKernels,
         Fp16,
         Fp64,
@@ -46,9 +46,9 @@ fn known_drivers_have_their_known_features() {
     ];
     let expected: &[Feature] = match Driver::current() {
         Driver::Pocl3 => &[BuiltInKernels, Fp64, CoarseSvm, FineSvm, SubDevices],
-        Driver::Pocl7 => &[SpirV, BuiltInKernels, Fp64, CoarseSvm, FineSvm, SubGroups, SubDevices],
+        Driver::Pocl7 => &[Spirv, BuiltInKernels, Fp64, CoarseSvm, FineSvm, SubGroups, SubDevices],
         Driver::Intel => {
-            &[SpirV, Fp16, Fp64, CoarseSvm, FineSvm, Pipes, DeviceQueues, SubGroups, SubDevices]
+            &[Spirv, Fp16, Fp64, CoarseSvm, FineSvm, Pipes, DeviceQueues, SubGroups, SubDevices]
         }
         Driver::Rusticl => &[],
         Driver::Oclgrind => &[Fp64],

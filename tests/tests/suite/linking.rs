@@ -150,7 +150,7 @@ fn spirv_runs_with_its_specialization_constants() {
     };
     // SAFETY: the module is valid, and what is not never reaches the driver.
     unsafe {
-        if !ctx.supports(Feature::SpirV).unwrap() {
+        if !ctx.supports(Feature::Spirv).unwrap() {
             let facts = ["SPIR-V", &ctx.device().to_string()];
             return drop(refused(ctx.spirv(&module).build(), ErrorKind::Unsupported, &facts));
         }
