@@ -42,6 +42,7 @@ fn exercise<const N: usize>(
     expect(&image, &vec![[1, 2, 3, 4]; places.len()], "fill");
     queue.write_image(image.region_mut(part.clone())?, &marked(1))?;
     expect(&image, &marked(1), "write");
+    assert_eq!(queue.download_image(&image.region_mut(part.clone())?)?, marked(1));
     queue.write(&mut buffer.slice_mut(1..)?, &marked(2))?;
     queue.copy_buffer_to_image(image.region_mut(part.clone())?, &buffer.slice(1..)?)?;
     expect(&image, &marked(2), "copy from a buffer");

@@ -34,7 +34,7 @@ fn every_command_works_on_each_grain_across_queues() -> Result<()> {
             continue;
         }
         let add = ctx.build(SOURCE)?.kernel("add")?;
-        let (x, mut y) = (queue.upload_svm(grain, &[1, 2, 3, 4])?, other.zeros_svm(grain, 6)?);
+        let (mut x, mut y) = (queue.upload_svm(grain, &[1, 2, 3, 4])?, other.zeros_svm(grain, 6)?);
         queue.fill_svm(y.slice_mut(4..)?, 9)?;
         other.copy_svm(y.slice_mut(1..3)?, x.slice(2..)?)?;
         queue.write_svm(y.slice_mut(..1)?, &[7])?;
@@ -42,7 +42,7 @@ fn every_command_works_on_each_grain_across_queues() -> Result<()> {
 
         other.map_svm(y.slice_mut(3..5)?)?[0] = 100;
         // SAFETY: each work item touches its own element of two slices of three.
-        unsafe { queue.launch(&add, 3, (y.slice_mut(3..)?, x.slice(1..)?)) }?;
+        unsafe { queue.launch(&add, 3, (y.slice_mut(3..)?, &x.slice_mut(1..)?)) }?;
         drop(x);
         assert_eq!(*other.map_svm(&mut y)?, [7, 3, 4, 102, 12, 13], "{grain:?}");
 
@@ -50,7 +50,8 @@ fn every_command_works_on_each_grain_across_queues() -> Result<()> {
         leaked[5] = -1;
         std::mem::forget(leaked);
         let mut end = [0; 2];
-        other.read_svm(y.slice(4..)?, &mut end)?;
+        other.read_svm(y.slice_mut(3..)?.slice(1..)?, &mut end)?;
+        assert_eq!(other.download_svm(&y.slice_mut(4..)?)?, end);
         assert_eq!(end, [12, -1], "{grain:?}");
         std::mem::forget(queue.map_svm(&mut y)?);
     }
