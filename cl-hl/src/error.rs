@@ -15,6 +15,14 @@ macro_rules! error {
 
 /// What went wrong. The message says what was done, what was expected and given, and the way out.
 /// `Debug` prints the same, so that returning it from `main` reads well.
+///
+/// ```
+/// let ctx = cl_hl::Context::new()?;
+/// let error = ctx.queue()?.zeros::<f32>(4)?.slice(2..9).unwrap_err();
+/// assert_eq!(error.kind(), cl_hl::ErrorKind::Range);
+/// assert_eq!(error.to_string(), "the range 2..9 lies outside the length 4");
+/// # Ok::<(), cl_hl::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Error(Arc<Details>);
 

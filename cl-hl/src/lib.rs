@@ -13,9 +13,45 @@
 //! # Ok::<(), cl_hl::Error>(())
 //! ```
 //!
-//! Start at [`Context`], then [`Queue`], which has every command. Lengths and offsets count
-//! elements, and destinations come first. Commands on the same buffer run in the order they were
-//! issued, whatever queue or thread issued them.
+//! # Rules that hold everywhere
+//!
+//! - Lengths and offsets count elements. A command names device memory first, and of two device
+//!   memories the destination.
+//! - `&` reads and `&mut` writes. Commands on the same memory run in the order they were issued,
+//!   whatever queue or thread issued them.
+//! - Everything borrows its [`Context`]. For threads, tasks and structs without a lifetime,
+//!   [`leak`](Context::leak) it.
+//! - Every failure is an [`Error`] whose message names its cause, with a [kind](ErrorKind).
+//!
+//! # Where things are
+//!
+//! A [`Context`] makes queues and programs. A [`Queue`] makes device memory and has every command.
+//! Search these pages for a C name, such as `clEnqueueFillBuffer`, to find its counterpart.
+//!
+//! | To | See |
+//! |---|---|
+//! | choose a device | [`Context::new`], [`ContextBuilder`], [`Device`], [`Feature`] |
+//! | build kernels | [`Context::build`], [`ProgramBuilder`], [`Program`], [`Linker`], [`SpirvBuilder`] |
+//! | run one | [`Queue::launch`], [`Arg`], [`Grid`] |
+//! | compute without a kernel | the module `ops` |
+//! | share a struct or a vector with a kernel | [`ClType`](trait@ClType), [`vector`] |
+//! | wait, or order queues by hand | [`Queue::finish`], [`Event`], [`UserEvent`] |
+//! | overlap transfers with work | [`Context::scope`], [`Transfer`], [`Pinned`] |
+//! | measure | [`Queue::record`], [`Profile`] |
+//! | find a kernel that writes too far | [`ContextBuilder::check_overruns`] |
+//! | start faster | [`ContextBuilder::cache_dir`], [`Program::save`] |
+//! | work with a C library | [`Queue::run_foreign`], [`cl_core`] |
+//!
+//! The kinds of device memory have the same commands:
+//!
+//! | | [`Buffer`] | [`Image`] | [`Svm`] |
+//! |---|---|---|---|
+//! | make | [`upload`](Queue::upload), [`zeros`](Queue::zeros), [`buffer`](Queue::buffer) | [`image`](Queue::image) | [`upload_svm`](Queue::upload_svm), [`zeros_svm`](Queue::zeros_svm) |
+//! | a part | [`View`], [`ViewMut`], [`Rect`] | [`Region`], [`RegionMut`] | [`SvmView`], [`SvmViewMut`] |
+//! | from the host | [`write`](Queue::write) | [`write_image`](Queue::write_image) | [`write_svm`](Queue::write_svm) |
+//! | to the host | [`read`](Queue::read), [`download`](Queue::download) | [`read_image`](Queue::read_image), [`download_image`](Queue::download_image) | [`read_svm`](Queue::read_svm), [`download_svm`](Queue::download_svm) |
+//! | on the device | [`copy`](Queue::copy), [`fill`](Queue::fill) | [`copy_image`](Queue::copy_image), [`fill_image`](Queue::fill_image) | [`copy_svm`](Queue::copy_svm), [`fill_svm`](Queue::fill_svm) |
+//! | in place | [`map`](Queue::map) | [`map_image`](Queue::map_image) | [`map_svm`](Queue::map_svm) |
 
 #![deny(unsafe_code)]
 #![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used, clippy::panic))]

@@ -14,6 +14,14 @@ use std::sync::Arc;
 
 /// Kernels, built for every device of a context. Made by [`Context::build`] and
 /// [`Context::program`].
+///
+/// ```
+/// let ctx = cl_hl::Context::new()?;
+/// let program = ctx.build("kernel void clear(global int *x) { *x = 0; }")?;
+/// assert_eq!(program.kernel_names()?, ["clear"]);
+/// assert_eq!(program.kernel("clear")?.name(), "clear");
+/// # Ok::<(), cl_hl::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Program<'ctx> {
     ctx: &'ctx Context,

@@ -12,6 +12,18 @@ use std::sync::atomic::AtomicPtr;
 
 /// A kernel function, ready for [`Queue::launch`](crate::Queue::launch). It holds no arguments, so
 /// threads and queues may share it.
+///
+/// ```
+/// let ctx = cl_hl::Context::new()?;
+/// let kernel = ctx.build("kernel void set(global int *x, int to) { *x = to; }")?.kernel("set")?;
+/// assert_eq!(kernel.signature().to_string(), "set(global int *x, int to)");
+/// let queue = ctx.queue()?;
+/// let mut x = queue.zeros::<i32>(1)?;
+/// // SAFETY: one work item writes the one element.
+/// unsafe { queue.launch(&kernel, 1, (&mut x, 7)) }?;
+/// assert_eq!(queue.download(&x)?, [7]);
+/// # Ok::<(), cl_hl::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Kernel<'ctx> {
     pub(crate) ctx: &'ctx Context,

@@ -7,6 +7,14 @@ use crate::profile::Journal;
 use cl_core::QueueProperties;
 
 /// The device and settings of a new [`Queue`].
+///
+/// ```
+/// let ctx = cl_hl::Context::new()?;
+/// let queue = ctx.queue_builder().device(ctx.device()).profiling(true).build()?;
+/// let (_, filled) = queue.record(|queue| queue.zeros::<f32>(1024))?;
+/// println!("the fill took {:?}", filled.duration()?);
+/// # Ok::<(), cl_hl::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct QueueBuilder<'ctx> {
