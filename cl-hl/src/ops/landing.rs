@@ -3,7 +3,7 @@
 
 use super::element::Number;
 use crate::error::Result;
-use crate::staging::PinnedBlock;
+use crate::staging::{Direction, PinnedBlock};
 use crate::types::zeroed;
 use crate::{Buffer, Queue};
 use parking_lot::Mutex;
@@ -18,8 +18,8 @@ const SPOT_SIZE: usize = 2 * size_of::<u64>();
 /// The one element of `result`.
 pub(super) fn read_one<T: Number>(queue: &Queue<'_>, result: &Buffer<'_, T>) -> Result<T> {
     let ctx = queue.context();
-    // Memory is pinned just where the context would do so for a large transfer.
-    if !ctx.stager.suits(queue.limits(), ptr::null(), usize::MAX) {
+    // Memory is pinned just where the context would do so for this read.
+    if ctx.stager.way(queue.limits(), Direction::Read, ptr::null(), SPOT_SIZE).is_none() {
         let mut value = [zeroed()];
         return queue.read(result, &mut value).map(|()| value[0]);
     }
