@@ -1,4 +1,3 @@
-use crate::engine::Command;
 use crate::error::Result;
 use crate::memory::{
     Access, AsView, AsViewMut, Buffer, FirstUse, HostAccess, HostBlock, HostMemory, Lease,
@@ -67,11 +66,11 @@ impl<'ctx> Queue<'ctx> {
         self.ctx.check_owns(buffer.context(), "the buffer")?;
         // Only a mapping brings the host's copy up to date.
         drop(self.begin_mapping(buffer.as_view(), MapFlags::READ)?);
-        let uses = [buffer.lease.track.write()];
-        self.finish_transfer(Some(self.submit_with_event(
-            Command::new("a marker", &uses),
-            cl_core::Queue::enqueue_marker,
-        )?))?;
+        // Not a marker: with nothing left to wait for, it would wait for the whole queue.
+        let track = &buffer.lease.track;
+        track.end_mapping()?;
+        track.unfinished().iter().try_for_each(|stamp| stamp.wait())?;
+        self.ctx.verdict()?;
 
         let may_be_held = buffer.lease.exposed.load(Relaxed)
             || self.ctx.shared.gates.any_unset()

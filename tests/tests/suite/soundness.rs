@@ -1,4 +1,4 @@
-//! Ways in which safe code could send a driver into memory that is not its own.
+//! Ways in which safe code could send a driver into memory that is not its own, or into a hang.
 
 #![allow(deprecated)]
 
@@ -83,4 +83,19 @@ fn a_parameter_with_the_name_of_the_hidden_one_does_not_shift_the_others() -> cl
         ["lone(global int *cl_hl_filler)", "pair(int cl_hl_filler, global int *x)"]
     );
     Ok(())
+}
+
+/// On an out-of-order queue a marker without a wait list waits for everything, also for commands on
+/// other memory that an unset user event holds back.
+#[test]
+fn taking_host_memory_waits_for_no_other_memory() {
+    with_layer(|layer| {
+        let ctx = cl_hl::Context::new().unwrap();
+        let _other = ctx.queue().unwrap();
+        let queue = ctx.queue_builder().out_of_order(true).build().unwrap();
+        let mut x = queue.buffer().over(cl_hl::HostMemory::<u32>::zeros(4).unwrap()).unwrap();
+        queue.fill(&mut x, 7).unwrap();
+        assert_eq!(*queue.take_host_memory(x).unwrap(), [7; 4]);
+        assert_eq!(layer.calls("clEnqueueMarkerWithWaitList"), 0);
+    });
 }
