@@ -1,5 +1,7 @@
 //! Brings the result of a reduction to the host. NVIDIA takes up to 70 µs longer to read even four
 //! bytes into plain memory than into pinned memory, which is half the time of a large sum.
+//! The queue pins memory for small reads only once many have paid for it; beside the build that a
+//! first reduction needs, pinning at once costs little.
 
 use super::element::Number;
 use crate::error::Result;
