@@ -50,4 +50,4 @@ panels[0].set_ylim(bottom=0)
 figure.legend(
     *panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=4
 )
-figure.savefig(sys.argv[1])
+figure.savefig(sys.argv[1], metadata={"Date": None, "Creator": None})
