@@ -20,6 +20,9 @@ pub(crate) struct Quirks {
     /// Intel's CPU runtime deadlocks a worker thread for good when that thread is the last to let go
     /// of an out-of-order queue, as after a release with work pending. It gets in-order queues.
     pub in_order_only: bool,
+    /// The option that keeps the library's own builds quiet. On NVIDIA one `-w` silences every later
+    /// build of the process, so there they rely on a pragma alone.
+    pub no_warnings: &'static str,
     /// rusticl may report a command as complete before the ones ahead of it, although they have run.
     /// A wait there cannot tell which overrun checks came before it, so it waits for all.
     pub statuses_lag: bool,
@@ -56,6 +59,7 @@ impl Quirks {
             launches_forget_samplers: is_pocl,
             crashes_on_lone_buffer_image: is_old_pocl,
             in_order_only: name == "Intel(R) OpenCL",
+            no_warnings: if name.contains("NVIDIA") { "" } else { "-w" },
             statuses_lag: name == "rusticl",
             program_release_blocks: name.contains("NVIDIA"),
             doubles_local_memory: name == "rusticl",

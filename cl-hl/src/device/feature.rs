@@ -56,6 +56,7 @@ features! {
     Fp16, "half-precision arithmetic", since 1 0 => device.has_extension("cl_khr_fp16")?;
     Fp64, "double-precision arithmetic", since 1 0 => device.has_extension("cl_khr_fp64")?;
     Images, "images", since 1 0 => device.image_support()?;
+    ReadWriteImages, "`read_write` image parameters", since 2 0 => device.max_read_write_image_args()? > 0;
     Image2dFromBuffer, "2-D images over buffers", since 1 2 => device.image_support()?
         && (device.has_extension("cl_khr_image2d_from_buffer")?
             || (Version::V2_0..Version::V3_0).contains(&device.version()));

@@ -3,6 +3,7 @@
 use super::args::{Arg, Push, Value, Values};
 use super::check::{Slot, wrong_kind};
 use super::fit::Role;
+use crate::device::Feature;
 use crate::device_side::{DeviceQueue, Pipe, PipeCore};
 use crate::engine::Use;
 use crate::error::Result;
@@ -104,6 +105,10 @@ impl Slot<'_> {
             | (Object::Queue(_), Kind::Queue) => Ok(()),
             (Object::Image { image, borrow }, Kind::Image { name, access }) => {
                 check_image_kind(image, name)?;
+                if *access == AccessQualifier::READ_WRITE {
+                    // NVIDIA compiles such a parameter without offering it.
+                    self.queue.device().require(Feature::ReadWriteImages)?;
+                }
                 check_image_access(image.permissions.kernel, borrow, *access)
             }
             (

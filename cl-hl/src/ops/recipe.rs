@@ -89,7 +89,8 @@ fn build<R: Recipe>(queue: &Queue<'_>, recipe: &R) -> Result<Vec<Arc<KernelCore>
         program = program.option("-cl-fp32-correctly-rounded-divide-sqrt");
     }
     // Some drivers print warnings, such as that a loop was not unrolled, to the user's terminal.
-    let program = program.option("-w").source("common.cl", include_str!("kernels/common.cl"));
+    let program = program.option(queue.context().shared.quirks.no_warnings);
+    let program = program.source("common.cl", include_str!("kernels/common.cl"));
     let program = recipe.complete(program).build()?;
     R::KERNELS.iter().map(|name| Ok(program.kernel(name)?.core)).collect()
 }

@@ -180,7 +180,7 @@ impl ProgramCore {
         let mut home = candidates.pop().map_or(0, |(last, _)| last);
         for (index, recipe) in candidates {
             let clash = File::new("<kernel probe>", &format!("typedef int {kernel};"))?;
-            let options = format!("{} -w", recipe.options);
+            let options = recipe.quiet_options(ctx);
             match (Recipe { source: recipe.source.with_appendix(clash)?, options }).compile(ctx) {
                 Ok(_) => continue,
                 Err(error) if error.kind() == ErrorKind::Build => home = index,

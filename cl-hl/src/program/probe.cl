@@ -1,4 +1,5 @@
 // The start of a type probe. probe.rs adds CL_HL_NUMBER, a line for each question and the last brace.
+#pragma clang diagnostic ignored "-Weverything"
 #define CL_HL_SAME(A, B) __builtin_types_compatible_p(A, B)
 #define CL_HL_ANSWER(i, size, place, number) \
     cl_hl_out[3 * i] = size; cl_hl_out[3 * i + 1] = place; cl_hl_out[3 * i + 2] = number;

@@ -59,7 +59,7 @@ impl ProgramCore {
             let (text, first_line) = probe_source(&asked);
             let probe = Recipe {
                 source: recipe.source.with_appendix(File::new(PROBE, &text)?)?,
-                options: format!("{} -w", recipe.options),
+                options: recipe.quiet_options(ctx),
             };
             let error = match self.rebuild(ctx, unit, &probe) {
                 Ok((program, _)) => {

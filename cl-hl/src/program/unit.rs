@@ -60,6 +60,11 @@ impl Recipe {
         })
     }
 
+    /// For building it again with a question added.
+    pub fn quiet_options(&self, ctx: &Context) -> String {
+        format!("{} {}", self.options, ctx.shared.quirks.no_warnings)
+    }
+
     pub fn compile(&self, ctx: &Context) -> Result<Made> {
         self.make(ctx, &self.options, |program, options| program.compile(&[], options, &[]))
     }

@@ -3,6 +3,8 @@
 //   ITEMS  elements for each work-item
 // A group handles one tile and never waits for another group.
 
+#pragma clang diagnostic ignored "-Weverything"
+
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif

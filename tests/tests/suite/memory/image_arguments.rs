@@ -225,8 +225,16 @@ fn a_read_write_parameter_needs_both_rights() -> Result<()> {
         write_imageui(image, (int2)(0), 2 * read_imageui(image, (int2)(0)));
     }";
     let built = ctx.program().source("twice.cl", source).option("-cl-std=CL3.0").build();
-    if ctx.device().max_read_write_image_args().unwrap_or(0) == 0 {
-        assert!(built.is_err());
+    if !ctx.supports(cl_hl::Feature::ReadWriteImages)? {
+        // Either the compiler refuses it, or the launch does.
+        let Ok(program) = built else {
+            refused(built, ErrorKind::Build, &[]);
+            return Ok(());
+        };
+        let mut image = queue.image().upload([1, 1], &[[0u8; 4]])?;
+        // SAFETY: one work item has the one pixel.
+        let launched = unsafe { queue.launch(&program.kernel("twice")?, 1, &mut image) };
+        refused(launched, ErrorKind::Unsupported, &["read_write"]);
         return Ok(());
     }
     let twice = built?.kernel("twice")?;
