@@ -2,12 +2,15 @@ use super::Profile;
 use std::fmt;
 use std::time::Duration;
 
+/// Longer names push their own line out, and not the whole table.
+const WIDEST_NAME: usize = 80;
+
 /// One line for each name, the longest time first.
 impl fmt::Display for Profile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let totals = self.totals();
         let names = totals.iter().map(|(name, _)| name.escape_debug().count());
-        let width = names.fold("command".len(), usize::max);
+        let width = names.fold("command".len(), usize::max).min(WIDEST_NAME);
         write!(
             f,
             "{:width$}  {:>8}  {:>10}  {:>10}  {:>8}",

@@ -71,7 +71,10 @@ impl Snapshot {
             let stretch = self.stretches.get(
                 self.stretches.partition_point(|stretch| stretch.start < line).checked_sub(1)?,
             )?;
-            return Some((&self.files[stretch.file], stretch.line + (line - stretch.start)));
+            return Some((
+                &self.files[stretch.file],
+                stretch.line.saturating_add(line - stretch.start),
+            ));
         }
         // Some drivers put a folder in front.
         let (file, _) = name.rsplit_once('[')?.1.split_once(']')?;
