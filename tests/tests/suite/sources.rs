@@ -108,7 +108,7 @@ fn warn_and_run() -> Result<()> {
     let ctx = Context::new()?;
     // The library's own quiet builds must not silence the user's.
     let typed = "typedef int cell; kernel void k(global cell *o) { *o = 1; }";
-    assert_eq!(answer(&ctx.program().source("typed.cl", typed).option("-Werror").build()?)?, 1);
+    assert_eq!(answer(&ctx.build(typed)?)?, 1);
     // Drivers keep no log with what they take from their caches.
     let unique =
         format!("constant ulong unique = {};", std::time::UNIX_EPOCH.elapsed().unwrap().as_nanos());

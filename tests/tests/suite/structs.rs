@@ -35,8 +35,10 @@ fn a_declared_struct_with_padding_nesting_and_arrays_arrives() -> Result<()> {
         all[1].kind += all[0].at.z + all[0].type.y;
         all[1].id._0 = sizeof(Outer);
     }";
-    let builder = ctx.program().declare::<Outer>().declare::<Inner>().option("-Werror");
-    let edit = builder.source("edit.cl", source).build()?.kernel("edit")?;
+    let builder = ctx.program().declare::<Outer>().declare::<Inner>();
+    let program = builder.source("edit.cl", source).build()?;
+    assert!(program.warnings().is_empty(), "{:?}", program.warnings());
+    let edit = program.kernel("edit")?;
     let given = Inner { flag: 3, weights: [1.0, 2.0, 3.0] };
     let first =
         Outer { kind: 1, at: [0.0, 0.0, 10.0].into(), r#type: [0, 100].into(), ..Outer::default() };
