@@ -6,7 +6,7 @@ use std::ffi::OsString;
 use anyhow::{Result, ensure};
 
 use crate::drivers::{self, Driver};
-use crate::shell;
+use crate::{shell, system};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -26,6 +26,7 @@ pub fn run(options: &Options) -> Result<()> {
         Some(driver) => driver.prepare()?,
         None => drivers::require_any().map(|()| Vec::new())?,
     };
+    system::prepare_example(&options.name)?;
     let mut cargo = shell::cargo();
     // Paths among the arguments are relative to where the user is.
     cargo.current_dir(env::current_dir()?).envs(environment);

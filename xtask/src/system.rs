@@ -17,6 +17,7 @@ pub enum Package {
     Headers,
     LinkLibrary,
     Valgrind,
+    ClBlast,
 }
 
 /// Each package manager's command line, in the order of the columns of [`Package::names`].
@@ -43,6 +44,7 @@ impl Package {
                 ("libOpenCL.so", ["ocl-icd-opencl-dev", "ocl-icd-devel", "ocl-icd"])
             }
             Self::Valgrind => ("valgrind", ["valgrind"; 3]),
+            Self::ClBlast => ("CLBlast", ["libclblast1", "clblast", "clblast"]),
         }
     }
 
@@ -88,4 +90,16 @@ fn as_root(line: &str) -> Result<()> {
     }
     words.extend(["env", "DEBIAN_FRONTEND=noninteractive"].into_iter().chain(line.split(' ')));
     shell::run(Command::new(words[0]).args(&words[1..]))
+}
+
+/// Installs what an example needs besides a device.
+pub fn prepare_example(name: &str) -> Result<()> {
+    if name == "clblast"
+        && cfg!(target_os = "linux")
+        // SAFETY: CLBlast's initialisers are harmless, and nothing of it is called.
+        && unsafe { libloading::Library::new("libclblast.so.1") }.is_err()
+    {
+        Package::ClBlast.install()?;
+    }
+    Ok(())
 }

@@ -10,7 +10,7 @@ use anyhow::{Result, anyhow, ensure};
 use clap::ValueEnum;
 
 use crate::drivers::{self, Driver, Environment};
-use crate::system::{Package, has_program};
+use crate::system::{Package, has_program, prepare_example};
 use crate::{shell, tools};
 use build::{Kind, Program};
 
@@ -136,6 +136,7 @@ impl Run<'_> {
         if !program.name.contains(self.filter) {
             return Ok(());
         }
+        prepare_example(&program.name)?;
         let scratch = shell::root().join("target/example-output");
         fs::create_dir_all(&scratch)?;
         let row = EXAMPLE_ARGUMENTS.iter().find(|(name, _)| *name == program.name);
