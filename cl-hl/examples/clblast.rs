@@ -22,10 +22,12 @@ const AS_IT_IS: i32 = 111;
 fn main() -> Result<(), Box<dyn Error>> {
     // The driver comes first: it may bring a newer C++ library than the one that CLBlast would load.
     let ctx = Context::new()?;
+    // SAFETY: CLBlast may be loaded at any time.
+    let library = unsafe { Library::new(LIBRARY) }
+        .map_err(|error| format!("{error}; install CLBlast (Debian and Ubuntu: libclblast1)"))?;
     // CLBlast keeps OpenCL programs until the process ends, so it is never unloaded.
-    // SAFETY: CLBlast may be loaded at any time, and `Sgemm` is the type of this function.
-    let sgemm: Sgemm =
-        unsafe { *Box::leak(Box::new(Library::new(LIBRARY)?)).get(b"CLBlastSgemm")? };
+    // SAFETY: `Sgemm` is the type of this function.
+    let sgemm: Sgemm = unsafe { *Box::leak(Box::new(library)).get(b"CLBlastSgemm")? };
 
     let (m, n, k) = (6, 5, 7);
     let left: Vec<f32> = (0..m * k).map(|i| (i % 11) as f32).collect();
