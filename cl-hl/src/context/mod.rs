@@ -7,7 +7,7 @@ pub use builder::ContextBuilder;
 pub(crate) use cache_folder::CacheFolder;
 
 use crate::device::{Device, Feature, Limits};
-use crate::engine::{Held, Overruns, Pool, Shared};
+use crate::engine::{GUARD_SIZE, Held, Overruns, Pool, Shared};
 use crate::error::Result;
 use crate::quirks::Quirks;
 use crate::staging::Stager;
@@ -129,6 +129,14 @@ impl Context {
     #[cfg(feature = "ops")]
     pub(crate) fn extra<T: std::any::Any + Default + Send + Sync>(&self) -> &T {
         self.extras.get()
+    }
+
+    /// Whether memory of `size` bytes gets a guard, and how many bytes to allocate for it.
+    pub(crate) fn room_for(&self, size: usize) -> (bool, usize) {
+        let fits = |limits: &Limits| (size + GUARD_SIZE) as u64 <= limits.allocation_bytes;
+        let guarded = self.overruns.is_some() && self.limits.iter().all(fits);
+        // Drivers refuse a size of zero.
+        (guarded, if guarded { size + GUARD_SIZE } else { size.max(1) })
     }
 
     pub(crate) fn index_of(&self, device: &Device) -> Result<usize> {

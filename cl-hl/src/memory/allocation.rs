@@ -102,13 +102,7 @@ impl<'ctx> Lease<'ctx> {
         first_use: FirstUse,
     ) -> Result<Self> {
         let ctx = queue.ctx;
-        let guarded = ctx.overruns.is_some()
-            && ctx
-                .limits
-                .iter()
-                .all(|limits| (size + GUARD_SIZE) as u64 <= limits.allocation_bytes);
-        // Drivers refuse a size of zero.
-        let capacity = if guarded { size + GUARD_SIZE } else { size.max(1) };
+        let (guarded, capacity) = ctx.room_for(size);
         // The library itself reads guards and hands host memory back, whatever the user may do.
         let host_flags =
             if guarded || host.is_some() { MemFlags::empty() } else { permissions.host.flags() };

@@ -54,13 +54,7 @@ impl<'ctx> Block<'ctx> {
             Grain::Fine => MemFlags::SVM_FINE_GRAIN_BUFFER,
             Grain::FineWithAtomics => MemFlags::SVM_FINE_GRAIN_BUFFER | MemFlags::SVM_ATOMICS,
         };
-        let guarded = ctx.overruns.is_some()
-            && ctx
-                .limits
-                .iter()
-                .all(|limits| (size + GUARD_SIZE) as u64 <= limits.allocation_bytes);
-        // Drivers refuse a size of zero.
-        let capacity = if guarded { size + GUARD_SIZE } else { size.max(1) };
+        let (guarded, capacity) = ctx.room_for(size);
         let asked = if align > DEFAULT_ALIGNMENT { align as u32 } else { 0 };
         let allocate =
             || Ok(ctx.as_core().svm_alloc(flags | MemFlags::READ_WRITE, capacity, asked)?);
