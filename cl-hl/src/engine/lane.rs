@@ -141,9 +141,9 @@ impl Lane {
         Ok(self.core.flush()?)
     }
 
-    pub(super) fn marker(&self, after: &[&cl_core::Event]) -> Result<cl_core::Event> {
+    fn marker(&self) -> Result<cl_core::Event> {
         let mut event = None;
-        self.core.enqueue_marker(Events::after(after).signal(&mut event))?;
+        self.core.enqueue_marker(Events::none().signal(&mut event))?;
         event.ok_or_else(|| error!(Driver, "the driver made no event for a marker"))
     }
 
@@ -152,7 +152,7 @@ impl Lane {
         if let Some((run, _)) = state.run.take()
             && Arc::strong_count(&run) > 1
         {
-            _ = run.event.set(self.marker(&[])?);
+            _ = run.event.set(self.marker()?);
         }
         Ok(())
     }
@@ -162,7 +162,7 @@ impl Lane {
         let mut state = self.state.lock();
         state.run.take_if(|(open, _)| std::ptr::eq(&**open, run));
         if run.event.get().is_none() {
-            _ = run.event.set(self.marker(&[])?);
+            _ = run.event.set(self.marker()?);
         }
         Ok(())
     }
@@ -226,7 +226,9 @@ impl Lane {
                 continue;
             }
             let mut conflicts: SmallVec<[_; 8]> = (uses.iter().zip(&histories))
-                .flat_map(|(using, history)| history.conflicts(using.writes))
+                .flat_map(|(using, history)| {
+                    history.conflicts(using.writes).chain(history.displaced_on(self))
+                })
                 .filter(|stamp| !(stamp.has_ended() || self.in_order && stamp.is_on(self)))
                 .collect();
             if let Some(run) = conflicts

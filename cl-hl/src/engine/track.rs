@@ -7,8 +7,11 @@ use smallvec::SmallVec;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-/// Readers that are remembered before they are thinned out.
+/// Readers that are remembered before those that have ended are forgotten.
 const READERS_BEFORE_THINNING: usize = 16;
+/// How many readers of one allocation may run together on one out-of-order lane. Merging more with
+/// a marker would not do: PoCL 7.1's markers wait for, and spend time on, every pending command.
+const READERS_OUT_OF_ORDER: usize = 16;
 
 /// What is known about the commands on one allocation.
 #[derive(Default)]
@@ -32,7 +35,7 @@ pub(crate) struct Use<'a> {
 #[derive(Default)]
 pub(super) struct History {
     writer: Option<Arc<Stamp>>,
-    /// Since the writer. An in-order lane has only its last one here.
+    /// Since the writer, the oldest first. An in-order lane has only its last one here.
     readers: SmallVec<[Arc<Stamp>; 2]>,
     /// How often the writer has been set.
     writes: u64,
@@ -151,38 +154,29 @@ impl History {
         self.claim.is_some_and(|claim_writes| claim_writes || writes)
     }
 
-    pub fn add(&mut self, stamp: &Arc<Stamp>, lane: &Arc<Lane>, writes: bool) {
+    /// The reader that a new one on `lane` takes the place of, and must therefore come after.
+    pub fn displaced_on(&self, lane: &Lane) -> Option<&Arc<Stamp>> {
+        self.place_on(lane).map(|index| &self.readers[index])
+    }
+
+    fn place_on(&self, lane: &Lane) -> Option<usize> {
+        let most = if lane.in_order { 1 } else { READERS_OUT_OF_ORDER };
+        let mut own = (0..self.readers.len()).rev().filter(|&i| self.readers[i].is_on(lane));
+        own.nth(most - 1)
+    }
+
+    pub fn add(&mut self, stamp: &Arc<Stamp>, lane: &Lane, writes: bool) {
         if writes {
             self.writes += 1;
             self.readers.clear();
             self.writer = Some(Arc::clone(stamp));
             return;
         }
-        if lane.in_order {
-            self.readers.retain(|reader| !reader.is_on(lane));
+        if let Some(index) = self.place_on(lane) {
+            self.readers.remove(index);
+        } else if (self.readers.len() + 1).is_multiple_of(READERS_BEFORE_THINNING) {
+            self.readers.retain(|reader| !reader.poll().unwrap_or(false));
         }
         self.readers.push(Arc::clone(stamp));
-        if self.readers.len().is_multiple_of(READERS_BEFORE_THINNING) {
-            self.thin_out(lane);
-        }
-    }
-
-    /// Forgets the readers that have ended, and lets one marker stand for those on `lane`. A marker
-    /// for other lanes' readers would hold this lane back.
-    fn thin_out(&mut self, lane: &Arc<Lane>) {
-        self.readers.retain(|reader| !reader.poll().unwrap_or(false));
-        let own: Vec<_> = self
-            .readers
-            .iter()
-            .filter(|reader| reader.is_on(lane))
-            .filter_map(|reader| reader.event.get())
-            .collect();
-        if own.len() > 1
-            && !lane.in_order
-            && let Ok(marker) = lane.marker(&own)
-        {
-            self.readers.retain(|reader| !reader.is_on(lane));
-            self.readers.push(Stamp::on_lane(lane, "a marker", None, Some(marker)));
-        }
     }
 }

@@ -245,3 +245,28 @@ fn a_held_queue_holds_back_only_what_it_conflicts_with() {
     };
     known_faults::check(|| isolated(|| [false, true].into_iter().try_for_each(test).unwrap()));
 }
+
+/// More readers than a track remembers for one queue. The first is held back from elsewhere.
+#[test]
+fn a_write_waits_for_the_first_of_many_readers_on_an_out_of_order_queue() {
+    let test = || -> Result<()> {
+        let ctx = Context::new()?;
+        let (held, writer) = (ctx.queue()?, ctx.queue()?);
+        let readers = ctx.queue_builder().out_of_order(true).build()?;
+        let mut source = writer.upload(&[1])?;
+        let mut copies = (0..50).map(|_| writer.upload(&[0])).collect::<Result<Vec<_>>>()?;
+        let gate = ctx.user_event()?;
+        held.wait_for(gate.event())?;
+        held.fill(&mut copies[0], 9)?;
+        copies.iter_mut().try_for_each(|copy| readers.copy(copy, &source))?;
+        writer.fill(&mut source, 2)?;
+        writer.flush()?;
+        thread::sleep(Duration::from_millis(50));
+        gate.complete()?;
+        for copy in &copies {
+            assert_eq!(writer.download(copy)?, [1]);
+        }
+        Ok(())
+    };
+    isolated(|| test().unwrap());
+}
