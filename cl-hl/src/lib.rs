@@ -50,6 +50,7 @@
 //! | a part | [`View`], [`ViewMut`], [`Rect`] | [`Region`], [`RegionMut`] | [`SvmView`], [`SvmViewMut`] |
 //! | from the host | [`write`](Queue::write) | [`write_image`](Queue::write_image) | [`write_svm`](Queue::write_svm) |
 //! | to the host | [`read`](Queue::read), [`download`](Queue::download) | [`read_image`](Queue::read_image), [`download_image`](Queue::download_image) | [`read_svm`](Queue::read_svm), [`download_svm`](Queue::download_svm) |
+//! | without waiting | [`Scope::write`], [`Scope::read`] | [`Scope::write_image`], [`Scope::read_image`] | [`Scope::write_svm`], [`Scope::read_svm`] |
 //! | on the device | [`copy`](Queue::copy), [`fill`](Queue::fill) | [`copy_image`](Queue::copy_image), [`fill_image`](Queue::fill_image) | [`copy_svm`](Queue::copy_svm), [`fill_svm`](Queue::fill_svm) |
 //! | in place | [`map`](Queue::map) | [`map_image`](Queue::map_image) | [`map_svm`](Queue::map_svm) |
 
@@ -140,7 +141,9 @@ pub use diagnostic::{BuildLog, Diagnostic, Severity};
 pub use engine::{Pool, PoolStats};
 pub use error::{Error, ErrorKind, Result};
 pub use event::{Completion, Event, UserEvent};
-pub use image::{Image, ImageBuilder, ImageKind, MappedImage, Pixel, Region, RegionMut, Sampler};
+pub use image::{
+    Image, ImageBuilder, ImageKind, MappedImageMut, Pixel, Region, RegionMut, Sampler,
+};
 pub use interop::MemoryObject;
 pub use launch::{Arg, ArgList, Args, Extent, Grid, Indirect, IntoGrid, Local, Null};
 pub use memory::{
@@ -156,7 +159,7 @@ pub use rect::Rect;
 pub use residence::Migrate;
 pub use staging::Staging;
 pub use svm::{Grain, Svm, SvmView, SvmViewMut};
-pub use transfer::{BufferBuilder, HostSource, HostTarget, Mapped, MappedRef, Scope, Transfer};
+pub use transfer::{BufferBuilder, HostSource, HostTarget, Mapped, MappedMut, Scope, Transfer};
 #[doc(no_inline)]
 pub use types::vector::*;
 pub use types::{ClType, Layout, vector};

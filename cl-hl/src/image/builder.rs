@@ -1,6 +1,6 @@
 use super::object::Shape;
 use super::pixel::{check_format, describe, format_of};
-use super::transfer::check_len;
+use super::region::check_len;
 use super::{Image, ImageKind, Pixel, Region, RegionMut};
 use crate::context::Context;
 use crate::device::Feature;

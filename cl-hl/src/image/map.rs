@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::memory::{HostAccess, View};
 use crate::queue::Queue;
 use crate::rect::{Cuboid, three_axes};
-use crate::transfer::MappedRef;
+use crate::transfer::Mapped;
 use cl_core::{Blocking, ImageMapping, MapFlags, Pitch};
 use std::fmt;
 use std::ptr::NonNull;
@@ -25,9 +25,9 @@ const READ_WRITE: MapFlags = MapFlags::READ.union(MapFlags::WRITE);
 /// assert_eq!(queue.download_image(&image)?[3..], [[0; 4], [0; 4], [7; 4]]);
 /// # Ok::<(), cl_hl::Error>(())
 /// ```
-pub struct MappedImage<'a, P, const N: usize = 2> {
+pub struct MappedImageMut<'a, P, const N: usize = 2> {
     /// Only its address counts, which is that of the first pixel.
-    guard: MappedRef<'a, P>,
+    guard: Mapped<'a, P>,
     part: Cuboid,
     /// Checked: rows are aligned and apart.
     pitch: Pitch,
@@ -39,24 +39,24 @@ impl Queue<'_> {
     pub fn map_image<'a, P: Pixel, const N: usize>(
         &self,
         region: impl Into<RegionMut<'a, P, N>>,
-    ) -> Result<MappedImage<'a, P, N>> {
+    ) -> Result<MappedImageMut<'a, P, N>> {
         let region = region.into().0;
         self.check_host_use_of_image("map_image", region, HostAccess::ReadWrite)?;
         let (guard, pitch) = match region.in_buffer() {
             Some(span) => (self.begin_mapping(View::new(span), READ_WRITE)?, Pitch::default()),
             None => self.begin_image_mapping(region)?,
         };
-        Ok(MappedImage { guard, part: region.part, pitch })
+        Ok(MappedImageMut { guard, part: region.part, pitch })
     }
 
     /// The region's whole image is this context's and is borrowed exclusively for `'a`.
     fn begin_image_mapping<'a, P: Pixel, const N: usize>(
         &self,
         region: Region<'a, P, N>,
-    ) -> Result<(MappedRef<'a, P>, Pitch)> {
+    ) -> Result<(Mapped<'a, P>, Pitch)> {
         let (verb, track, mut part) = ("map_image", region.image.track(), region.part);
         let at = |first| NonNull::slice_from_raw_parts(first, 0);
-        let mut guard = MappedRef { elements: at(NonNull::dangling()), track };
+        let mut guard = Mapped { elements: at(NonNull::dangling()), track };
         if part.is_empty() {
             return self.ctx.verdict().map(|()| (guard, Pitch::default()));
         }
@@ -126,7 +126,7 @@ fn keeps_rows_apart<P>(address: usize, pitch: Pitch, part: Cuboid) -> bool {
     size.is_some_and(|size| isize::try_from(size).is_ok() && address.checked_add(size).is_some())
 }
 
-impl<P: Pixel, const N: usize> MappedImage<'_, P, N> {
+impl<P: Pixel, const N: usize> MappedImageMut<'_, P, N> {
     /// The number of pixels on each axis.
     pub fn size(&self) -> [usize; N] {
         self.part.size()
@@ -180,7 +180,7 @@ impl<P: Pixel, const N: usize> MappedImage<'_, P, N> {
     }
 }
 
-impl<P: Pixel + fmt::Debug, const N: usize> fmt::Debug for MappedImage<'_, P, N> {
+impl<P: Pixel + fmt::Debug, const N: usize> fmt::Debug for MappedImageMut<'_, P, N> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self.rows()).finish()
     }

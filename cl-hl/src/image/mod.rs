@@ -4,6 +4,7 @@ mod builder;
 mod kind;
 mod map;
 mod object;
+mod on_device;
 mod pixel;
 mod region;
 mod relay;
@@ -12,7 +13,7 @@ mod transfer;
 
 pub use builder::ImageBuilder;
 pub use kind::ImageKind;
-pub use map::MappedImage;
+pub use map::MappedImageMut;
 pub use object::Image;
 pub(crate) use object::ImageCore;
 pub use pixel::Pixel;

@@ -1,4 +1,5 @@
 use super::{Image, ImageCore, ImageKind, Pixel};
+use crate::error::Result;
 use crate::memory::Span;
 use crate::rect::Cuboid;
 use cl_core::Mem;
@@ -54,6 +55,21 @@ impl<P: Pixel, const N: usize> RegionMut<'_, P, N> {
     pub fn size(&self) -> [usize; N] {
         self.0.size()
     }
+}
+
+/// Refuses the command `verb` unless `other`, which has `len` elements, holds exactly these pixels.
+pub(super) fn check_len<const N: usize>(
+    verb: &str,
+    size: [usize; N],
+    other: &str,
+    len: usize,
+) -> Result<()> {
+    let pixels = match Cuboid::whole(size).len() {
+        Some(pixels) if pixels == len => return Ok(()),
+        Some(pixels) => pixels.to_string(),
+        None => "too many".to_owned(),
+    };
+    Err(error!(Range, "{verb}: the size {size:?} has {pixels} pixels, but the {other} has {len}"))
 }
 
 /// Implements `From` for each way to name a region.

@@ -1,29 +1,17 @@
-use super::pixel::{describe, fill_color};
+//! Moving pixels between images and host slices.
+
+use super::region::check_len;
 use super::{Pixel, Region, RegionMut};
-use crate::engine::Command;
+use crate::engine::{Command, Stamp};
 use crate::error::Result;
-use crate::memory::{AsView, AsViewMut, HostAccess, Span, View, ViewMut};
+use crate::memory::{HostAccess, View, ViewMut};
 use crate::queue::Queue;
-use crate::rect::{Cuboid, check_same_size};
+use crate::transfer::Scope;
 use cl_core::{Blocking, Pitch};
+use std::sync::Arc;
 
-/// Refuses the command `verb` unless `other`, which has `len` elements, holds exactly these pixels.
-pub(super) fn check_len<const N: usize>(
-    verb: &str,
-    size: [usize; N],
-    other: &str,
-    len: usize,
-) -> Result<()> {
-    let pixels = match Cuboid::whole(size).len() {
-        Some(pixels) if pixels == len => return Ok(()),
-        Some(pixels) => pixels.to_string(),
-        None => "too many".to_owned(),
-    };
-    Err(error!(Range, "{verb}: the size {size:?} has {pixels} pixels, but the {other} has {len}"))
-}
-
-/// Images. Each command takes a borrowed image or a region of one. In slices and buffers, pixels
-/// lie row after row with no gaps.
+/// Image transfers. Each takes a borrowed image or a region of one. In slices, pixels lie row after
+/// row with no gaps.
 impl Queue<'_> {
     /// Copies pixels from a slice, and returns when they are there.
     #[doc(alias = "clEnqueueWriteImage")]
@@ -32,23 +20,8 @@ impl Queue<'_> {
         to: impl Into<RegionMut<'a, P, N>>,
         from: &[P],
     ) -> Result<()> {
-        let (verb, to) = ("write_image", to.into().0);
-        self.check_host_use_of_image(verb, to, HostAccess::WriteOnly)?;
-        check_len(verb, to.size(), "slice", from.len())?;
-        if let Some(to) = to.in_buffer() {
-            return self.write(&mut ViewMut::new(to), from);
-        }
-        let (uses, host) = ([to.image.track().write()], (from.as_ptr().cast(), Pitch::default()));
-        let stamp = (!from.is_empty()).then(|| {
-            // SAFETY: the slice is as large as the region, and the transfer ends before this returns.
-            self.submit_with_event(
-                Command::moving(verb, to.bytes(), &uses),
-                |core, events| unsafe {
-                    core.enqueue_write_image(to.corner(), Blocking::No, host, to.part.size, events)
-                },
-            )
-        });
-        self.finish_transfer(stamp.transpose()?)
+        // SAFETY: the transfer ends before this returns.
+        self.finish_transfer(unsafe { self.start_image_write(to.into(), from) }?)
     }
 
     /// Copies pixels into a slice, and returns when they are there.
@@ -58,25 +31,8 @@ impl Queue<'_> {
         from: impl Into<Region<'a, P, N>>,
         to: &mut [P],
     ) -> Result<()> {
-        let (verb, from) = ("read_image", from.into());
-        self.check_host_use_of_image(verb, from, HostAccess::ReadOnly)?;
-        check_len(verb, from.size(), "slice", to.len())?;
-        if let Some(from) = from.in_buffer() {
-            return self.read(&View::new(from), to);
-        }
-        if to.is_empty() {
-            return self.finish_transfer(None);
-        }
-        let (uses, host) =
-            ([from.image.track().read()], (to.as_mut_ptr().cast(), Pitch::default()));
-        // SAFETY: the slice is as large as the region, and the transfer ends before this returns.
-        let stamp = self.submit_with_event(
-            Command::moving(verb, from.bytes(), &uses),
-            |core, events| unsafe {
-                core.enqueue_read_image(from.corner(), Blocking::No, host, from.part.size, events)
-            },
-        )?;
-        self.finish_transfer(Some(stamp))
+        // SAFETY: the slice is borrowed exclusively, and the transfer ends before this returns.
+        self.finish_transfer(unsafe { self.start_image_read(from.into(), to) }?)
     }
 
     /// The pixels of an image or region.
@@ -91,138 +47,46 @@ impl Queue<'_> {
         self.read_image(from, &mut pixels).map(|()| pixels)
     }
 
-    /// Copies between regions of one size and format, without waiting. Their kinds may differ: a
-    /// 2-D image fits one layer of an array.
-    #[doc(alias = "clEnqueueCopyImage")]
-    pub fn copy_image<'a, 'b, P: Pixel, const N: usize, const M: usize>(
+    /// # Safety
+    /// As for [`start_write`](Self::start_write).
+    unsafe fn start_image_write<P: Pixel, const N: usize>(
         &self,
-        to: impl Into<RegionMut<'a, P, N>>,
-        from: impl Into<Region<'b, P, M>>,
-    ) -> Result<()> {
-        let (verb, to, from) = ("copy_image", to.into().0, from.into());
-        self.ctx.check_owns(to.image.ctx, "the destination")?;
-        self.ctx.check_owns(from.image.ctx, "the source")?;
-        check_same_size::<N, M>(verb, to.part, from.part)?;
-        let (to_shape, from_shape) = (to.image.shape, from.image.shape);
-        if to_shape.format != from_shape.format {
-            return Err(error!(
-                Argument,
-                "{verb}: the destination has the format {} and the source has {}; convert with a kernel, or copy through a buffer",
-                describe(to_shape.format),
-                describe(from_shape.format)
-            ));
-        }
-        if to.part.is_empty() {
-            return Ok(());
-        }
+        RegionMut(to): RegionMut<'_, P, N>,
+        from: *const [P],
+    ) -> Result<Option<Arc<Stamp>>> {
+        let verb = "write_image";
+        self.check_host_use_of_image(verb, to, HostAccess::WriteOnly)?;
+        check_len(verb, to.size(), "slice", from.len())?;
         if let Some(to) = to.in_buffer() {
-            return self.copy_image_to_buffer(&mut ViewMut::new(to), from);
+            // SAFETY: by the caller's promise.
+            return unsafe { self.start_write(&ViewMut::new(to), from) };
         }
+        let (uses, host) = ([to.image.track().write()], (from.cast(), Pitch::default()));
+        // SAFETY: by the caller's promise, and the slice is as large as the region.
+        self.start_transfer(Command::moving(verb, to.bytes(), &uses), |core, events| unsafe {
+            core.enqueue_write_image(to.corner(), Blocking::No, host, to.part.size, events)
+        })
+    }
+
+    /// # Safety
+    /// As for [`start_read`](Self::start_read).
+    unsafe fn start_image_read<P: Pixel, const N: usize>(
+        &self,
+        from: Region<'_, P, N>,
+        to: *mut [P],
+    ) -> Result<Option<Arc<Stamp>>> {
+        let verb = "read_image";
+        self.check_host_use_of_image(verb, from, HostAccess::ReadOnly)?;
+        check_len(verb, from.size(), "slice", to.len())?;
         if let Some(from) = from.in_buffer() {
-            return self.copy_buffer_to_image(RegionMut(to), &View::new(from));
+            // SAFETY: by the caller's promise.
+            return unsafe { self.start_read(View::new(from), to) };
         }
-        if to_shape.kind != from_shape.kind {
-            // Between kinds the specification copies only one row or slice at a time.
-            // SAFETY: the first copy writes every element.
-            let mut between = unsafe { self.uninit(from.len()) }?;
-            self.copy_image_to_buffer(&mut between, from)?;
-            return self.copy_buffer_to_image(RegionMut(to), &between);
-        }
-        let uses = [to.image.track().write(), from.image.track().read()];
-        // SAFETY: each region lies inside its image, and the command is ordered against both.
-        self.submit(Command::moving(verb, to.bytes(), &uses), |core, events| unsafe {
-            core.enqueue_copy_image(to.corner(), from.corner(), to.part.size, events)
+        let (uses, host) = ([from.image.track().read()], (to.cast(), Pitch::default()));
+        // SAFETY: by the caller's promise, and the slice is as large as the region.
+        self.start_transfer(Command::moving(verb, from.bytes(), &uses), |core, events| unsafe {
+            core.enqueue_read_image(from.corner(), Blocking::No, host, from.part.size, events)
         })
-        .map(drop)
-    }
-
-    /// Sets every pixel to exactly these bits, without waiting.
-    #[doc(alias = "clEnqueueFillImage")]
-    pub fn fill_image<'a, P: Pixel, const N: usize>(
-        &self,
-        to: impl Into<RegionMut<'a, P, N>>,
-        pixel: P,
-    ) -> Result<()> {
-        let to = to.into().0;
-        self.ctx.check_owns(to.image.ctx, "the image")?;
-        if to.part.is_empty() {
-            return Ok(());
-        }
-        if let Some(to) = to.in_buffer() {
-            return self.fill(&mut ViewMut::new(to), pixel);
-        }
-        let Some(color) = fill_color(bytemuck::bytes_of(&pixel), to.image.shape.format) else {
-            // SAFETY: the fill writes every element.
-            let mut pixels = unsafe { self.uninit(to.len()) }?;
-            self.fill(&mut pixels, pixel)?;
-            return self.copy_buffer_to_image(RegionMut(to), &pixels);
-        };
-        let uses = [to.image.track().write()];
-        // SAFETY: the region lies inside its image, and the command is ordered as a write.
-        self.submit(Command::moving("fill_image", to.bytes(), &uses), |core, events| unsafe {
-            core.enqueue_fill_image(to.corner(), color, to.part.size, events)
-        })
-        .map(drop)
-    }
-
-    /// Copies pixels into a buffer or view of as many elements, without waiting.
-    #[doc(alias = "clEnqueueCopyImageToBuffer")]
-    pub fn copy_image_to_buffer<'a, P: Pixel, const N: usize>(
-        &self,
-        to: &mut impl AsViewMut<P>,
-        from: impl Into<Region<'a, P, N>>,
-    ) -> Result<()> {
-        let (verb, to, from) = ("copy_image_to_buffer", to.as_view_mut(), from.into());
-        let Span { ctx, allocation, start, .. } = to.span;
-        self.ctx.check_owns(ctx, "the buffer")?;
-        self.ctx.check_owns(from.image.ctx, "the image")?;
-        check_len(verb, from.size(), "buffer", to.len())?;
-        if let Some(from) = from.in_buffer() {
-            return self.copy(&mut { to }, &View::new(from));
-        }
-        if to.is_empty() {
-            return Ok(());
-        }
-        if self.must_relay(from) {
-            return self.relay_to_buffer(to, from);
-        }
-        let (uses, to) =
-            ([allocation.track.write(), from.image.track().read()], (&*allocation.mem, start));
-        // SAFETY: the view is as large as the region, and the command is ordered against both.
-        self.submit(Command::moving(verb, from.bytes(), &uses), |core, events| unsafe {
-            core.enqueue_copy_image_to_buffer(to, from.corner(), from.part.size, events)
-        })
-        .map(drop)
-    }
-
-    /// Copies pixels from a buffer or view of as many elements, without waiting.
-    #[doc(alias = "clEnqueueCopyBufferToImage")]
-    pub fn copy_buffer_to_image<'a, P: Pixel, const N: usize>(
-        &self,
-        to: impl Into<RegionMut<'a, P, N>>,
-        from: &impl AsView<P>,
-    ) -> Result<()> {
-        let (verb, to, from) = ("copy_buffer_to_image", to.into().0, from.as_view());
-        let Span { ctx, allocation, start, .. } = from.span;
-        self.ctx.check_owns(to.image.ctx, "the image")?;
-        self.ctx.check_owns(ctx, "the buffer")?;
-        check_len(verb, to.size(), "buffer", from.len())?;
-        if let Some(to) = to.in_buffer() {
-            return self.copy(&mut ViewMut::new(to), &from);
-        }
-        if from.is_empty() {
-            return Ok(());
-        }
-        if self.must_relay(to) {
-            return self.relay_to_image(to, from);
-        }
-        let (uses, from) =
-            ([to.image.track().write(), allocation.track.read()], (&*allocation.mem, start));
-        // SAFETY: the view is as large as the region, and the command is ordered against both.
-        self.submit(Command::moving(verb, to.bytes(), &uses), |core, events| unsafe {
-            core.enqueue_copy_buffer_to_image(to.corner(), from, to.part.size, events)
-        })
-        .map(drop)
     }
 
     pub(super) fn check_host_use_of_image<P, const N: usize>(
@@ -233,5 +97,29 @@ impl Queue<'_> {
     ) -> Result<()> {
         self.ctx.check_owns(image.ctx, "the image")?;
         image.permissions.host.check(verb, needs)
+    }
+}
+
+impl<'scope> Scope<'scope, '_> {
+    /// Starts a [`Queue::write_image`]. The image is borrowed for this call only.
+    pub fn write_image<'a, P: Pixel, const N: usize>(
+        &'scope self,
+        queue: &Queue<'_>,
+        to: impl Into<RegionMut<'a, P, N>>,
+        from: &'scope [P],
+    ) -> Result<()> {
+        // SAFETY: the slice is borrowed until the scope has drained the stamp.
+        self.start(queue, || unsafe { queue.start_image_write(to.into(), from) })
+    }
+
+    /// Starts a [`Queue::read_image`]. The image is borrowed for this call only.
+    pub fn read_image<'a, P: Pixel, const N: usize>(
+        &'scope self,
+        queue: &Queue<'_>,
+        from: impl Into<Region<'a, P, N>>,
+        to: &'scope mut [P],
+    ) -> Result<()> {
+        // SAFETY: the slice is borrowed exclusively until the scope has drained the stamp.
+        self.start(queue, || unsafe { queue.start_image_read(from.into(), to) })
     }
 }

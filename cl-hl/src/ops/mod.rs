@@ -27,7 +27,6 @@ mod element;
 mod elementwise;
 mod expr;
 mod hardware;
-mod landing;
 mod matmul;
 mod random;
 mod recipe;

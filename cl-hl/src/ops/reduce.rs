@@ -4,7 +4,7 @@ use super::checks::named;
 use super::element::{Class, Number, Type};
 use super::expr::{Bound, Expr, Formula, IntoExpr};
 use super::hardware::{Hardware, Style};
-use super::landing::read_one;
+
 use super::recipe::{Recipe, Tile, run};
 use crate::error::Result;
 use crate::types::zeroed;
@@ -50,7 +50,11 @@ fn reduce<T: Number>(queue: &Queue<'_>, expr: &Expr<'_, T>, fold: Fold) -> Resul
         let next = fold_tiles(queue, &(&partial).into_expr().bind(queue)?, partial.len(), fold)?;
         partial = next;
     }
-    read_one(queue, &partial).map(Some)
+    // NVIDIA takes up to 70 µs longer to read even four bytes into plain memory, which is half the
+    // time of a large sum. Beside the build that a first reduction needs, pinning costs little.
+    queue.ctx.stager.waive_bounce_price();
+    let mut value = [zeroed()];
+    queue.read(&partial, &mut value).map(|()| Some(value[0]))
 }
 
 /// The tile of reductions and of scans, which start with one.

@@ -1,10 +1,13 @@
 use super::{Rect, check_same_size};
-use crate::engine::Command;
+use crate::engine::{Command, Stamp};
 use crate::error::Result;
-use crate::memory::{AsView, AsViewMut, HostAccess, Span};
+use crate::memory::{AsView, AsViewMut, HostAccess, Span, View, ViewMut};
 use crate::queue::Queue;
+use crate::transfer::Scope;
 use crate::types::ClType;
 use cl_core::{Blocking, Pitch, Placement};
+use std::ptr;
+use std::sync::Arc;
 
 /// A checked transfer that is not empty, in bytes, rows and slices.
 struct Plan {
@@ -47,23 +50,10 @@ impl Queue<'_> {
         from: &[T],
         from_rect: impl Into<Rect<M>>,
     ) -> Result<()> {
-        let (verb, to) = ("write_rect", to.as_view_mut());
-        self.check_host_use(verb, to.span, HostAccess::WriteOnly)?;
-        let Span { allocation, start, .. } = to.span;
-        let sides = ((to_rect.into(), to.len(), start), (from_rect.into(), from.len(), 0));
-        let Some(plan) = plan::<T, N, M>(verb, sides.0, sides.1)? else {
-            return self.finish_transfer(None);
-        };
-        let (mem, host) = ((&*allocation.mem, plan.to), (from.as_ptr().cast(), plan.from));
-        let uses = [allocation.track.write()];
-        // SAFETY: each rectangle lies inside its memory, and the transfer ends before this returns.
-        let stamp = self.submit_with_event(
-            Command::moving(verb, plan.bytes(), &uses),
-            |core, events| unsafe {
-                core.enqueue_write_buffer_rect(mem, Blocking::No, host, plan.region, events)
-            },
-        )?;
-        self.finish_transfer(Some(stamp))
+        let (to, from) =
+            ((to.as_view_mut(), to_rect.into()), (ptr::from_ref(from), from_rect.into()));
+        // SAFETY: the transfer ends before this returns.
+        self.finish_transfer(unsafe { self.start_rect_write(to, from) }?)
     }
 
     /// Copies a rectangle of a buffer or view into a slice, and returns when it is there.
@@ -75,23 +65,9 @@ impl Queue<'_> {
         to: &mut [T],
         to_rect: impl Into<Rect<N>>,
     ) -> Result<()> {
-        let (verb, from) = ("read_rect", from.as_view());
-        self.check_host_use(verb, from.span, HostAccess::ReadOnly)?;
-        let Span { allocation, start, .. } = from.span;
-        let sides = ((to_rect.into(), to.len(), 0), (from_rect.into(), from.len(), start));
-        let Some(plan) = plan::<T, N, M>(verb, sides.0, sides.1)? else {
-            return self.finish_transfer(None);
-        };
-        let (mem, host) = ((&*allocation.mem, plan.from), (to.as_mut_ptr().cast(), plan.to));
-        let uses = [allocation.track.read()];
-        // SAFETY: each rectangle lies inside its memory, and the transfer ends before this returns.
-        let stamp = self.submit_with_event(
-            Command::moving(verb, plan.bytes(), &uses),
-            |core, events| unsafe {
-                core.enqueue_read_buffer_rect(mem, Blocking::No, host, plan.region, events)
-            },
-        )?;
-        self.finish_transfer(Some(stamp))
+        let (from, to) = ((from.as_view(), from_rect.into()), (ptr::from_mut(to), to_rect.into()));
+        // SAFETY: the transfer ends before this returns.
+        self.finish_transfer(unsafe { self.start_rect_read(from, to) }?)
     }
 
     /// Copies a rectangle between buffers or views, without waiting.
@@ -121,6 +97,44 @@ impl Queue<'_> {
         self.copy_planned(to.span, between.lease.span(), &Plan { from: packed, ..plan })
     }
 
+    /// # Safety
+    /// As for [`start_write`](Self::start_write).
+    unsafe fn start_rect_write<T: ClType, const N: usize, const M: usize>(
+        &self,
+        (to, to_rect): (ViewMut<'_, T>, Rect<N>),
+        (from, from_rect): (*const [T], Rect<M>),
+    ) -> Result<Option<Arc<Stamp>>> {
+        let (verb, Span { allocation, start, .. }) = ("write_rect", to.span);
+        self.check_host_use(verb, to.span, HostAccess::WriteOnly)?;
+        let plan = plan::<T, N, M>(verb, (to_rect, to.len(), start), (from_rect, from.len(), 0))?;
+        let Some(plan) = plan else { return Ok(None) };
+        let (mem, host) = ((&*allocation.mem, plan.to), (from.cast(), plan.from));
+        let uses = [allocation.track.write()];
+        // SAFETY: by the caller's promise, and each rectangle lies inside its memory.
+        self.start_transfer(Command::moving(verb, plan.bytes(), &uses), |core, events| unsafe {
+            core.enqueue_write_buffer_rect(mem, Blocking::No, host, plan.region, events)
+        })
+    }
+
+    /// # Safety
+    /// As for [`start_read`](Self::start_read).
+    unsafe fn start_rect_read<T: ClType, const N: usize, const M: usize>(
+        &self,
+        (from, from_rect): (View<'_, T>, Rect<M>),
+        (to, to_rect): (*mut [T], Rect<N>),
+    ) -> Result<Option<Arc<Stamp>>> {
+        let (verb, Span { allocation, start, .. }) = ("read_rect", from.span);
+        self.check_host_use(verb, from.span, HostAccess::ReadOnly)?;
+        let plan = plan::<T, N, M>(verb, (to_rect, to.len(), 0), (from_rect, from.len(), start))?;
+        let Some(plan) = plan else { return Ok(None) };
+        let (mem, host) = ((&*allocation.mem, plan.from), (to.cast(), plan.to));
+        let uses = [allocation.track.read()];
+        // SAFETY: by the caller's promise, and each rectangle lies inside its memory.
+        self.start_transfer(Command::moving(verb, plan.bytes(), &uses), |core, events| unsafe {
+            core.enqueue_read_buffer_rect(mem, Blocking::No, host, plan.region, events)
+        })
+    }
+
     fn copy_planned(&self, to: Span<'_>, from: Span<'_>, plan: &Plan) -> Result<()> {
         let uses = [to.allocation.track.write(), from.allocation.track.read()];
         let (to, from) = ((&*to.allocation.mem, plan.to), (&*from.allocation.mem, plan.from));
@@ -129,5 +143,36 @@ impl Queue<'_> {
             core.enqueue_copy_buffer_rect(to, from, plan.region, events)
         })
         .map(drop)
+    }
+}
+
+impl<'scope> Scope<'scope, '_> {
+    /// Starts a [`Queue::write_rect`]. The buffer is borrowed for this call only.
+    pub fn write_rect<T: ClType, const N: usize, const M: usize>(
+        &'scope self,
+        queue: &Queue<'_>,
+        to: &mut impl AsViewMut<T>,
+        to_rect: impl Into<Rect<N>>,
+        from: &'scope [T],
+        from_rect: impl Into<Rect<M>>,
+    ) -> Result<()> {
+        let (to, from) =
+            ((to.as_view_mut(), to_rect.into()), (ptr::from_ref(from), from_rect.into()));
+        // SAFETY: the slice is borrowed until the scope has drained the stamp.
+        self.start(queue, || unsafe { queue.start_rect_write(to, from) })
+    }
+
+    /// Starts a [`Queue::read_rect`]. The buffer is borrowed for this call only.
+    pub fn read_rect<T: ClType, const N: usize, const M: usize>(
+        &'scope self,
+        queue: &Queue<'_>,
+        from: &impl AsView<T>,
+        from_rect: impl Into<Rect<M>>,
+        to: &'scope mut [T],
+        to_rect: impl Into<Rect<N>>,
+    ) -> Result<()> {
+        let (from, to) = ((from.as_view(), from_rect.into()), (ptr::from_mut(to), to_rect.into()));
+        // SAFETY: the slice is borrowed exclusively until the scope has drained the stamp.
+        self.start(queue, || unsafe { queue.start_rect_read(from, to) })
     }
 }

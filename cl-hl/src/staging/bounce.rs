@@ -13,9 +13,23 @@ pub(super) struct Bounce {
     block: Option<PinnedBlock>,
     is_pinned: bool,
     demand: usize,
+    #[cfg(feature = "ops")]
+    was_waived: bool,
 }
 
+/// The demand that pays for the block.
+const PRICE: usize = SMALLEST_RELAY * BYTES_PER_PINNED_BYTE;
+
 impl Stager {
+    /// Has the next small transfer pin the block, paid for or not. After a refusal it must be paid.
+    #[cfg(feature = "ops")]
+    pub fn waive_bounce_price(&self) {
+        let mut bounce = self.bounce.lock();
+        if !std::mem::replace(&mut bounce.was_waived, true) {
+            bounce.demand = PRICE;
+        }
+    }
+
     /// Runs `transfer` on pinned memory with room for `size` bytes, which is below the size that is
     /// relayed. `None` if that memory has not been paid for yet, or another thread has it.
     pub fn bounce<R>(
@@ -27,9 +41,7 @@ impl Stager {
         let mut bounce = self.bounce.try_lock()?;
         if !bounce.is_pinned {
             bounce.demand += size.max(LEAST_DEMAND);
-            if self.mode != Staging::Always
-                && bounce.demand < SMALLEST_RELAY * BYTES_PER_PINNED_BYTE
-            {
+            if self.mode != Staging::Always && bounce.demand < PRICE {
                 return None;
             }
             bounce.demand = 0;

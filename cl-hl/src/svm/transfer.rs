@@ -3,8 +3,10 @@ use super::{SvmSpan, SvmView, SvmViewMut};
 use crate::engine::{Command, Stamp, keep_until_ended};
 use crate::error::Result;
 use crate::queue::Queue;
-use crate::transfer::{LARGEST_PATTERN, Mapped, MappedRef, SEED_SIZE, check_lengths, with_room};
-use crate::types::ClType;
+use crate::transfer::{
+    LARGEST_PATTERN, Mapped, MappedMut, SEED_SIZE, Scope, check_lengths, with_room,
+};
+use crate::types::{ClType, element_size};
 use cl_core::{Blocking, MapFlags};
 use std::ptr::{self, NonNull};
 use std::sync::Arc;
@@ -17,15 +19,14 @@ impl Queue<'_> {
     pub fn map_svm<'a, T: ClType>(
         &self,
         svm: impl Into<SvmViewMut<'a, T>>,
-    ) -> Result<Mapped<'a, T>> {
+    ) -> Result<MappedMut<'a, T>> {
         let slice = svm.into().0;
         let (span, track) = (slice.span, &slice.span.block.track);
         self.check_owns_svm(span)?;
         let first = NonNull::new(span.address().cast::<T>()).unwrap_or(NonNull::dangling());
-        let guard =
-            MappedRef { elements: NonNull::slice_from_raw_parts(first, slice.len()), track };
+        let guard = Mapped { elements: NonNull::slice_from_raw_parts(first, slice.len()), track };
         if slice.is_empty() {
-            return self.ctx.verdict().map(|()| Mapped(guard));
+            return self.ctx.verdict().map(|()| MappedMut(guard));
         }
         let mut is_mapped = false;
         let submitted =
@@ -46,7 +47,7 @@ impl Queue<'_> {
                 unsafe { core.enqueue_svm_unmap(first.as_ptr(), events) }
             });
         }
-        self.finish_transfer(Some(submitted?)).map(|()| Mapped(guard))
+        self.finish_transfer(Some(submitted?)).map(|()| MappedMut(guard))
     }
 
     /// Copies from a host slice of the same length, and returns when the data is there.
@@ -55,13 +56,8 @@ impl Queue<'_> {
         to: impl Into<SvmViewMut<'a, T>>,
         from: &[T],
     ) -> Result<()> {
-        let to = to.into().0;
-        self.check_owns_svm(to.span)?;
-        check_lengths("write_svm", to.len(), from.len())?;
-        // SAFETY: the lengths agree, and the transfer ends before this returns.
-        let stamp =
-            (!to.is_empty()).then(|| unsafe { self.start_svm_write(to.span, from.as_ptr()) });
-        self.finish_transfer(stamp.transpose()?)
+        // SAFETY: the transfer ends before this returns.
+        self.finish_transfer(unsafe { self.start_svm_write(to.into().0.span, from) }?)
     }
 
     /// Copies into a host slice of the same length, and returns when the data is there.
@@ -70,20 +66,18 @@ impl Queue<'_> {
         from: impl Into<SvmView<'a, T>>,
         to: &mut [T],
     ) -> Result<()> {
-        // SAFETY: the slice is borrowed exclusively.
-        unsafe { self.read_svm_into(from.into(), to) }
+        // SAFETY: the slice is borrowed exclusively, and the transfer ends before this returns.
+        self.finish_transfer(unsafe { self.start_svm_read(from.into(), to) }?)
     }
 
     /// The contents of shared virtual memory.
     pub fn download_svm<'a, T: ClType>(&self, from: impl Into<SvmView<'a, T>>) -> Result<Vec<T>> {
         let from = from.into();
         let mut values = with_room(from.len())?;
+        let room = ptr::slice_from_raw_parts_mut(values.as_mut_ptr(), from.len());
         // SAFETY: the `Vec` has the room, and a read that succeeds has written every element.
         unsafe {
-            self.read_svm_into(
-                from,
-                ptr::slice_from_raw_parts_mut(values.as_mut_ptr(), from.len()),
-            )?;
+            self.finish_transfer(self.start_svm_read(from, room)?)?;
             values.set_len(from.len());
         }
         Ok(values)
@@ -118,8 +112,10 @@ impl Queue<'_> {
         let seed = vec![value; SEED_SIZE.min(to.size).div_ceil(size_of::<T>())];
         let mut done = size_of_val(&seed[..]);
         // SAFETY: the seed fits the span, and is kept until the write has ended.
-        let stamp = unsafe { self.start_svm_write(to.part(0, done), seed.as_ptr()) }?;
-        keep_until_ended(&stamp, seed);
+        if let Some(stamp) = unsafe { self.start_svm_write(to.part(0, done), &raw const seed[..]) }?
+        {
+            keep_until_ended(&stamp, seed);
+        }
         while done < to.size {
             let more = done.min(to.size - done);
             self.copy_svm_span(to.part(done, more), to.part(0, more))?;
@@ -133,35 +129,35 @@ impl Queue<'_> {
     }
 
     /// # Safety
-    /// `from` covers the span, and stays valid and unchanged until the stamp has ended.
-    unsafe fn start_svm_write<T>(&self, to: SvmSpan<'_>, from: *const T) -> Result<Arc<Stamp>> {
+    /// As for [`start_write`](Self::start_write).
+    unsafe fn start_svm_write<T: ClType>(
+        &self,
+        to: SvmSpan<'_>,
+        from: *const [T],
+    ) -> Result<Option<Arc<Stamp>>> {
+        self.check_owns_svm(to)?;
+        check_lengths("write_svm", to.size / element_size::<T>(), from.len())?;
         let uses = [to.block.track.write()];
-        // SAFETY: by the caller's promise, and the command is ordered as a write.
-        self.submit_with_event(
-            Command::moving("write_svm", to.size, &uses),
-            |core, events| unsafe {
-                core.enqueue_svm_copy(Blocking::No, to.address(), from.cast(), to.size, events)
-            },
-        )
+        // SAFETY: by the caller's promise; the lengths agree, and the command is ordered as a write.
+        self.start_transfer(Command::moving("write_svm", to.size, &uses), |core, events| unsafe {
+            core.enqueue_svm_copy(Blocking::No, to.address(), from.cast(), to.size, events)
+        })
     }
 
     /// # Safety
-    /// `to` may be written until this returns.
-    unsafe fn read_svm_into<T: ClType>(&self, from: SvmView<'_, T>, to: *mut [T]) -> Result<()> {
+    /// As for [`start_read`](Self::start_read).
+    unsafe fn start_svm_read<T: ClType>(
+        &self,
+        from: SvmView<'_, T>,
+        to: *mut [T],
+    ) -> Result<Option<Arc<Stamp>>> {
         self.check_owns_svm(from.span)?;
         check_lengths("read_svm", to.len(), from.len())?;
-        if from.is_empty() {
-            return self.finish_transfer(None);
-        }
         let (uses, from) = ([from.span.block.track.read()], from.span);
-        // SAFETY: the lengths agree, and the transfer ends before this returns.
-        let stamp = self.submit_with_event(
-            Command::moving("read_svm", from.size, &uses),
-            |core, events| unsafe {
-                core.enqueue_svm_copy(Blocking::No, to.cast(), from.address(), from.size, events)
-            },
-        )?;
-        self.finish_transfer(Some(stamp))
+        // SAFETY: by the caller's promise, and the lengths agree.
+        self.start_transfer(Command::moving("read_svm", from.size, &uses), |core, events| unsafe {
+            core.enqueue_svm_copy(Blocking::No, to.cast(), from.address(), from.size, events)
+        })
     }
 
     /// The span starts and ends on a whole pattern.
@@ -186,5 +182,29 @@ impl Queue<'_> {
             })?;
         }
         Ok(())
+    }
+}
+
+impl<'scope> Scope<'scope, '_> {
+    /// Starts a [`Queue::write_svm`]. The shared memory is borrowed for this call only.
+    pub fn write_svm<'a, T: ClType>(
+        &'scope self,
+        queue: &Queue<'_>,
+        to: impl Into<SvmViewMut<'a, T>>,
+        from: &'scope [T],
+    ) -> Result<()> {
+        // SAFETY: the slice is borrowed until the scope has drained the stamp.
+        self.start(queue, || unsafe { queue.start_svm_write(to.into().0.span, from) })
+    }
+
+    /// Starts a [`Queue::read_svm`]. The shared memory is borrowed for this call only.
+    pub fn read_svm<'a, T: ClType>(
+        &'scope self,
+        queue: &Queue<'_>,
+        from: impl Into<SvmView<'a, T>>,
+        to: &'scope mut [T],
+    ) -> Result<()> {
+        // SAFETY: the slice is borrowed exclusively until the scope has drained the stamp.
+        self.start(queue, || unsafe { queue.start_svm_read(from.into(), to) })
     }
 }

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::memory::{HostAccess, Span, View, ViewMut};
 use crate::queue::Queue;
 use crate::types::ClType;
-use cl_core::Blocking;
+use cl_core::{Blocking, Events};
 use std::sync::Arc;
 
 pub(crate) fn check_lengths(verb: &str, destination: usize, source: usize) -> Result<()> {
@@ -39,7 +39,7 @@ impl Queue<'_> {
     ///
     /// # Safety
     /// `from` stays valid and unchanged until the stamp has ended.
-    pub(super) unsafe fn start_write<T: ClType>(
+    pub(crate) unsafe fn start_write<T: ClType>(
         &self,
         to: &ViewMut<'_, T>,
         from: *const [T],
@@ -47,25 +47,18 @@ impl Queue<'_> {
         self.check_host_use("write", to.span, HostAccess::WriteOnly)?;
         check_lengths("write", to.len(), from.len())?;
         let Span { allocation, start, size, .. } = to.span;
+        let uses = [allocation.track.write()];
         // SAFETY: the view is as long as `from`, and the command is ordered as a write.
-        let enqueue = |core: &cl_core::Queue, events: cl_core::Events<'_>| unsafe {
+        self.start_transfer(Command::moving("write", size, &uses), |core, events| unsafe {
             core.enqueue_write_buffer(&allocation.mem, Blocking::No, start, from, events)
-        };
-        (!to.is_empty())
-            .then(|| {
-                self.submit_with_event(
-                    Command::moving("write", size, &[allocation.track.write()]),
-                    enqueue,
-                )
-            })
-            .transpose()
+        })
     }
 
     /// Starts a read, unless it is empty.
     ///
     /// # Safety
     /// `to` is the driver's until the stamp has ended.
-    pub(super) unsafe fn start_read<T: ClType>(
+    pub(crate) unsafe fn start_read<T: ClType>(
         &self,
         from: View<'_, T>,
         to: *mut [T],
@@ -73,18 +66,20 @@ impl Queue<'_> {
         self.check_host_use("read", from.span, HostAccess::ReadOnly)?;
         check_lengths("read", to.len(), from.len())?;
         let Span { allocation, start, size, .. } = from.span;
+        let uses = [allocation.track.read()];
         // SAFETY: the view is as long as `to`, whose elements accept any bits.
-        let enqueue = |core: &cl_core::Queue, events: cl_core::Events<'_>| unsafe {
+        self.start_transfer(Command::moving("read", size, &uses), |core, events| unsafe {
             core.enqueue_read_buffer(&allocation.mem, Blocking::No, start, to, events)
-        };
-        (!from.is_empty())
-            .then(|| {
-                self.submit_with_event(
-                    Command::moving("read", size, &[allocation.track.read()]),
-                    enqueue,
-                )
-            })
-            .transpose()
+        })
+    }
+
+    /// Issues a command that uses host memory, unless it moves no bytes.
+    pub(crate) fn start_transfer(
+        &self,
+        command: Command<'_>,
+        enqueue: impl FnMut(&cl_core::Queue, Events<'_>) -> cl_core::Result<()>,
+    ) -> Result<Option<Arc<Stamp>>> {
+        (command.bytes > 0).then(|| self.submit_with_event(command, enqueue)).transpose()
     }
 
     /// Blocks until the driver is done with a transfer's host memory, and says how it went.

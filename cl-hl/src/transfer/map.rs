@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
 /// Device memory that the host may read. It derefs to a slice, and dropping it ends the mapping.
 #[doc(alias = "clEnqueueUnmapMemObject")]
-pub struct MappedRef<'a, T> {
+pub struct Mapped<'a, T> {
     pub(crate) elements: NonNull<[T]>,
     /// Of the memory, which is borrowed exclusively for `'a`.
     pub(crate) track: &'a Track,
@@ -28,18 +28,18 @@ pub struct MappedRef<'a, T> {
 /// assert_eq!(queue.download(&x)?, [7.0, 0.0]);
 /// # Ok::<(), cl_hl::Error>(())
 /// ```
-pub struct Mapped<'a, T>(pub(crate) MappedRef<'a, T>);
+pub struct MappedMut<'a, T>(pub(crate) Mapped<'a, T>);
 
 // SAFETY: a guard is a borrow of a slice, and any thread may end a mapping.
-unsafe impl<T: ClType> Send for MappedRef<'_, T> {}
+unsafe impl<T: ClType> Send for Mapped<'_, T> {}
 // SAFETY: as for `Send`.
-unsafe impl<T: ClType> Sync for MappedRef<'_, T> {}
+unsafe impl<T: ClType> Sync for Mapped<'_, T> {}
 
 /// Mapping. These block until earlier commands on the buffer have ended.
 impl Queue<'_> {
     /// The buffer's elements as a slice.
     #[doc(alias = "clEnqueueMapBuffer")]
-    pub fn map<'a, T: ClType>(&self, buffer: &'a mut Buffer<'_, T>) -> Result<Mapped<'a, T>> {
+    pub fn map<'a, T: ClType>(&self, buffer: &'a mut Buffer<'_, T>) -> Result<MappedMut<'a, T>> {
         self.map_range(buffer, ..)
     }
 
@@ -48,10 +48,10 @@ impl Queue<'_> {
         &self,
         buffer: &'a mut Buffer<'_, T>,
         range: impl RangeBounds<usize>,
-    ) -> Result<Mapped<'a, T>> {
+    ) -> Result<MappedMut<'a, T>> {
         let view = Buffer::slice(buffer, range)?;
         self.check_host_use("map", view.span, HostAccess::ReadWrite)?;
-        self.begin_mapping(view, MapFlags::READ | MapFlags::WRITE).map(Mapped)
+        self.begin_mapping(view, MapFlags::READ | MapFlags::WRITE).map(MappedMut)
     }
 
     /// The elements in `range` for reading, which saves the copy back to the device.
@@ -59,7 +59,7 @@ impl Queue<'_> {
         &self,
         buffer: &'a mut Buffer<'_, T>,
         range: impl RangeBounds<usize>,
-    ) -> Result<MappedRef<'a, T>> {
+    ) -> Result<Mapped<'a, T>> {
         let view = Buffer::slice(buffer, range)?;
         self.check_host_use("map", view.span, HostAccess::ReadOnly)?;
         self.begin_mapping(view, MapFlags::READ)
@@ -70,9 +70,9 @@ impl Queue<'_> {
         &self,
         view: View<'a, T>,
         flags: MapFlags,
-    ) -> Result<MappedRef<'a, T>> {
+    ) -> Result<Mapped<'a, T>> {
         let Span { allocation, start, size, .. } = view.span;
-        let mut guard = MappedRef {
+        let mut guard = Mapped {
             elements: NonNull::slice_from_raw_parts(NonNull::dangling(), 0),
             track: &allocation.track,
         };
@@ -112,7 +112,7 @@ impl Queue<'_> {
     }
 }
 
-impl<T> Deref for MappedRef<'_, T> {
+impl<T> Deref for Mapped<'_, T> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
@@ -121,7 +121,7 @@ impl<T> Deref for MappedRef<'_, T> {
     }
 }
 
-impl<T> Deref for Mapped<'_, T> {
+impl<T> Deref for MappedMut<'_, T> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
@@ -129,14 +129,14 @@ impl<T> Deref for Mapped<'_, T> {
     }
 }
 
-impl<T> DerefMut for Mapped<'_, T> {
+impl<T> DerefMut for MappedMut<'_, T> {
     fn deref_mut(&mut self) -> &mut [T] {
         // SAFETY: as for `deref`, and they are mapped for writing.
         unsafe { self.0.elements.as_mut() }
     }
 }
 
-impl<T> Drop for MappedRef<'_, T> {
+impl<T> Drop for Mapped<'_, T> {
     fn drop(&mut self) {
         // After a failure the memory's next use tries again, and reports it.
         if let Err(error) = self.track.end_mapping() {
@@ -145,13 +145,13 @@ impl<T> Drop for MappedRef<'_, T> {
     }
 }
 
-impl<T: fmt::Debug> fmt::Debug for MappedRef<'_, T> {
+impl<T: fmt::Debug> fmt::Debug for Mapped<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self[..].fmt(f)
     }
 }
 
-impl<T: fmt::Debug> fmt::Debug for Mapped<'_, T> {
+impl<T: fmt::Debug> fmt::Debug for MappedMut<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
     }

@@ -62,9 +62,8 @@ impl<'scope> Scope<'scope, '_> {
         to: &mut impl AsViewMut<T>,
         from: &'scope [T],
     ) -> Result<()> {
-        self.ctx.check_owns(queue.ctx, "the queue")?;
         // SAFETY: the slice is borrowed until the scope has drained the stamp.
-        self.add(unsafe { queue.start_write(&to.as_view_mut(), from) }?)
+        self.start(queue, || unsafe { queue.start_write(&to.as_view_mut(), from) })
     }
 
     /// Starts copying a buffer or view, which is borrowed for this call only, into `to`.
@@ -74,13 +73,18 @@ impl<'scope> Scope<'scope, '_> {
         from: &impl AsView<T>,
         to: &'scope mut [T],
     ) -> Result<()> {
-        self.ctx.check_owns(queue.ctx, "the queue")?;
         // SAFETY: the slice is borrowed exclusively until the scope has drained the stamp.
-        self.add(unsafe { queue.start_read(from.as_view(), to) }?)
+        self.start(queue, || unsafe { queue.start_read(from.as_view(), to) })
     }
 
-    fn add(&self, stamp: Option<Arc<Stamp>>) -> Result<()> {
-        let Some(stamp) = stamp else { return Ok(()) };
+    /// Starts a transfer on `queue`, whose stamp is drained before the scope ends.
+    pub(crate) fn start(
+        &self,
+        queue: &Queue<'_>,
+        transfer: impl FnOnce() -> Result<Option<Arc<Stamp>>>,
+    ) -> Result<()> {
+        self.ctx.check_owns(queue.ctx, "the queue")?;
+        let Some(stamp) = transfer()? else { return Ok(()) };
         let mut pending = self.pending.lock();
         pending.push(Arc::clone(&stamp));
         // Before the list grows, so that a long scope holds only what is in flight.

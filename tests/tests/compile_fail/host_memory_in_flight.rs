@@ -1,4 +1,4 @@
-use cl_hl::{Buffer, Context, HostMemory, Queue, Result};
+use cl_hl::{Buffer, Context, HostMemory, Image, Queue, Result, Svm};
 
 fn dropped_in_a_scope(ctx: &Context, queue: &Queue, x: &Buffer<f32>) -> Result<()> {
     ctx.scope(|s| {
@@ -35,6 +35,15 @@ fn used_during_a_future(queue: &Queue, x: &Buffer<f32>, out: Vec<f32>) -> Result
 fn used_under_a_buffer(queue: &Queue, memory: HostMemory<f32>) -> Result<f32> {
     let _buffer = queue.buffer().over(memory)?;
     Ok(memory[0])
+}
+
+fn other_kinds_dropped_in_a_scope(ctx: &Context, queue: &Queue, x: &mut Buffer<f32>, image: &mut Image<f32>, svm: &mut Svm<f32>) {
+    let _ = ctx.scope(|s| s.write_rect(queue, x, [4], &vec![0.0; 4], [4]));
+    let _ = ctx.scope(|s| s.read_rect(queue, x, [4], &mut vec![0.0; 4], [4]));
+    let _ = ctx.scope(|s| s.write_image(queue, &mut *image, &vec![0.0; 4]));
+    let _ = ctx.scope(|s| s.read_image(queue, &*image, &mut vec![0.0; 4]));
+    let _ = ctx.scope(|s| s.write_svm(queue, &mut *svm, &vec![0.0; 4]));
+    let _ = ctx.scope(|s| s.read_svm(queue, &*svm, &mut vec![0.0; 4]));
 }
 
 fn main() {}

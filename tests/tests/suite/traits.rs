@@ -19,7 +19,7 @@ macro_rules! assert_traits {
 // Owners, guards and exclusive borrows.
 assert_traits!([Send + Sync]:
     ArgList, Buffer<f32>, Completion, Context, ContextBuilder, DeviceQueue, HostMemory<f32>, Image<f32>,
-    Mapped<f32>, MappedImage<f32>, MappedRef<f32>, Pinned<f32>, Pipe<f32>, Pool, Queue, RegionMut<f32>, Sampler,
+    MappedMut<f32>, MappedImageMut<f32>, Mapped<f32>, Pinned<f32>, Pipe<f32>, Pool, Queue, RegionMut<f32>, Sampler,
     Scope, Svm<f32>, SvmViewMut<f32>, Transfer<Buffer<f32>>, Transfer<Vec<f32>>, UserEvent, ViewMut<f32>,
     WithOffset<f32>,
 );

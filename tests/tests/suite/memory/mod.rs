@@ -7,6 +7,7 @@ mod image_arguments;
 mod images;
 mod rects;
 mod residence;
+mod scopes;
 mod svm;
 
 use cl_hl::{Context, ErrorKind, Feature, Result};
