@@ -1,10 +1,13 @@
 //! Commands on one allocation run in the order they were issued, and nothing else is held back.
 
+use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-use cl_hl::{Buffer, Context, Kernel, Queue, Result, Transfer, UserEvent};
-use cl_tests::{isolated, known_faults, with_two_devices};
+use cl_core::info;
+use cl_hl::{Buffer, Context, Kernel, Queue, QueueProperties, Result, Transfer, UserEvent};
+use cl_sys::cl_event;
+use cl_tests::{Layer, isolated, known_faults, with_layer, with_two_devices};
 use fastrand::Rng;
 
 /// `blend` does not commute with itself, so any two commands out of order change the result.
@@ -246,27 +249,48 @@ fn a_held_queue_holds_back_only_what_it_conflicts_with() {
     known_faults::check(|| isolated(|| [false, true].into_iter().try_for_each(test).unwrap()));
 }
 
-/// More readers than a track remembers for one queue. The first is held back from elsewhere.
+/// More readers than a track remembers for one queue. PoCL often orders them by itself, so the wait
+/// lists are checked too.
 #[test]
-fn a_write_waits_for_the_first_of_many_readers_on_an_out_of_order_queue() {
-    let test = || -> Result<()> {
+fn a_write_waits_for_each_of_many_readers_on_an_out_of_order_queue() {
+    const READERS: usize = 50;
+    let test = |layer: &Layer| -> Result<()> {
         let ctx = Context::new()?;
-        let (held, writer) = (ctx.queue()?, ctx.queue()?);
-        let readers = ctx.queue_builder().out_of_order(true).build()?;
+        let (readers, writer) = (ctx.queue_builder().out_of_order(true).build()?, ctx.queue()?);
         let mut source = writer.upload(&[1])?;
-        let mut copies = (0..50).map(|_| writer.upload(&[0])).collect::<Result<Vec<_>>>()?;
+        let mut copies = (0..READERS).map(|_| writer.upload(&[0])).collect::<Result<Vec<_>>>()?;
         let gate = ctx.user_event()?;
-        held.wait_for(gate.event())?;
-        held.fill(&mut copies[0], 9)?;
+        readers.wait_for(gate.event())?;
+
+        let (sender, commands) = mpsc::channel();
+        layer.on("clEnqueue*", move |call| {
+            let (after, reply) = (call.wait_list(), call.forward());
+            // SAFETY: with two queues, the library gives every command room for its event.
+            let event = unsafe { *call.get::<*mut cl_event>("event") };
+            _ = sender.send((event.addr(), Vec::from_iter(after.iter().map(|event| event.addr()))));
+            reply
+        });
         copies.iter_mut().try_for_each(|copy| readers.copy(copy, &source))?;
         writer.fill(&mut source, 2)?;
-        writer.flush()?;
-        thread::sleep(Duration::from_millis(50));
+        layer.heal();
         gate.complete()?;
         for copy in &copies {
             assert_eq!(writer.download(copy)?, [1]);
         }
+
+        let mut commands = Vec::from_iter(commands.try_iter());
+        let (_, mut awaited) = commands.pop().unwrap();
+        assert_eq!(commands.len(), READERS);
+        assert!(awaited.len() <= 16, "{}", awaited.len());
+        let is_in_order = (readers.as_core().info(info::queue::PROPERTIES)?)
+            .intersection(QueueProperties::OUT_OF_ORDER)
+            .is_empty();
+        for (index, (event, after)) in commands.into_iter().enumerate().rev() {
+            let is_implied = is_in_order && index < READERS - 1;
+            assert!(is_implied || awaited.contains(&event), "reader {index} is not waited for");
+            awaited.extend(after);
+        }
         Ok(())
     };
-    isolated(|| test().unwrap());
+    with_layer(|layer| test(layer).unwrap());
 }
