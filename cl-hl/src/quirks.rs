@@ -29,6 +29,8 @@ pub(crate) struct Quirks {
     /// NVIDIA waits for the device when a program is released. So that `Drop` does not block, the
     /// context keeps dropped programs until its next build.
     pub program_release_blocks: bool,
+    /// NVIDIA's link does not say when it failed for want of a [`FILLER_PARAMETER`].
+    pub links_need_fillers: bool,
     /// rusticl 22.3 reports twice the local memory that a kernel declares.
     pub doubles_local_memory: bool,
     /// rusticl's kernels keep their last arguments alive, so waiting for the destructor callback of
@@ -62,6 +64,7 @@ impl Quirks {
             no_warnings: if name.contains("NVIDIA") { "" } else { "-w" },
             statuses_lag: name == "rusticl",
             program_release_blocks: name.contains("NVIDIA"),
+            links_need_fillers: name.contains("NVIDIA"),
             doubles_local_memory: name == "rusticl",
             kernels_keep_arguments: name == "rusticl",
             maps_start_at_first_layer: name == "rusticl",

@@ -4,7 +4,7 @@ use super::built::{Program, ProgramCore};
 use super::facts::Facts;
 use super::log::{build_error, read_logs};
 use super::source::File;
-use super::unit::{Made, Recipe, Unit};
+use super::unit::{Form, Made, Recipe, Unit, with_fillers};
 use crate::context::Context;
 use crate::device::Feature;
 use crate::diagnostic::BuildLog;
@@ -57,7 +57,7 @@ impl Context {
 impl<'ctx> CompiledObject<'ctx> {
     pub(super) fn compile(ctx: &'ctx Context, recipe: Recipe, facts: Facts) -> Result<Self> {
         ctx.require(Feature::Linker)?;
-        let (handle, logs) = recipe.compile(ctx)?;
+        let (handle, logs) = recipe.compile(ctx, Form::AsWritten)?;
         let handle = Arc::new(handle);
         let object = Some(Arc::clone(&handle));
         let unit = Unit { recipe: Some(recipe), object, facts: Mutex::new(facts) };
@@ -97,13 +97,17 @@ impl<'ctx> Linker<'ctx> {
     /// Links a program for every device of the context. Its logs include those of its inputs.
     #[doc(alias = "clLinkProgram")]
     pub fn link(self) -> Result<Program<'ctx>> {
-        Ok(Program::new(self.ctx, ProgramCore::new(self.run()?, self.units())))
+        let units = self.units();
+        let recipes: Vec<_> = units.iter().filter_map(|unit| unit.recipe.as_ref()).collect();
+        let made =
+            self.run(|inputs, options| link_executable(self.ctx, inputs, &recipes, options))?;
+        Ok(Program::new(self.ctx, ProgramCore::new(made, units)))
     }
 
     /// Joins the inputs into a library, which can be the input of other links.
     pub fn library(mut self) -> Result<CompiledObject<'ctx>> {
         self.options.insert(0, "-create-library".to_owned());
-        let (handle, logs) = self.run()?;
+        let (handle, logs) = self.run(|inputs, options| link(self.ctx, inputs, options))?;
         Ok(CompiledObject { ctx: self.ctx, handle: Arc::new(handle), logs, units: self.units() })
     }
 
@@ -111,7 +115,7 @@ impl<'ctx> Linker<'ctx> {
         self.inputs.iter().flat_map(|input| input.units.iter().cloned()).collect()
     }
 
-    fn run(&self) -> Result<Made> {
+    fn run(&self, link: impl FnOnce(&[&cl_core::Program], &str) -> Result<Made>) -> Result<Made> {
         if self.inputs.is_empty() {
             return Err(error!(Build, "there is nothing to link; add an object with `input`"));
         }
@@ -119,7 +123,7 @@ impl<'ctx> Linker<'ctx> {
             self.ctx.check_owns(input.ctx, &format!("input {index} of the link"))?;
         }
         let handles: Vec<_> = self.inputs.iter().map(CompiledObject::as_core).collect();
-        let (program, mut logs) = link(self.ctx, &handles, &self.options.join(" "))?;
+        let (program, mut logs) = link(&handles, &self.options.join(" "))?;
         for input in self.inputs.iter().rev() {
             for (log, earlier) in logs.iter_mut().zip(&input.logs) {
                 log.text.insert_str(0, &earlier.text);
@@ -128,6 +132,26 @@ impl<'ctx> Linker<'ctx> {
         }
         Ok((program, logs))
     }
+}
+
+/// `recipes` are those of all the units in `inputs`.
+fn link_executable(
+    ctx: &Context,
+    inputs: &[&cl_core::Program],
+    recipes: &[&Recipe],
+    options: &str,
+) -> Result<Made> {
+    link(ctx, inputs, options).or_else(|error| {
+        if !ctx.shared.quirks.links_need_fillers || error.kind() != ErrorKind::Build {
+            return Err(error);
+        }
+        let from_source = |form: Form<'_>| {
+            let objects: Vec<_> =
+                recipes.iter().map(|recipe| recipe.compile(ctx, form)).collect::<Result<_>>()?;
+            link(ctx, &Vec::from_iter(objects.iter().map(|(object, _)| &**object)), options)
+        };
+        with_fillers(ctx, from_source).or(Err(error))
+    })
 }
 
 fn link(ctx: &Context, inputs: &[&cl_core::Program], options: &str) -> Result<Made> {
@@ -158,11 +182,13 @@ impl ProgramCore {
         if unit.object.is_none() {
             return recipe.build(ctx);
         }
-        let (replacement, _) = recipe.compile(ctx)?;
+        let (replacement, _) = recipe.compile(ctx, Form::AsWritten)?;
         let others = self.units.iter().filter(|other| !std::ptr::eq(&***other, unit));
         let inputs: Vec<_> =
-            others.filter_map(|other| other.object()).chain([&*replacement]).collect();
-        link(ctx, &inputs, "")
+            others.clone().filter_map(|other| other.object()).chain([&*replacement]).collect();
+        let recipes: Vec<_> =
+            others.filter_map(|other| other.recipe.as_ref()).chain([recipe]).collect();
+        link_executable(ctx, &inputs, &recipes, "")
     }
 
     /// The index of the unit whose types the kernel's signature speaks of. Units may give one name
@@ -181,7 +207,9 @@ impl ProgramCore {
         for (index, recipe) in candidates {
             let clash = File::new("<kernel probe>", &format!("typedef int {kernel};"))?;
             let options = recipe.quiet_options(ctx);
-            match (Recipe { source: recipe.source.with_appendix(clash)?, options }).compile(ctx) {
+            match (Recipe { source: recipe.source.with_appendix(clash)?, options })
+                .compile(ctx, Form::AsWritten)
+            {
                 Ok(_) => continue,
                 Err(error) if error.kind() == ErrorKind::Build => home = index,
                 Err(error) => return Err(error),

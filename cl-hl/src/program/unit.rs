@@ -51,12 +51,22 @@ impl Unit {
     }
 }
 
+/// How a [`Recipe`] is given to the compiler.
+#[derive(Clone, Copy)]
+pub(super) enum Form<'a> {
+    AsWritten,
+    WithoutArgumentInfo,
+    AfterMacros(&'a str),
+}
+
 impl Recipe {
     pub fn build(&self, ctx: &Context) -> Result<Made> {
-        self.make(ctx, &self.options, build).or_else(|error| {
+        let build =
+            |form: Form<'_>| self.make(ctx, form, |program, options| program.build(&[], options));
+        build(Form::AsWritten).or_else(|error| {
             let has_cure =
                 error.build_logs().iter().any(|log| may_need_filler_parameters(&log.text));
-            if has_cure { self.build_with_fillers(ctx) } else { Err(error) }
+            if has_cure { with_fillers(ctx, build) } else { Err(error) }
         })
     }
 
@@ -65,57 +75,55 @@ impl Recipe {
         format!("{} {}", self.options, ctx.shared.quirks.no_warnings)
     }
 
-    pub fn compile(&self, ctx: &Context) -> Result<Made> {
-        self.make(ctx, &self.options, |program, options| program.compile(&[], options, &[]))
+    pub fn compile(&self, ctx: &Context, form: Form<'_>) -> Result<Made> {
+        self.make(ctx, form, |program, options| program.compile(&[], options, &[]))
     }
 
     fn make(
         &self,
         ctx: &Context,
-        options: &str,
+        form: Form<'_>,
         step: impl FnOnce(&cl_core::Program, &str) -> cl_core::Result<()>,
     ) -> Result<Made> {
-        let program =
-            ctx.shared.hold(ctx.as_core().create_program_with_source(&[&self.source.text])?);
-        let made = step(&program, options);
+        let (text, options) = (self.source.text.as_str(), self.options.clone());
+        let (texts, options) = match form {
+            Form::AsWritten => (vec![text], options),
+            Form::WithoutArgumentInfo => {
+                (vec![text], options.replace(KEEP_ARGUMENT_INFO, "").trim().to_owned())
+            }
+            Form::AfterMacros(macros) => (vec![macros, text], options),
+        };
+        let program = ctx.shared.hold(ctx.as_core().create_program_with_source(&texts)?);
+        let made = step(&program, &options);
         let logs = read_logs(ctx, &program, Some(&self.source));
         match made {
             Ok(()) => Ok((program, logs)),
-            Err(cause) => Err(build_error(cause, options, logs)),
+            Err(cause) => Err(build_error(cause, &options, logs)),
         }
-    }
-
-    /// A build without argument info tells which kernels need a [`FILLER_PARAMETER`].
-    fn build_with_fillers(&self, ctx: &Context) -> Result<Made> {
-        let (plain, logs) =
-            self.make(ctx, self.options.replace(KEEP_ARGUMENT_INFO, "").trim(), build)?;
-        let mut macros = String::new();
-        for kernel in plain
-            .create_kernels()?
-            .into_iter()
-            .map(|kernel| ctx.shared.hold(kernel))
-            .collect::<Vec<_>>()
-        {
-            if kernel.info(info::kernel::NUM_ARGS)? == 0 {
-                let name = kernel.info(info::kernel::FUNCTION_NAME)?;
-                macros += &format!("#define {name}(nothing) {name}(int {FILLER_PARAMETER})\n");
-            }
-        }
-        let filled = ctx
-            .shared
-            .hold(ctx.as_core().create_program_with_source(&[&macros, &self.source.text])?);
-        if let Err(error) = build(&filled, &self.options) {
-            log::warn!(
-                "arguments go unchecked, since the program builds only without their info: {error}"
-            );
-            return Ok((plain, logs));
-        }
-        Ok((filled, logs))
     }
 }
 
-fn build(program: &cl_core::Program, options: &str) -> cl_core::Result<()> {
-    program.build(&[], options)
+/// Makes a program without argument info, which tells the kernels that need a [`FILLER_PARAMETER`],
+/// and then with both. The logs are the first one's, whose lines no macros have shifted.
+pub(super) fn with_fillers(ctx: &Context, make: impl Fn(Form<'_>) -> Result<Made>) -> Result<Made> {
+    let (plain, logs) = make(Form::WithoutArgumentInfo)?;
+    let kernels = plain.create_kernels()?.into_iter().map(|kernel| ctx.shared.hold(kernel));
+    let mut macros = String::new();
+    for kernel in kernels.collect::<Vec<_>>() {
+        if kernel.info(info::kernel::NUM_ARGS)? == 0 {
+            let name = kernel.info(info::kernel::FUNCTION_NAME)?;
+            macros += &format!("#define {name}(nothing) {name}(int {FILLER_PARAMETER})\n");
+        }
+    }
+    match make(Form::AfterMacros(&macros)) {
+        Ok((filled, _)) => Ok((filled, logs)),
+        Err(error) => {
+            log::warn!(
+                "arguments go unchecked, since the program builds only without their info: {error}"
+            );
+            Ok((plain, logs))
+        }
+    }
 }
 
 /// Builds a program that was not made from source.

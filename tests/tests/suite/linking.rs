@@ -1,7 +1,10 @@
 //! Compiling and linking, SPIR-V and built-in kernels.
 
 use cl_hl::{CompiledObject, Context, ErrorKind, Feature, Program};
-use cl_sys::{CL_DEVICE_BUILT_IN_KERNELS, CL_PROGRAM_KERNEL_NAMES, cl_program};
+use cl_sys::{
+    CL_DEVICE_BUILT_IN_KERNELS, CL_LINK_PROGRAM_FAILURE, CL_PLATFORM_NAME, CL_PROGRAM_KERNEL_NAMES,
+    cl_program,
+};
 use cl_tests::*;
 
 use crate::scaffold::{AXPY, all_devices, axpy};
@@ -66,6 +69,35 @@ fn a_function_that_no_input_defines_is_a_build_error() {
         let ctx = Context::new().unwrap();
         let main = compile(&ctx, "main.cl", "kernel void run(global uint *x) { *x = twice(*x); }");
         refused(ctx.link(&[&main.unwrap()]), ErrorKind::Build, &["exactly one input"]);
+    });
+}
+
+/// NVIDIA refuses such a link at first. That is acted out on the other drivers.
+#[test]
+fn a_kernel_without_parameters_links_and_its_neighbours_stay_checked() {
+    with_layer(|layer| {
+        let is_acted = Driver::current() != Driver::Nvidia;
+        if is_acted {
+            layer.answer("clGetPlatformInfo", CL_PLATFORM_NAME, b"NVIDIA CUDA\0");
+            layer.fail_nth("clLinkProgram", 0, CL_LINK_PROGRAM_FAILURE);
+        }
+        let ctx = Context::new().unwrap();
+        let none = "kernel void none(void) {} uint twice(uint x) { return 2 * x; }";
+        let none = compile(&ctx, "none.cl", none).unwrap();
+        let main = "typedef uint item; kernel void run(global item *x) { *x = twice(*x); }";
+        let program = ctx.link(&[&none, &compile(&ctx, "main.cl", main).unwrap()]).unwrap();
+        assert_eq!(layer.calls("clLinkProgram"), 3);
+        let [none, run] = &program.kernels().unwrap()[..] else { panic!("{program:?}") };
+        assert_eq!(none.signature().to_string(), "none()");
+        let queue = ctx.queue().unwrap();
+        let (mut x, mut float) = (queue.upload(&[21u32]).unwrap(), queue.zeros::<f32>(1).unwrap());
+        // SAFETY: one work item touches at most one element.
+        unsafe {
+            queue.launch(none, 1, ()).unwrap();
+            queue.launch(run, 1, &mut x).unwrap();
+            refused(queue.launch(run, 1, &mut float), ErrorKind::Argument, &["`item` is uint"]);
+        }
+        assert_eq!(queue.download(&x).unwrap(), [42]);
     });
 }
 
