@@ -39,14 +39,15 @@ pub(crate) unsafe extern "system" fn on_destroyed<H, F: FnOnce()>(_: H, data: *m
 }
 
 /// # Safety
-/// `data` points to a live [`ErrorCallback`], and `message` is null or a C string.
+/// `data` is null or points to a live [`ErrorCallback`], and `message` is null or a C string.
 pub(crate) unsafe extern "system" fn on_context_error(
     message: *const c_char,
     _: *const c_void,
     _: usize,
     data: *mut c_void,
 ) {
-    if !message.is_null() {
+    // Oclgrind passes null for the user data.
+    if !message.is_null() && !data.is_null() {
         // SAFETY: by the caller's promise.
         let (message, callback) =
             unsafe { (CStr::from_ptr(message), &*data.cast::<ErrorCallback>()) };

@@ -34,7 +34,7 @@ pub enum Cause {
         /// The version of the driver.
         has: Version,
     },
-    /// The input cannot be expressed in C, and the call was not made.
+    /// The input cannot be expressed in C or is not safe to pass on, and the call was not made.
     #[error("{0}")]
     BadInput(&'static str),
     /// The driver reported success with an answer that makes no sense.
@@ -46,6 +46,11 @@ impl Error {
     #[cold]
     pub(crate) const fn new(call: &'static str, cause: Cause) -> Self {
         Self { call, cause }
+    }
+
+    /// For input that some driver would crash on, or wrongly accept.
+    pub(crate) const fn bad_input<T>(call: &'static str, why: &'static str) -> Result<T> {
+        Err(Self::new(call, Cause::BadInput(why)))
     }
 
     /// The C name of the call or query.

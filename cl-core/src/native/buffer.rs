@@ -1,6 +1,6 @@
 use super::lists::{bytes, pointer, terminated};
 use super::memory::create_mem;
-use crate::{Blocking, Context, Events, MapFlags, Mem, MemFlags, Queue, Result};
+use crate::{Blocking, Context, Error, Events, MapFlags, Mem, MemFlags, Queue, Result};
 use cl_sys::{CL_BUFFER_CREATE_TYPE_REGION, cl_buffer_region};
 use std::ffi::c_void;
 use std::ptr;
@@ -31,8 +31,13 @@ impl Context {
         unsafe { create_mem!(self, clCreateBuffer(flags.bits(), size, ptr::null_mut())) }
     }
 
-    /// A buffer that starts as a copy of `data`.
+    /// A buffer that starts as a copy of `data`. Flags without a name here are refused: with some,
+    /// the driver takes the data for a struct of pointers.
     pub fn create_buffer_from<T: Copy>(&self, flags: MemFlags, data: &[T]) -> Result<Mem> {
+        if flags != flags.iter_names().map(|(_, flag)| flag).collect() {
+            let why = "an extension's flags need `create_buffer_with_host`";
+            return Error::bad_input("clCreateBuffer", why);
+        }
         let flags = flags.difference(MemFlags::USE_HOST_PTR) | MemFlags::COPY_HOST_PTR;
         // SAFETY: with these flags the driver only reads the slice, and only during the call.
         unsafe { self.create_buffer_with_host(flags, ptr::from_ref(data).cast_mut()) }
@@ -80,6 +85,9 @@ impl Mem {
     /// `size` bytes of this buffer from `origin` on, as a buffer of their own.
     #[doc(alias = "clCreateSubBuffer")]
     pub fn create_sub_buffer(&self, flags: MemFlags, origin: usize, size: usize) -> Result<Self> {
+        if origin.checked_add(size).is_none() {
+            return Error::bad_input("clCreateSubBuffer", "the origin plus the size overflows");
+        }
         let region = cl_buffer_region { origin, size };
         // SAFETY: the region is what this creation type takes; the result has one reference.
         unsafe {

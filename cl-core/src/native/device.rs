@@ -1,6 +1,7 @@
 use super::lists::{List, handles};
-use crate::{AffinityDomain, Cause, Device, Error, Result};
+use crate::{AffinityDomain, Cause, Device, Error, Result, Status, info};
 use cl_sys::*;
+use std::mem::ManuallyDrop;
 
 /// How to split a device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,7 +16,7 @@ pub enum Partition<'a> {
 }
 
 impl Partition<'_> {
-    /// Its value in [`PARTITION_PROPERTIES`](crate::info::device::PARTITION_PROPERTIES).
+    /// Its value in [`PARTITION_PROPERTIES`](info::device::PARTITION_PROPERTIES).
     pub fn property(self) -> isize {
         match self {
             Self::Equally(_) => CL_DEVICE_PARTITION_EQUALLY,
@@ -46,17 +47,22 @@ impl Partition<'_> {
 
 impl Device {
     query! {
-        /// Answers a query from [`info::device`](crate::info::device).
+        /// Answers a query from [`info::device`].
         #[doc(alias = "clGetDeviceInfo")]
         info(): Self = clGetDeviceInfo()
     }
 
-    /// Splits the device.
+    /// Splits the device. The parts last as long as the process, because drivers free a released
+    /// one while its queues, commands and own parts still point to it.
     #[doc(alias = "clCreateSubDevices")]
     pub fn create_sub_devices(&self, partition: Partition<'_>) -> Result<Vec<Self>> {
         const CALL: &str = "clCreateSubDevices";
         let empty = Cause::BadInput("a partition needs at least one compute unit in each part");
         let properties = partition.properties().ok_or_else(|| Error::new(CALL, empty))?;
+        // A driver without sub-devices may lack the entry point too, and loaders do not look.
+        if !self.info(info::device::PARTITION_PROPERTIES)?.contains(&partition.property()) {
+            return Err(Error::new(CALL, Cause::Status(Status::INVALID_VALUE)));
+        }
         // SAFETY: the list is terminated, and `handles` supplies room that matches the capacity.
         let parts = handles(CALL, |capacity, items, len| unsafe {
             call!(
@@ -64,8 +70,9 @@ impl Device {
                 clCreateSubDevices(self.as_raw(), properties.as_ptr(), capacity, items, len)
             )
         })?;
-        // SAFETY: each new device comes with one reference.
-        Ok(parts.map(|raw| unsafe { Self::own(raw, self.origin()) }).collect())
+        // SAFETY: each new device comes with one reference, which is never released.
+        let keep = |raw| ManuallyDrop::new(unsafe { Self::own(raw, self.origin()) });
+        parts.map(|raw| keep(raw).try_clone()).collect()
     }
 
     /// The device's and the host's clocks at one moment, in nanoseconds.

@@ -8,11 +8,15 @@ use std::ptr;
 /// What a command waits for, and where its own event goes. An event costs time on some drivers,
 /// so none is made unless [`signal`](Self::signal) asks for it.
 ///
+/// Every enqueue asks this besides its own terms: while the command waits for an unset user event,
+/// nothing of its context but events is dropped. The specification leaves that undefined.
+///
 /// ```
 /// # use cl_core::{Event, Events, Queue, Result};
 /// fn marker_after(queue: &Queue, earlier: &Event) -> Result<Option<Event>> {
 ///     let mut done = None;
-///     queue.enqueue_marker(Events::after(&[earlier]).signal(&mut done))?;
+///     // SAFETY: this program has no user events.
+///     unsafe { queue.enqueue_marker(Events::after(&[earlier]).signal(&mut done)) }?;
 ///     Ok(done)
 /// }
 /// ```

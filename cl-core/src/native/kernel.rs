@@ -1,7 +1,7 @@
 use super::lists::{List, c_string, count, handles, pointer};
 use super::memory::raw_list;
 use crate::callback::{contain_panic, give, take};
-use crate::{Cause, Device, Error, Events, Kernel, Mem, Program, Queue, Result, Sampler, info};
+use crate::{Device, Error, Events, Kernel, Mem, Program, Queue, Result, Sampler, Version, info};
 use cl_sys::{CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, CL_KERNEL_EXEC_INFO_SVM_PTRS, cl_bool};
 use std::ffi::c_void;
 use std::ptr;
@@ -39,6 +39,10 @@ impl Program {
     /// Every kernel of the program.
     #[doc(alias = "clCreateKernelsInProgram")]
     pub fn create_kernels(&self) -> Result<Vec<Kernel>> {
+        // Intel crashes on a program that is compiled but not linked, and refuses this query for it.
+        if self.version() >= Version::V1_2 {
+            self.info(info::program::NUM_KERNELS)?;
+        }
         // SAFETY: `handles` supplies room that matches the capacity.
         let kernels = handles("clCreateKernelsInProgram", |capacity, items, len| unsafe {
             call!(self.version(), clCreateKernelsInProgram(self.as_raw(), capacity, items, len))
@@ -76,6 +80,10 @@ impl Kernel {
         input: &[usize],
         key: info::Key<info::OfSubGroup, T>,
     ) -> Result<T> {
+        if input.len() > 3 || input.contains(&0) {
+            let why = "the input has a zero, or more than three numbers";
+            return Error::bad_input("clGetKernelSubGroupInfo", why);
+        }
         // SAFETY: the input matches its size, and `ask` supplies room that matches the other.
         unsafe {
             key.ask(self.version(), |id, size, value, size_ret| {
@@ -236,9 +244,8 @@ impl Queue {
     ) -> Result<()> {
         let WorkSize { global, local, offset } = size;
         if [local, offset].iter().any(|list| !list.is_empty() && list.len() != global.len()) {
-            let uneven =
-                Cause::BadInput("the global size, local size and offset differ in dimensions");
-            return Err(Error::new("clEnqueueNDRangeKernel", uneven));
+            let why = "the global size, local size and offset differ in dimensions";
+            return Error::bad_input("clEnqueueNDRangeKernel", why);
         }
         // SAFETY: by the caller's promise; each list is null or has a size for every dimension.
         unsafe {

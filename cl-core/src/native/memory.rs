@@ -2,7 +2,7 @@
 
 use super::lists::{List, count, pointer};
 use crate::callback::{give, on_destroyed};
-use crate::{Context, Events, Mem, MemFlags, MigrationFlags, Queue, Result, info};
+use crate::{Context, Error, Events, Mem, MemFlags, MigrationFlags, Queue, Result, info};
 use cl_sys::cl_mem;
 use std::ffi::c_void;
 
@@ -20,9 +20,13 @@ pub(super) fn raw_list(objects: &[&Mem]) -> List<cl_mem> {
 }
 
 impl Context {
-    /// A pipe that holds up to `packets` packets of `packet_size` bytes.
+    /// A pipe that holds up to `packets` packets of `packet_size` bytes, less than 2 GiB in all.
     #[doc(alias = "clCreatePipe")]
     pub fn create_pipe(&self, flags: MemFlags, packet_size: u32, packets: u32) -> Result<Mem> {
+        // Drivers work out the size in 32 bits.
+        if i32::try_from(u64::from(packet_size) * u64::from(packets)).is_err() {
+            return Error::bad_input("clCreatePipe", "the packets take 2 GiB or more");
+        }
         // SAFETY: there are no properties, and the new pipe comes with one reference.
         unsafe {
             create_mem!(self, clCreatePipe(flags.bits(), packet_size, packets, std::ptr::null()))

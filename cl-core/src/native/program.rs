@@ -1,7 +1,7 @@
 use super::lists::{List, c_string, count, pointer, raw_devices, zeroed};
 use crate::callback::{give, on_destroyed};
-use crate::error::created;
-use crate::{Cause, Context, Device, Error, Failure, Program, Result, Status, info};
+use crate::error::{created, require};
+use crate::{Cause, Context, Device, Error, Failure, Program, Result, Status, Version, info};
 use cl_sys::{CL_PROGRAM_BINARIES, CL_SUCCESS, cl_program};
 use parking_lot::{Mutex, MutexGuard};
 use std::ffi::{CString, c_char};
@@ -90,10 +90,17 @@ impl Context {
         devices: &[Device],
         names: &[&str],
     ) -> Result<Program> {
-        let (devices, names) = (
-            raw_devices(devices, self.origin())?,
-            c_string("clCreateProgramWithBuiltInKernels", &names.join(";"))?,
-        );
+        const CALL: &str = "clCreateProgramWithBuiltInKernels";
+        let raw = raw_devices(devices, self.origin())?;
+        // Drivers without built-in kernels crash on the call.
+        let lists = devices.iter().map(|device| device.info(info::device::BUILT_IN_KERNELS));
+        let offered = lists.collect::<Result<Vec<_>>>()?.join(";");
+        let is_offered =
+            |name: &&str| !name.is_empty() && offered.split(';').any(|it| it.trim() == *name);
+        if names.is_empty() || !names.iter().all(is_offered) {
+            return Error::bad_input(CALL, "it needs one name or more, each listed by a device");
+        }
+        let (devices, names) = (raw, c_string(CALL, &names.join(";"))?);
         // SAFETY: the list matches its count; the new program comes with one reference.
         unsafe {
             create_program!(
@@ -170,6 +177,11 @@ impl Program {
         LOCKS[self.as_raw().addr() % LOCKS.len()].lock()
     }
 
+    /// Whether the program has source, or an intermediate language: drivers assume so unasked.
+    fn has<T: AsRef<[u8]>>(&self, key: info::Key<Self, T>) -> Result<bool> {
+        Ok(!self.info(key)?.as_ref().is_empty())
+    }
+
     /// Compiles and links, for the given devices or with none, for all.
     #[doc(alias = "clBuildProgram")]
     pub fn build(&self, devices: &[Device], options: &str) -> Result<()> {
@@ -192,7 +204,8 @@ impl Program {
         }
     }
 
-    /// Compiles without linking. Each header is an include name and a program made from its source.
+    /// Compiles without linking. Each header is the name of a file to include and a program made
+    /// from its source, which is not empty.
     #[doc(alias = "clCompileProgram")]
     pub fn compile(
         &self,
@@ -207,6 +220,12 @@ impl Program {
         let names: List<_> = names.iter().map(|name| name.as_ptr()).collect();
         let programs = headers.iter().map(|(_, header)| header.raw_for(self.origin()));
         let programs = programs.collect::<Result<List<_>>>()?;
+        for (name, header) in headers {
+            let is_folder = matches!(name.rsplit('/').next(), Some("" | "." | ".."));
+            if is_folder || !header.has(info::program::SOURCE)? {
+                return Error::bad_input(CALL, "a header has no file name or no source");
+            }
+        }
         let _changing = self.lock_binaries();
         // SAFETY: the lists match their counts and are only read; without a callback the call blocks.
         unsafe {
@@ -242,6 +261,10 @@ impl Program {
         }
         let mut binaries =
             sizes.iter().map(|&size| zeroed::<u8>(QUERY, size)).collect::<Result<Vec<_>>>()?;
+        // rusticl aborts when asked for binaries that it does not have.
+        if sizes.iter().all(|&size| size == 0) {
+            return Ok(devices.into_iter().zip(binaries).collect());
+        }
         let start =
             |binary: &mut Vec<u8>| if binary.is_empty() { null_mut() } else { binary.as_mut_ptr() };
         let mut starts: List<_> = binaries.iter_mut().map(start).collect();
@@ -265,6 +288,11 @@ impl Program {
     /// Sets a specialization constant of a SPIR-V program for its next build. A `bool` is one byte.
     #[doc(alias = "clSetProgramSpecializationConstant")]
     pub fn set_specialization_constant(&self, id: u32, value: &[u8]) -> Result<()> {
+        const CALL: &str = "clSetProgramSpecializationConstant";
+        require(CALL, Version::V2_2, self.version())?;
+        if !self.has(info::program::IL)? {
+            return Status::INVALID_PROGRAM.check(CALL);
+        }
         // SAFETY: the driver copies the slice during the call.
         unsafe {
             call!(

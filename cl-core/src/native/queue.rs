@@ -1,5 +1,5 @@
 use super::lists::{count, pointer, raw_events, terminated};
-use crate::{Context, Device, Event, Events, Queue, QueueProperties, Result, Version};
+use crate::{Context, Device, Error, Event, Events, Queue, QueueProperties, Result, Version};
 use cl_sys::*;
 
 /// Whether an enqueue returns only when its command has ended.
@@ -18,6 +18,10 @@ impl Context {
     /// A queue on the host, made with whichever call the driver's version prefers.
     #[doc(alias = "clCreateCommandQueue")]
     pub fn create_queue(&self, device: &Device, properties: QueueProperties) -> Result<Queue> {
+        if properties.intersects(QueueProperties::ON_DEVICE | QueueProperties::ON_DEVICE_DEFAULT) {
+            let why = "a queue on the device needs `create_device_queue`";
+            return Error::bad_input("clCreateCommandQueue", why);
+        }
         if self.version() >= Version::V2_0 {
             // SAFETY: the one property is a plain number.
             return unsafe {
@@ -122,16 +126,22 @@ impl Queue {
     }
 
     /// A command that ends after the given events, or with none, after all earlier commands.
+    ///
+    /// # Safety
+    /// Only what [`Events`] asks of every command.
     #[doc(alias = "clEnqueueMarkerWithWaitList")]
-    pub fn enqueue_marker(&self, events: Events<'_>) -> Result<()> {
-        // SAFETY: the command touches no memory.
+    pub unsafe fn enqueue_marker(&self, events: Events<'_>) -> Result<()> {
+        // SAFETY: by the caller's promise; the command touches no memory.
         unsafe { enqueue!(self, events, clEnqueueMarkerWithWaitList()) }
     }
 
     /// A marker that also holds back all later commands.
+    ///
+    /// # Safety
+    /// Only what [`Events`] asks of every command.
     #[doc(alias = "clEnqueueBarrierWithWaitList")]
-    pub fn enqueue_barrier(&self, events: Events<'_>) -> Result<()> {
-        // SAFETY: the command touches no memory.
+    pub unsafe fn enqueue_barrier(&self, events: Events<'_>) -> Result<()> {
+        // SAFETY: by the caller's promise; the command touches no memory.
         unsafe { enqueue!(self, events, clEnqueueBarrierWithWaitList()) }
     }
 
@@ -156,12 +166,16 @@ impl Queue {
         unsafe { call!(self.version(), clEnqueueBarrier(self.as_raw())) }
     }
 
-    /// Holds back later commands until the events have ended. Some drivers abort on this call.
+    /// Holds back later commands until the events have ended.
+    ///
+    /// # Safety
+    /// As for [`enqueue_barrier`](Self::enqueue_barrier), and the driver has this call: several
+    /// lack it and crash.
     #[deprecated = "since OpenCL 1.2; use `enqueue_barrier`"]
     #[doc(alias = "clEnqueueWaitForEvents")]
-    pub fn enqueue_wait_for_events(&self, events: &[&Event]) -> Result<()> {
+    pub unsafe fn enqueue_wait_for_events(&self, events: &[&Event]) -> Result<()> {
         let raw = raw_events(events, self.origin())?;
-        // SAFETY: the list matches its count.
+        // SAFETY: by the caller's promise; the list matches its count.
         unsafe {
             call!(
                 self.version(),

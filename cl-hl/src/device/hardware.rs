@@ -17,7 +17,7 @@ pub struct Timers {
 
 impl Device {
     /// Splits the device into sub-devices, each of which can have contexts and queues of its own. It
-    /// needs [`Feature::SubDevices`].
+    /// needs [`Feature::SubDevices`]. The driver keeps their handles until the process ends.
     ///
     /// ```
     /// use cl_hl::{Context, Feature, Partition};

@@ -80,6 +80,16 @@ impl<'a> Command<'a> {
     }
 }
 
+pub(crate) fn enqueue_marker(core: &cl_core::Queue, events: Events<'_>) -> cl_core::Result<()> {
+    // SAFETY: what is `Held` is not released while a command waits for an unset user event.
+    unsafe { core.enqueue_marker(events) }
+}
+
+pub(crate) fn enqueue_barrier(core: &cl_core::Queue, events: Events<'_>) -> cl_core::Result<()> {
+    // SAFETY: as for a marker.
+    unsafe { core.enqueue_barrier(events) }
+}
+
 impl Lane {
     /// A lane for the library's own commands. It does not make users' queues pay for events.
     pub fn private(shared: &Arc<Shared>, core: cl_core::Queue, in_order: bool) -> Arc<Self> {
@@ -143,7 +153,7 @@ impl Lane {
 
     fn marker(&self) -> Result<cl_core::Event> {
         let mut event = None;
-        self.core.enqueue_marker(Events::none().signal(&mut event))?;
+        enqueue_marker(&self.core, Events::none().signal(&mut event))?;
         event.ok_or_else(|| error!(Driver, "the driver made no event for a marker"))
     }
 

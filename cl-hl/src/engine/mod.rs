@@ -20,7 +20,7 @@ mod watcher;
 
 pub(crate) use gates::Held;
 pub(crate) use kept::Kept;
-pub(crate) use lane::{Command, Lane, OpenRun};
+pub(crate) use lane::{Command, Lane, OpenRun, enqueue_barrier, enqueue_marker};
 pub(crate) use overruns::{GUARD_BYTE, GUARD_SIZE, Overruns};
 pub(crate) use pool::{Class, Spare};
 pub use pool::{Pool, PoolStats};

@@ -1,6 +1,6 @@
 use crate::context::Context;
 use crate::device_side::Pipe;
-use crate::engine::{Command, Track, Use};
+use crate::engine::{Command, Track, Use, enqueue_barrier, enqueue_marker};
 use crate::error::Result;
 use crate::image::{Image, Pixel};
 use crate::memory::Buffer;
@@ -87,7 +87,7 @@ impl Queue<'_> {
         let uses: Vec<_> = (writes.iter().map(|parts| parts.track.write()))
             .chain(reads.iter().map(|parts| parts.track.read()))
             .collect();
-        self.submit(Command::new("a barrier", &uses), cl_core::Queue::enqueue_barrier)?;
+        self.submit(Command::new("a barrier", &uses), enqueue_barrier)?;
         let closing = Closing { queue: self, uses: &uses };
         let result =
             commands(self.as_core(), writes.map(|parts| parts.mem), reads.map(|parts| parts.mem));
@@ -108,9 +108,9 @@ impl Drop for Closing<'_> {
         let closed = queue.submit(Command::new("a foreign command", uses), |core, events| {
             // A marker with a wait list does not wait for the other commands before it.
             if !queue.lane.in_order {
-                core.enqueue_barrier(Events::none())?;
+                enqueue_barrier(core, Events::none())?;
             }
-            core.enqueue_marker(events)
+            enqueue_marker(core, events)
         });
         if let Err(error) = closed {
             queue.ctx.shared.lose(error.during("ordering foreign commands"));

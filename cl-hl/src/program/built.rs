@@ -156,7 +156,8 @@ impl<'ctx> Program<'ctx> {
         self.ctx
     }
 
-    /// The handle in the layer below.
+    /// The handle in the layer below. Launches are checked against the program as it was first
+    /// built, so do not build it again.
     pub fn as_core(&self) -> &cl_core::Program {
         &self.core.handle
     }

@@ -1,5 +1,5 @@
 use super::Queue;
-use crate::engine::Command;
+use crate::engine::{Command, enqueue_barrier, enqueue_marker};
 use crate::error::Result;
 use crate::event::Event;
 use parking_lot::Mutex;
@@ -23,15 +23,14 @@ impl<'ctx> Queue<'ctx> {
     /// An event for all commands issued so far.
     #[doc(alias = "clEnqueueMarkerWithWaitList")]
     pub fn marker(&self) -> Result<Event<'ctx>> {
-        let stamp =
-            self.submit_with_event(Command::new("a marker", &[]), cl_core::Queue::enqueue_marker)?;
+        let stamp = self.submit_with_event(Command::new("a marker", &[]), enqueue_marker)?;
         Ok(Event::new(self.ctx, stamp))
     }
 
     /// Holds later commands back until all earlier ones have ended, as an in-order queue does anyway.
     #[doc(alias = "clEnqueueBarrierWithWaitList")]
     pub fn barrier(&self) -> Result<()> {
-        self.submit(Command::new("a barrier", &[]), cl_core::Queue::enqueue_barrier).map(drop)
+        self.submit(Command::new("a barrier", &[]), enqueue_barrier).map(drop)
     }
 
     /// Holds later commands back until `event` has ended. The host does not wait.
@@ -40,7 +39,7 @@ impl<'ctx> Queue<'ctx> {
         self.lane.prepare_to_wait_for(&event.stamp)?;
         let command =
             Command { after: std::slice::from_ref(&event.stamp), ..Command::new("a barrier", &[]) };
-        self.submit(command, cl_core::Queue::enqueue_barrier).map(drop)
+        self.submit(command, enqueue_barrier).map(drop)
     }
 
     /// [`wait_for`](Self::wait_for) each of the events.
@@ -77,7 +76,7 @@ impl<'ctx> Queue<'ctx> {
             all => {
                 let join =
                     Command { after: all, wants_event: true, ..Command::new("a marker", &[]) };
-                self.lane.submit(&join, cl_core::Queue::enqueue_marker)?
+                self.lane.submit(&join, enqueue_marker)?
             }
         };
         let end = end.ok_or_else(|| error!(Driver, "the driver made no event for a marker"))?;

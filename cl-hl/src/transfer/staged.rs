@@ -5,7 +5,7 @@
 //! the allocation and moves the data; a thread that issues such a command now waits for that.
 //! Nothing is locked or claimed while the marker waits.
 
-use crate::engine::{Command, Use};
+use crate::engine::{Command, Use, enqueue_marker};
 use crate::error::Result;
 use crate::memory::{HostAccess, Span, View, ViewMut};
 use crate::queue::Queue;
@@ -102,7 +102,7 @@ impl Queue<'_> {
         let command = Command { wants_event: true, ..Command::moving(verb, size, &uses) };
         for _ in 0..TRIES {
             let writes_before = track.writes_so_far();
-            let Some(marker) = self.lane.submit(&command, cl_core::Queue::enqueue_marker)? else {
+            let Some(marker) = self.lane.submit(&command, enqueue_marker)? else {
                 break;
             };
             marker.drain();

@@ -202,7 +202,8 @@ fn the_wait_of_opencl_1_1_works() {
         unsafe { other.enqueue_fill_buffer(&x, &3, 0, 4, Events::none().signal(&mut filled)) }
             .unwrap();
         other.flush().unwrap();
-        queue.enqueue_wait_for_events(&[&filled.unwrap()]).unwrap();
+        // SAFETY: there are no user events, and on a driver without the call this is a child.
+        unsafe { queue.enqueue_wait_for_events(&[&filled.unwrap()]) }.unwrap();
         assert_eq!(read(&queue, &x), [3]);
     });
 }

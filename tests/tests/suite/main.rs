@@ -5,6 +5,7 @@ mod buffers;
 mod cache;
 mod contract;
 mod core_calls;
+mod core_checks;
 mod costs;
 mod devices;
 mod discovery;

@@ -5,8 +5,9 @@
 use std::slice::from_ref;
 
 use cl_core::{Cause, Context, Event, Events, QueueProperties, info};
+use cl_hl::{Feature, Partition};
 use cl_tests::layer::FakePlatform;
-use cl_tests::{isolated, with_layer};
+use cl_tests::{Child, isolated, with_layer};
 
 use crate::scaffold::AXPY;
 
@@ -23,7 +24,8 @@ fn no_driver_is_given_a_handle_of_another_platform() {
             .map(|(ctx, device)| ctx.create_queue(device, QueueProperties::empty()).unwrap());
         let [own_event, event] = [&queue, &other_queue].map(|queue| {
             let mut event = None;
-            queue.enqueue_marker(Events::none().signal(&mut event)).unwrap();
+            // SAFETY: it waits for no user event.
+            unsafe { queue.enqueue_marker(Events::none().signal(&mut event)) }.unwrap();
             queue.finish().unwrap();
             event.unwrap()
         });
@@ -42,8 +44,10 @@ fn no_driver_is_given_a_handle_of_another_platform() {
             program.compile(&[], "", &[("any.h", &header)]),
             program.build_info(&foreign, info::build::STATUS).map(drop),
             kernel.work_group_info(&foreign, info::work_group::WORK_GROUP_SIZE).map(drop),
-            queue.enqueue_marker(Events::after(&[&event])),
-            queue.enqueue_wait_for_events(&[&event]),
+            // SAFETY: the call is refused.
+            unsafe { queue.enqueue_marker(Events::after(&[&event])) },
+            // SAFETY: the call is refused.
+            unsafe { queue.enqueue_wait_for_events(&[&event]) },
             Event::wait_all(&[&own_event, &event]),
         ];
         for (index, result) in results.into_iter().enumerate() {
@@ -61,7 +65,8 @@ fn asking_an_event_for_its_queue_does_not_touch_a_released_one() {
         let ctx = cl_hl::Context::new().unwrap();
         let queue = ctx.as_core().create_queue(ctx.device().as_core(), QueueProperties::empty());
         let (queue, mut event) = (queue.unwrap(), None);
-        queue.enqueue_marker(Events::none().signal(&mut event)).unwrap();
+        // SAFETY: it waits for no user event.
+        unsafe { queue.enqueue_marker(Events::none().signal(&mut event)) }.unwrap();
         queue.finish().unwrap();
         let (event, address) = (event.unwrap(), queue.as_raw().cast());
         assert_eq!(event.info(info::event::COMMAND_QUEUE).unwrap(), address);
@@ -97,5 +102,33 @@ fn taking_host_memory_waits_for_no_other_memory() {
         queue.fill(&mut x, 7).unwrap();
         assert_eq!(*queue.take_host_memory(x).unwrap(), [7; 4]);
         assert_eq!(layer.calls("clEnqueueMarkerWithWaitList"), 0);
+    });
+}
+
+/// Drivers free a sub-device while its parts, its queues or their commands still point to it.
+#[test]
+fn a_sub_device_outlives_what_is_made_from_it() {
+    // glibc then overwrites what is freed.
+    let child = Child::new().env("MALLOC_PERTURB_", "165");
+    child.run(|| {
+        let device = cl_hl::Context::new().unwrap().device().clone();
+        if !device.supports(Feature::SubDevices).unwrap() {
+            return;
+        }
+        let first_part = |of: &cl_hl::Device| of.partition(Partition::Equally(1)).ok()?.pop();
+        let two = device.partition(Partition::Equally(2)).ok().and_then(|mut parts| parts.pop());
+        if let Some(part) = two.and_then(|two| first_part(&two)) {
+            assert_eq!(part.parent_device().unwrap().unwrap().max_compute_units().unwrap(), 2);
+        }
+
+        let part = first_part(&device).unwrap();
+        let ctx = cl_hl::Context::builder().devices(from_ref(&part)).build().unwrap();
+        let queue = ctx.queue().unwrap();
+        drop(queue.zeros::<u32>(1 << 22).unwrap());
+        let (core, address) = (queue.as_core().clone(), part.as_core().as_raw());
+        drop(queue);
+        drop((ctx, part));
+        core.finish().unwrap();
+        assert_eq!(core.info(info::queue::DEVICE).unwrap().as_raw(), address);
     });
 }
