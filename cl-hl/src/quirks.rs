@@ -15,6 +15,8 @@ pub(crate) struct Quirks {
     kernel_prefix: &'static str,
     /// PoCL reads a sampler only when the kernel runs, and does not retain it until then.
     pub launches_forget_samplers: bool,
+    /// For a 1-D image over a buffer, a launch on PoCL retains the buffer but reads the image.
+    pub launches_forget_buffer_images: bool,
     /// PoCL before 7 crashes on a launch whose only memory object is a 1-D image over a buffer.
     pub crashes_on_lone_buffer_image: bool,
     /// Intel's CPU runtime deadlocks a worker thread for good when that thread is the last to let go
@@ -39,7 +41,7 @@ pub(crate) struct Quirks {
     /// rusticl 22.3 maps an array of 1-D images from its first layer, whichever is asked for.
     pub maps_start_at_first_layer: bool,
     /// NVIDIA refuses a copy from an array of 1-D images to a buffer with `CL_INVALID_VALUE`. Copies
-    /// in both directions go through host memory.
+    /// in both directions go through host memory, and block.
     pub cannot_copy_line_arrays: bool,
 }
 
@@ -59,6 +61,7 @@ impl Quirks {
             builds_built_in_kernels: is_pocl,
             kernel_prefix: if is_pocl { "_cl_" } else { "" },
             launches_forget_samplers: is_pocl,
+            launches_forget_buffer_images: is_pocl,
             crashes_on_lone_buffer_image: is_old_pocl,
             in_order_only: name == "Intel(R) OpenCL",
             no_warnings: if name.contains("NVIDIA") { "" } else { "-w" },

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::memory::{Access, Buffer, Permissions, byte_size};
 use crate::queue::Queue;
 use crate::rect::Cuboid;
-use cl_core::{ImageDesc, ImageFormat, Mem, Pitch};
+use cl_core::{ImageDesc, ImageFormat, Mem, Pitch, Version, info};
 
 /// The format and access of a new [`Image`].
 ///
@@ -187,7 +187,9 @@ impl<'ctx> ImageBuilder<'_, 'ctx> {
 /// The pixels that a row of a buffer must be a multiple of.
 fn row_alignment(ctx: &Context, kind: ImageKind) -> Result<usize> {
     let mut devices = ctx.devices().iter().filter(|_| kind == ImageKind::D2);
-    devices.try_fold(1, |most, device| Ok(most.max(device.image_pitch_alignment()? as usize)))
+    // Before OpenCL 2.0 the query comes with the extension for such images.
+    let key = info::device::IMAGE_PITCH_ALIGNMENT.since(Version::V1_2);
+    devices.try_fold(1, |most, device| Ok(most.max(device.as_core().info(key)? as usize)))
 }
 
 /// The length of the rows of a buffer under an image that is not empty.

@@ -5,7 +5,7 @@ use super::check::{Slot, wrong_kind};
 use super::fit::Role;
 use crate::device::Feature;
 use crate::device_side::{DeviceQueue, Pipe, PipeCore};
-use crate::engine::Use;
+use crate::engine::{Stamp, Use, keep_until_ended};
 use crate::error::Result;
 use crate::image::{Image, ImageCore, ImageKind, Pixel, Sampler, holds_integers};
 use crate::memory::{Access, Borrow, Buffer};
@@ -15,6 +15,7 @@ use crate::svm::{Svm, SvmSpan, SvmView, SvmViewMut};
 use crate::types::{ClType, Layout};
 use cl_core::{AccessQualifier, ChannelOrder, FilterMode};
 use std::fmt;
+use std::sync::Arc;
 
 /// A null pointer, as the argument for any `global` or `constant` pointer. `None` in place of
 /// `Some(&buffer)` or `Some(&mut buffer)` is one too.
@@ -279,7 +280,20 @@ impl<'a> Object<'a> {
     pub(super) fn is_kept(self) -> bool {
         match self {
             Self::Sampler(sampler) => sampler.ctx.shared.quirks.launches_forget_samplers,
+            Self::Image { image, .. } => {
+                image.shape.kind == ImageKind::D1Buffer
+                    && image.ctx.shared.quirks.launches_forget_buffer_images
+            }
             other => matches!(other, Self::Queue(_)),
+        }
+    }
+
+    /// Gives a launch its share of an image. The other objects that are kept see to it in `Drop`.
+    pub(super) fn keep_for(self, launch: &Arc<Stamp>) {
+        if let Self::Image { image, .. } = self
+            && self.is_kept()
+        {
+            keep_until_ended(launch, image.ctx.shared.hold(image.mem.clone()));
         }
     }
 

@@ -149,11 +149,14 @@ impl Queue<'_> {
         let command =
             Command { kernel: Some(&core.name), wants_event, ..Command::new("kernel", &uses) };
         // SAFETY: by the caller's promise; the grid and the arguments are checked, and the kernel is locked.
-        self.submit(command, |queue, events| unsafe {
+        let stamp = self.submit(command, |queue, events| unsafe {
             queue.enqueue_kernel(handle, plan.work_size(), events)
-        })
-        .map_err(|error| self.explain_launch(error, kernel, &plan))?;
+        });
+        let stamp = stamp.map_err(|error| self.explain_launch(error, kernel, &plan))?;
         drop(launching);
+        if wants_event && let Some(stamp) = stamp {
+            objects(values).for_each(|object| object.keep_for(&stamp));
+        }
         self.ctx
             .overruns
             .as_ref()

@@ -5,10 +5,11 @@ use cl_hl::{
     HostAccess, ImageFormat, ImageKind, Rect,
 };
 use cl_sys::*;
-use cl_tests::{Layer, refused, with_layer};
+use cl_tests::{Child, Driver, Layer, refused, with_layer};
 use parking_lot::Mutex;
 use std::sync::Arc;
 
+use super::image_arguments::SOURCE;
 use super::ramp;
 use super::svm::has_svm;
 use crate::scaffold::eventually;
@@ -249,5 +250,72 @@ fn an_array_of_lines_is_copied_where_the_driver_refuses_to() {
                 [4, 1, 2, 5, 4, 5].map(|i| pixels[i])
             );
         }
+    });
+}
+
+/// The specification lets a driver take the bytes of a write as soon as it is enqueued.
+#[test]
+fn a_copy_through_the_host_writes_only_what_it_has_read() {
+    with_layer(|layer| {
+        layer.answer("clGetPlatformInfo", CL_PLATFORM_NAME, *b"NVIDIA CUDA\0");
+        let (ctx, pixels) = (Context::new().unwrap(), ramp(6));
+        let queue = ctx.queue().unwrap();
+        let mut lines = queue.image().array().zeros([3, 2]).unwrap();
+        let (from, mut to) = (queue.upload(&pixels).unwrap(), queue.zeros(6).unwrap());
+        let slow = if Driver::current() == Driver::Oclgrind { 1 } else { 1 << 24 };
+        let mut backlog = queue.zeros::<u8>(slow).unwrap();
+        for write in ["clEnqueueWriteImage", "clEnqueueWriteBuffer"] {
+            // SAFETY: each write below is of six pixels, and the copy of them is never freed.
+            layer.on(write, |call| unsafe {
+                let taken = Box::new(call.get::<*const [u8; 24]>("ptr").read());
+                call.set("ptr", Box::into_raw(taken));
+                call.forward()
+            });
+        }
+        queue.fill(&mut backlog, 1).unwrap();
+        queue.copy_buffer_to_image(&mut lines, &from).unwrap();
+        queue.fill(&mut backlog, 2).unwrap();
+        queue.copy_image_to_buffer(&mut to, &lines).unwrap();
+        assert_eq!(queue.download(&to).unwrap(), pixels);
+
+        let gate = ctx.user_event().unwrap();
+        queue.wait_for(gate.event()).unwrap();
+        let facts = ["through the host", "user event"];
+        refused(queue.copy_buffer_to_image(&mut lines, &from), ErrorKind::Unsupported, &facts);
+        refused(queue.copy_image_to_buffer(&mut to, &lines), ErrorKind::Unsupported, &facts);
+        gate.complete().unwrap();
+    });
+}
+
+#[test]
+fn the_extension_gives_opencl_1_2_an_alignment_for_rows() {
+    with_layer(|layer| {
+        layer.answer("clGetDeviceInfo", CL_DEVICE_VERSION, *b"OpenCL 1.2\0");
+        layer.answer("clGetDeviceInfo", CL_DEVICE_EXTENSIONS, *b"cl_khr_image2d_from_buffer\0");
+        layer.answer("clGetDeviceInfo", CL_DEVICE_IMAGE_PITCH_ALIGNMENT, 4u32.to_ne_bytes());
+        let ctx = Context::new().unwrap();
+        let queue = ctx.queue().unwrap();
+        let mut buffer = queue.upload(&ramp(6)).unwrap();
+        refused(queue.image().over(&mut buffer, [3, 2]), ErrorKind::Range, &["a multiple of 4"]);
+    });
+}
+
+#[test]
+fn an_image_over_a_buffer_may_be_dropped_before_its_launch_runs() {
+    // glibc then overwrites all that is freed.
+    let child = Child::new().env("MALLOC_PERTURB_", "165");
+    child.env("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0").run(|| {
+        Layer::watch(|layer| {
+            let ctx = Context::new().unwrap();
+            let (queue, program) = (ctx.queue().unwrap(), ctx.build(SOURCE).unwrap());
+            let (mut buffer, mut out) = (queue.upload(&ramp(6)).unwrap(), queue.zeros(1).unwrap());
+            let image = queue.image().over(&mut buffer, [6]).unwrap();
+            layer.hold_until_flush();
+            // SAFETY: one work item reads inside the image, and writes one element.
+            unsafe { queue.launch(&program.kernel("texel").unwrap(), 1, (&image, &mut out)) }
+                .unwrap();
+            drop(image);
+            assert_eq!(queue.download::<u32>(&out).unwrap(), [4]);
+        });
     });
 }

@@ -7,7 +7,7 @@ use cl_tests::{Driver, refused};
 use super::ramp;
 
 /// One source for all, so that drivers with a cache compile it once.
-const SOURCE: &str = "
+pub(super) const SOURCE: &str = "
     kernel void turn(read_only image2d_t from, write_only image2d_t to) {
         int2 at = (int2)(get_global_id(0), get_global_id(1));
         write_imageui(to, at.yx, read_imageui(from, at));
