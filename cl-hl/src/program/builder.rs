@@ -1,6 +1,7 @@
 use super::built::Program;
 use super::facts::Facts;
 use super::link::CompiledObject;
+use super::options::check_options;
 use super::saved::build_through_cache;
 use super::source::{File, Inputs, is_identifier};
 use super::unit::Recipe;
@@ -155,16 +156,13 @@ impl<'ctx> ProgramBuilder<'ctx> {
         let source =
             Inputs { sources, headers, include_dirs: self.include_dirs.clone() }.expand()?;
 
+        check_options(&self.options.join(" "))?;
         let mut options = vec![KEEP_ARGUMENT_INFO.to_owned()];
         for folder in &source.folders_for_driver {
             options.push(include_option(folder)?);
         }
         options.extend_from_slice(&self.options);
-        let options = options.join(" ");
-        if options.contains('\0') {
-            return Err(error!(Build, "the options {options:?} contain a NUL character"));
-        }
-        Ok(Recipe { source, options })
+        Ok(Recipe { source, options: options.join(" ") })
     }
 }
 

@@ -3,6 +3,7 @@
 use super::built::{Program, ProgramCore};
 use super::facts::Facts;
 use super::log::{build_error, read_logs};
+use super::options::check_options;
 use super::source::File;
 use super::unit::{Form, Made, Recipe, Unit, with_fillers};
 use crate::context::Context;
@@ -11,6 +12,7 @@ use crate::diagnostic::BuildLog;
 use crate::engine::Held;
 use crate::error::{ErrorKind, Result};
 use parking_lot::Mutex;
+use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -119,11 +121,22 @@ impl<'ctx> Linker<'ctx> {
         if self.inputs.is_empty() {
             return Err(error!(Build, "there is nothing to link; add an object with `input`"));
         }
+        let mut holders = HashMap::new();
         for (index, input) in self.inputs.iter().enumerate() {
             self.ctx.check_owns(input.ctx, &format!("input {index} of the link"))?;
+            // rusticl hangs on an object that comes twice, and Oclgrind ends the process.
+            let mut units = input.units.iter().map(Arc::as_ptr);
+            if let Some(earlier) = units.find_map(|unit| holders.insert(unit, index)) {
+                return Err(error!(
+                    Build,
+                    "inputs {earlier} and {index} of the link hold the same compiled object; give it once"
+                ));
+            }
         }
+        let options = self.options.join(" ");
+        check_options(&options)?;
         let handles: Vec<_> = self.inputs.iter().map(CompiledObject::as_core).collect();
-        let (program, mut logs) = link(&handles, &self.options.join(" "))?;
+        let (program, mut logs) = link(&handles, &options)?;
         for input in self.inputs.iter().rev() {
             for (log, earlier) in logs.iter_mut().zip(&input.logs) {
                 log.text.insert_str(0, &earlier.text);

@@ -1,5 +1,6 @@
 //! From a driver's build log to diagnostics on the user's own lines.
 
+use super::advice::advice;
 use super::source::Snapshot;
 use crate::context::Context;
 use crate::diagnostic::{BuildLog, Diagnostic, Severity};
@@ -59,7 +60,10 @@ pub(super) fn build_error(cause: cl_core::Error, options: &str, logs: Vec<BuildL
     }
     // Devices that say the same are named together.
     let mut said: Vec<(String, Vec<&str>)> = Vec::new();
-    for log in &logs {
+    // A driver may stop at the first device, and leave the others' logs empty.
+    let has_text = |log: &BuildLog| !log.text.trim().is_empty();
+    let all_are_silent = !logs.iter().any(has_text);
+    for log in logs.iter().filter(|log| all_are_silent || has_text(log)) {
         let text = log.to_string();
         match said.iter_mut().find(|(earlier, _)| *earlier == text) {
             Some((_, devices)) => devices.push(&log.device),
@@ -67,8 +71,12 @@ pub(super) fn build_error(cause: cl_core::Error, options: &str, logs: Vec<BuildL
         }
     }
     parts.extend(said.iter().map(|(text, devices)| {
-        format!("the program does not build for {}:\n{text}", devices.join(" and "))
+        let colon = if text.is_empty() { "" } else { ":\n" };
+        format!("the program does not build for {}{colon}{text}", devices.join(" and "))
     }));
+    // Later errors often follow from the first.
+    let help = logs.iter().flat_map(|log| &log.diagnostics).find_map(advice);
+    parts.extend(help.map(|help| format!("help: {help}")));
     if !logs.iter().any(BuildLog::has_errors) {
         parts.push(format!("({cause}, with the options `{options}`)"));
     }

@@ -1,5 +1,6 @@
 //! From source to kernels with signatures.
 
+mod advice;
 mod binaries;
 mod builder;
 mod built;
@@ -9,6 +10,7 @@ mod groups;
 mod kernel;
 mod link;
 mod log;
+mod options;
 mod probe;
 mod saved;
 mod signature;

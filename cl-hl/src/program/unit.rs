@@ -3,6 +3,7 @@
 
 use super::facts::Facts;
 use super::log::{build_error, read_logs};
+use super::options::check_options;
 use super::source::Snapshot;
 use crate::context::Context;
 use crate::diagnostic::BuildLog;
@@ -132,6 +133,7 @@ pub(super) fn build_without_source(
     program: Held<cl_core::Program>,
     options: &str,
 ) -> Result<Made> {
+    check_options(options)?;
     let built = program.build(&[], options);
     let logs = read_logs(ctx, &program, None);
     match built {

@@ -61,6 +61,10 @@ fn mistakes_in_compiling_and_linking_name_their_cause() {
     refused(ctx.link(&[]), ErrorKind::Build, &["nothing to link"]);
     let twice = compile(&ctx, "twice.cl", "uint twice(uint x) { return 2 * x; }").unwrap();
     refused(other.link(&[&twice]), ErrorKind::ForeignContext, &["input 0"]);
+    refused(ctx.link(&[&twice, &twice]), ErrorKind::Build, &["inputs 0 and 1", "same"]);
+    let library = ctx.linker().input(&twice).library().unwrap();
+    refused(ctx.link(&[&library, &twice]), ErrorKind::Build, &["inputs 0 and 1", "same"]);
+    refused(ctx.linker().input(&twice).option("-I").link(), ErrorKind::Build, &["no value"]);
 }
 
 #[test]

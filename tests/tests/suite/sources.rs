@@ -3,7 +3,7 @@
 use std::fs;
 
 use cl_hl::ErrorKind::{Build, Io};
-use cl_hl::{Context, Program, Result, Severity};
+use cl_hl::{ClType, Context, Program, Result, Severity};
 use cl_tests::{known_faults, refused};
 
 /// What the program's kernel `k(global int *)` stores.
@@ -48,6 +48,8 @@ fn unreadable_sources_name_their_cause() -> Result<()> {
     refused(ctx.program().file(folder.path()).build(), Io, &["reading"]);
     fs::write(&path, utf16("kernel void k() {}", u16::to_le_bytes))?;
     refused(build(), Build, &["k.cl:1:2", "NUL", "UTF-16"]);
+    fs::write(&path, b"// Shift JIS: \x90\xab\x94\x5c\r\nkernel void k() {}")?;
+    refused(build(), Build, &["k.cl:1:", "save the file as UTF-8"]);
     refused(ctx.build("kernel void k() {}\n // \0"), Build, &["<source>:2:5", "NUL"]);
     refused(
         ctx.program().source("a.cl", "int x; /* open").source("b.cl", "*/").build(),
@@ -201,5 +203,53 @@ fn a_computed_include_is_found_in_the_include_folders() -> Result<()> {
     let source = "#include CHOSEN\nkernel void k(global int *o) { *o = VALUE; }";
     let builder = ctx.program().include_dir(folder.path()).define("CHOSEN", "\"chosen.h\"");
     assert_eq!(answer(&builder.source("k.cl", source).build()?)?, 12);
+    Ok(())
+}
+
+#[test]
+fn an_error_that_the_builder_can_cure_says_how() -> Result<()> {
+    #[derive(Clone, Copy, ClType)]
+    #[repr(C)]
+    struct Particle {
+        mass: f32,
+    }
+    let ctx = Context::new()?;
+    for (source, help) in [
+        ("kernel void k(global Particle *p) {}", "`.declare::<Particle>()`"),
+        ("kernel void k(global struct Particle *p) { p->mass = 1; }", "`.declare::<Particle>()`"),
+        ("kernel void k(global int *p) { *p = TILE; }", "`.define(\"TILE\", value)`"),
+        ("#include \"tile.h\"", "`tile.h` with `include_dir` or `header`"),
+        ("kernel void k(image2d_t a) { write_imagef(a, (int2)0, (float4)0); }", "`write_only`"),
+    ] {
+        refused(ctx.program().source("k.cl", source).build(), Build, &["\nhelp: ", help]);
+    }
+    let pipe = ctx.program().source("k.cl", "kernel void k(write_only pipe int p) {}");
+    refused(pipe.option("-cl-std=CL1.2").build(), Build, &["-cl-std=CL2.0"]);
+    let both = ctx
+        .program()
+        .declare::<Particle>()
+        .source("k.cl", "typedef struct { float mass; } Particle;");
+    refused(both.build(), Build, &["remove that or the source's `Particle`"]);
+    refused(ctx.program().source("kernel void k() {}", "k.cl").build(), Build, &["the name first"]);
+    let typo = refused(ctx.build("kernel void k(global flaot *p) {}"), Build, &["flaot"]);
+    assert!(!typo.to_string().contains("help"), "{typo}");
+    Ok(())
+}
+
+#[test]
+fn options_that_crash_drivers_are_refused() -> Result<()> {
+    let ctx = Context::new()?;
+    let program = || ctx.program().source("k.cl", "kernel void k(global int *o) { *o = N; }");
+    for (options, fact) in [
+        ("-D", "`-D` in the options `-D` has no value"),
+        ("-I  -w", "`-I` in the options"),
+        ("-I /my kernels", "`kernels` in the options"),
+        ("-DN=1 + 2", "`+` in the options"),
+        ("cl-mad-enable", "does not start with `-`"),
+        ("-cl-mad-enable cl-finite-math-only", "`cl-finite-math-only` in the options"),
+    ] {
+        refused(program().option(options).build(), Build, &[fact]);
+    }
+    assert_eq!(answer(&program().option("-D").option("N=7").build()?)?, 7);
     Ok(())
 }

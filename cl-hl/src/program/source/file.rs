@@ -28,6 +28,11 @@ impl File {
         let name = path.display().to_string();
         check_size(&name, bytes.len())?;
         let file = Self::new(&name, &encoding_rs::UTF_8.decode(&bytes).0)?;
+        // In Shift JIS and Big5 a character may end in the byte of a backslash. At the end of a
+        // comment, that would silently take the next line with it.
+        if let Some(line) = file.lines.iter().position(|text| text.ends_with("\u{fffd}\\")) {
+            return Err(file.refuse(line, file.lines[line].len() - 1, "the line ends in a character that is not UTF-8 and reads as a backslash; save the file as UTF-8"));
+        }
         Ok(Self { folder: path.parent().map(Path::to_owned), ..file })
     }
 
