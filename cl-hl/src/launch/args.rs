@@ -54,6 +54,14 @@ pub trait Push: Send + Sync {
     }
 }
 
+/// Any tuple is a list, whatever it holds. So only one impl can apply to it, and the compiler goes
+/// on to name the element that is no argument.
+pub trait AsList {
+    type List;
+
+    fn as_list(&self) -> &Self::List;
+}
+
 pub trait PushAll {
     fn push_all<'a>(&'a self, values: &mut Values<'a>);
 
@@ -85,18 +93,21 @@ pub trait PushAll {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a kernel argument",
     label = "not an argument",
-    note = "pass numbers and `ClType` structs by value, and buffers as `&buffer` or `&mut buffer`; host data must be uploaded first"
+    note = "pass numbers and `ClType` structs by value, and buffers as `&buffer` or `&mut buffer`",
+    note = "upload a slice or `Vec` first, and pass a `bool` as an integer"
 )]
 pub trait Arg: Push {}
 
 /// All arguments of a launch: one [`Arg`], a tuple of up to 32, or an [`ArgList`].
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be the arguments of a kernel",
-    label = "one of these is not an argument",
-    note = "give a tuple with numbers and `ClType` structs by value, and buffers as `&buffer` or `&mut buffer`",
+    label = "neither an argument nor a tuple of up to 32",
+    note = "pass numbers and `ClType` structs by value, and buffers as `&buffer` or `&mut buffer`",
     note = "upload a slice or `Vec` first, and pass a `bool` as an integer"
 )]
-pub trait Args: PushAll {}
+pub trait Args: AsList<List: PushAll> {}
+
+impl<A: AsList> Args for A where A::List: PushAll {}
 
 /// Local memory for each work-group, as an argument for a `local` pointer.
 #[derive(Clone, Copy, Debug)]
@@ -157,6 +168,7 @@ impl fmt::Debug for ArgList<'_> {
 /// Implements [`Arg`] from an expression that gives its one [`Value`].
 macro_rules! args {
     ($(<$($T:ident)?> $type:ty, |$arg:ident| $value:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
         impl<$($T: ClType)?> Arg for $type {}
 
         impl<$($T: ClType)?> Push for $type {
@@ -212,23 +224,44 @@ impl<T: ClType> Push for WithOffset<'_, T> {
 }
 
 #[diagnostic::do_not_recommend]
-impl<A: Arg> Args for A {}
+impl<A: Arg> AsList for A {
+    type List = [A; 1];
 
-impl<A: Arg> PushAll for A {
+    #[inline(always)]
+    fn as_list(&self) -> &[A; 1] {
+        std::array::from_ref(self)
+    }
+}
+
+impl<A: Arg> PushAll for [A; 1] {
     #[inline]
     fn push_all<'a>(&'a self, values: &mut Values<'a>) {
-        self.push(values);
+        self[0].push(values);
     }
 
     #[inline(always)]
     fn repeat_all(&self, repeat: &mut Repeat<'_>) -> Option<()> {
-        self.repeat(repeat)
+        self[0].repeat(repeat)
     }
+}
+
+macro_rules! is_a_list {
+    (<$($A:ident),*> $list:ty) => {
+        #[diagnostic::do_not_recommend]
+        impl<$($A),*> AsList for $list {
+            type List = Self;
+
+            #[inline(always)]
+            fn as_list(&self) -> &Self {
+                self
+            }
+        }
+    };
 }
 
 macro_rules! lists {
     ($($list:ty),*) => {$(
-        impl Args for $list {}
+        is_a_list!(<> $list);
 
         impl PushAll for $list {
             fn push_all<'a>(&'a self, values: &mut Values<'a>) {
@@ -242,8 +275,7 @@ lists!(ArgList<'_>, &ArgList<'_>);
 
 macro_rules! tuples {
     ($($A:ident)*) => {
-        #[diagnostic::do_not_recommend]
-        impl<$($A: Arg),*> Args for ($($A,)*) {}
+        is_a_list!(<$($A),*> ($($A,)*));
 
         impl<$($A: Arg),*> PushAll for ($($A,)*) {
             #[inline]

@@ -3,7 +3,7 @@
 //! It is compiled for each type of argument list, so no branch on the kind of argument is left at
 //! run time. It refuses nothing: whatever it does not recognise takes the full checks.
 
-use super::args::{Args, Value};
+use super::args::{Args, PushAll, Value};
 use super::grid::Grid;
 use super::run::set_size;
 use crate::context::Context;
@@ -127,7 +127,7 @@ impl Queue<'_> {
         let fits = kernel.core.launching.lock();
         let run = self.lane.open_run()?;
         let mut repeat = Repeat { ctx, handle, run: &run, fits: fits.iter(), index: 0 };
-        args.repeat_all(&mut repeat)?;
+        args.as_list().repeat_all(&mut repeat)?;
         if repeat.fits.len() > 0 {
             return None;
         }

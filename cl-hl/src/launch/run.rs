@@ -1,4 +1,4 @@
-use super::args::{Args, INLINE, Value, Values};
+use super::args::{Args, INLINE, PushAll, Value, Values};
 use super::check::Slot;
 use super::grid::{Bounds, Grid, IntoGrid, Plan};
 use super::guards::check_guards;
@@ -69,7 +69,7 @@ impl Queue<'_> {
             return outcome;
         }
         let mut values = Values::new();
-        args.push_all(&mut values);
+        args.as_list().push_all(&mut values);
         // SAFETY: by the caller's promise.
         unsafe { self.launch_values(kernel, &grid, &mut values) }
     }
@@ -88,9 +88,12 @@ impl Queue<'_> {
         let expected = core.signature.parameters().len();
         let direct = count_direct(values);
         if direct != expected {
+            let is_misplaced = values[..direct].iter().any(|v| matches!(v, Value::Indirect(_)));
+            let advice =
+                if is_misplaced { "; put `Indirect` after the other arguments" } else { "" };
             return Err(error!(
                 Argument,
-                "kernel `{}` takes {expected} arguments, but got {direct}: {}",
+                "kernel `{}` takes {expected} arguments, but got {direct}: {}{advice}",
                 core.name,
                 core.signature
             ));

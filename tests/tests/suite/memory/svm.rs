@@ -153,6 +153,7 @@ fn mistakes_with_shared_memory_are_refused() -> Result<()> {
         argument(queue.launch(&widen, 1, x.slice(1..5)?), &["element 1", "multiple of 4"]);
         argument(queue.launch(&add, 1, (&mut x, Indirect(&y))), &["takes 2", "got 1"]);
         argument(queue.launch(&add, 1, (Indirect(&mut x), &y)), &["after the other"]);
+        argument(queue.launch(&add, 1, (&mut x, Indirect(&y), &y)), &["after the other"]);
         [
             queue.launch(&add, 1, (&mut x, &theirs)),
             queue.launch(&add, 1, (&mut x, &y, Indirect(&theirs))),
