@@ -16,6 +16,10 @@ pub trait Element: ClType + Typed {
 }
 
 /// What an expression computes with: an integer of 8 to 64 bits, `f32` or `f64`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a number that operations compute with",
+    note = "use an integer of 8 to 64 bits, f32 or f64; turn a condition into one with `cast` or `select`"
+)]
 pub trait Number: ClType + Debug + Typed + IntoConstant {}
 
 /// `f32` or `f64`.

@@ -84,7 +84,7 @@ fn store<E: Element>(queue: &Queue<'_>, out: ViewMut<'_, E>, bound: &Bound<'_>) 
     let recipe = Assign { formula: bound.formula.clone(), out: E::TYPE, tile };
     // SAFETY: all arrays have `len` elements. An input that overlaps `out` is `out` itself, and each
     // of its elements is read by just the work-item that then writes it.
-    unsafe { run(queue, &recipe, "assign", tile.count(len), args) }
+    unsafe { run(queue, &recipe, "ops_assign", tile.count(len), args) }
 }
 
 /// Defines `OUT` and `STORE` for a destination of this type.
@@ -102,7 +102,7 @@ struct Assign {
 }
 
 impl Recipe for Assign {
-    const KERNELS: &'static [&'static str] = &["assign"];
+    const KERNELS: &'static [&'static str] = &["ops_assign"];
 
     fn tile(&self) -> Tile {
         self.tile

@@ -88,7 +88,7 @@ fn multiply<T: MatrixElement>(
         let args = (to.with_offset(), a.with_offset(), b.with_offset(), m, k, n, span);
         // SAFETY: the lengths of `a` and `b` are checked above, `to` is m x n for each slice, and
         // there is a group for each tile of those.
-        unsafe { run(queue, &recipe, "matmul", recipe.tiles([m, n]) * slices, args) }
+        unsafe { run(queue, &recipe, "ops_matmul", recipe.tiles([m, n]) * slices, args) }
     };
     if slices == 1 {
         return product(out);
@@ -102,7 +102,7 @@ fn multiply<T: MatrixElement>(
         run(
             queue,
             &recipe,
-            "add_slices",
+            "ops_add_slices",
             recipe.tile().count(len),
             (out.with_offset(), &partial, len, slices),
         )
@@ -174,7 +174,7 @@ impl Matmul {
 }
 
 impl Recipe for Matmul {
-    const KERNELS: &'static [&'static str] = &["matmul", "add_slices"];
+    const KERNELS: &'static [&'static str] = &["ops_matmul", "ops_add_slices"];
 
     fn tile(&self) -> Tile {
         let group = match self.inner {

@@ -14,6 +14,7 @@ const MAX_KEPT: usize = 512;
 
 /// Everything that decides the source of a program.
 pub(super) trait Recipe: Clone + Eq + Hash + Send + Sync + 'static {
+    /// They start with `ops_`, so that a profile does not add them up with the user's own.
     const KERNELS: &'static [&'static str];
 
     fn tile(&self) -> Tile;

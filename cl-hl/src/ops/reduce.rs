@@ -83,7 +83,7 @@ pub(super) fn fold_tiles<'ctx, T: Number>(
     bound.push_to(&mut args);
     let recipe = Reduce { formula: bound.formula.clone(), value: T::TYPE, fold, tile };
     // SAFETY: the inputs have `len` elements, and `out` has one for each group.
-    unsafe { run(queue, &recipe, "reduce", tile.count(len), args) }?;
+    unsafe { run(queue, &recipe, "ops_reduce", tile.count(len), args) }?;
     Ok(out)
 }
 
@@ -103,7 +103,7 @@ struct Reduce {
 }
 
 impl Recipe for Reduce {
-    const KERNELS: &'static [&'static str] = &["reduce"];
+    const KERNELS: &'static [&'static str] = &["ops_reduce"];
 
     fn tile(&self) -> Tile {
         self.tile

@@ -78,7 +78,7 @@ pub(super) fn scan<E: Element>(
     let recipe = Scan { formula: bound.formula.clone(), out: E::TYPE, ends, tile };
     // SAFETY: `out` and the inputs have `len` elements and do not overlap, and `carries` has one
     // for each group.
-    unsafe { run(queue, &recipe, "scan", tiles, args) }
+    unsafe { run(queue, &recipe, "ops_scan", tiles, args) }
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -90,7 +90,7 @@ struct Scan {
 }
 
 impl Recipe for Scan {
-    const KERNELS: &'static [&'static str] = &["scan"];
+    const KERNELS: &'static [&'static str] = &["ops_scan"];
 
     fn tile(&self) -> Tile {
         self.tile

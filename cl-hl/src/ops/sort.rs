@@ -114,7 +114,7 @@ fn radix_sort<K: Key, V: ClType>(
     for shift in (0..8 * size_of::<K>() as u32).step_by(8) {
         let args = (&mut counts, from.0.as_view().with_offset(), len as u64, shift);
         // SAFETY: there are `len` keys, and a count for each digit and group.
-        unsafe { run(queue, &recipe, "count_digits", tiles, args) }?;
+        unsafe { run(queue, &recipe, "ops_count_digits", tiles, args) }?;
         scan(queue, starts.as_view_mut(), &(&counts).into_expr(), Ends::Before)?;
 
         let mut args = ArgList::new();
@@ -125,7 +125,7 @@ fn radix_sort<K: Key, V: ClType>(
         }
         // SAFETY: keys and values have `len` elements on both sides. `starts` was counted from
         // these very keys, which are borrowed exclusively, so each of `len` places is written once.
-        unsafe { run(queue, &recipe, "scatter", tiles, args) }?;
+        unsafe { run(queue, &recipe, "ops_scatter", tiles, args) }?;
         swap(&mut from, &mut to);
     }
     Ok(())
@@ -139,7 +139,7 @@ struct Sort {
 }
 
 impl Recipe for Sort {
-    const KERNELS: &'static [&'static str] = &["count_digits", "scatter"];
+    const KERNELS: &'static [&'static str] = &["ops_count_digits", "ops_scatter"];
 
     /// On a GPU, as many keys as local memory holds: their runs of one digit are what is written at once.
     fn tile(&self) -> Tile {

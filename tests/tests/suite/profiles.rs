@@ -43,6 +43,18 @@ fn it_lists_commands_with_their_names_bytes_and_times() {
 }
 
 #[test]
+fn an_operation_is_kept_apart_from_a_kernel_of_its_name() {
+    let ctx = Context::new().unwrap();
+    let queue = profiling(&ctx, "main");
+    let mut x = queue.zeros::<i32>(1).unwrap();
+    let mine = ctx.build("kernel void assign() {}").unwrap().kernel("assign").unwrap();
+    // SAFETY: the kernel does nothing.
+    unsafe { queue.launch(&mine, 1, ()) }.unwrap();
+    cl_hl::ops::assign(&queue, &mut x, 1).unwrap();
+    assert_eq!(listed(&queue.profile().unwrap()), [("fill", 4), ("assign", 0), ("ops_assign", 0)]);
+}
+
+#[test]
 fn a_staged_transfer_is_one_command_with_all_its_time() {
     with_layer(|layer| {
         let ctx = Context::builder().staging(Staging::Always).build().unwrap();

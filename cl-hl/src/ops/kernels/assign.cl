@@ -1,6 +1,6 @@
 // out[i] = VALUE(i). Needs an expression, OUT and STORE(value, index, pointer).
 
-KERNEL assign(global OUT *out, ulong out_at, ulong n PARAMETERS) {
+KERNEL ops_assign(global OUT *out, ulong out_at, ulong n PARAMETERS) {
     const ulong first = get_group_id(0) * (ulong)TILE;
     const uint id = get_local_id(0);
     out += out_at + first;

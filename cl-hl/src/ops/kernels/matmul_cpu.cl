@@ -5,7 +5,7 @@
 #define VECTOR JOIN(SUM, LANES)
 #define VECTORS (COLUMNS / LANES)
 
-KERNEL matmul(MATMUL_PARAMETERS) {
+KERNEL ops_matmul(MATMUL_PARAMETERS) {
     const Part part = MY_PART();
     const size_t top = part.top, left = part.left;
     const size_t rows = clip(top, ROWS, m), columns = clip(left, COLUMNS, n);

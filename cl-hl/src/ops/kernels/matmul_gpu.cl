@@ -80,7 +80,7 @@ INLINE void take(SUM *to, local const QUAD *from, int count, int stride) {
     }
 }
 
-KERNEL matmul(MATMUL_PARAMETERS) {
+KERNEL ops_matmul(MATMUL_PARAMETERS) {
     local Slabs slabs[2];
     const Part part = MY_PART();
     const uint block = get_local_id(0) / 32, lane = get_local_id(0) % 32;

@@ -1,6 +1,6 @@
 // c = a b, row-major, with a of m x k and b of k x n elements of type T. A group makes one tile of
 // ROWS x COLUMNS. A long k is cut into slices of `span`; each slice then makes a whole m x n
-// matrix of its own, and `add_slices` adds those up.
+// matrix of its own, and `ops_add_slices` adds those up.
 
 #define SUM WRAPPING(T)
 
@@ -30,7 +30,7 @@ INLINE Part my_part(MATMUL_PARAMETERS) {
 
 #define MY_PART() my_part(c, c_at, a, a_at, b, b_at, m, k, n, span)
 
-KERNEL add_slices(global T *c, ulong c_at, global const T *slices, ulong size, uint count) {
+KERNEL ops_add_slices(global T *c, ulong c_at, global const T *slices, ulong size, uint count) {
     const size_t i = get_global_id(0);
     if (i < size) {
         SUM sum = 0;

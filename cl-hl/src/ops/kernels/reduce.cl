@@ -5,7 +5,7 @@
 
 #if GROUP > 1
 
-KERNEL reduce(global T *out, ulong n PARAMETERS) {
+KERNEL ops_reduce(global T *out, ulong n PARAMETERS) {
     local T shared[GROUP];
     const ulong first = get_group_id(0) * (ulong)TILE;
     const uint id = get_local_id(0);
@@ -34,7 +34,7 @@ KERNEL reduce(global T *out, ulong n PARAMETERS) {
 #else
 
 // Folding an array onto its first quarter keeps the tree and still vectorises. TILE is a power of 4.
-KERNEL reduce(global T *out, ulong n PARAMETERS) {
+KERNEL ops_reduce(global T *out, ulong n PARAMETERS) {
     const ulong first = get_group_id(0) * (ulong)TILE;
     T values[TILE];
     const size_t count = clip(first, TILE, n);

@@ -3,7 +3,7 @@
 
 #if GROUP > 1
 
-KERNEL scan(global OUT *out, ulong out_at, global const T *carries, ulong n PARAMETERS) {
+KERNEL ops_scan(global OUT *out, ulong out_at, global const T *carries, ulong n PARAMETERS) {
     local SUM staged[PADDED(TILE)];
     local SUM scratch[SCAN_SCRATCH];
     // Backwards, because the pass that summed the tiles left the last ones in the cache.
@@ -46,7 +46,7 @@ KERNEL scan(global OUT *out, ulong out_at, global const T *carries, ulong n PARA
 // Short runs keep rounding errors small and let the processor overlap their additions.
 #define RUN 32
 
-KERNEL scan(global OUT *out, ulong out_at, global const T *carries, ulong n PARAMETERS) {
+KERNEL ops_scan(global OUT *out, ulong out_at, global const T *carries, ulong n PARAMETERS) {
     const size_t tile = get_group_id(0);
     const ulong first = tile * (ulong)TILE;
     const size_t count = clip(first, TILE, n);

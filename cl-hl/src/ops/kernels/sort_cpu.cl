@@ -1,6 +1,6 @@
 // A counting sort of one tile on one core.
 
-KERNEL count_digits(COUNT_PARAMETERS) {
+KERNEL ops_count_digits(COUNT_PARAMETERS) {
     const ulong first = get_group_id(0) * (ulong)TILE;
     global const KEY *keys = (global const KEY *)key_bits + keys_at + first;
     const uint count = clip(first, TILE, n);
@@ -12,7 +12,7 @@ KERNEL count_digits(COUNT_PARAMETERS) {
     }
 }
 
-KERNEL scatter(SCATTER_PARAMETERS) {
+KERNEL ops_scatter(SCATTER_PARAMETERS) {
     const ulong first = get_group_id(0) * (ulong)TILE;
     global const KEY *keys = (global const KEY *)key_bits + keys_at + first;
     global KEY *keys_out = (global KEY *)key_bits_out + keys_out_at;

@@ -3,7 +3,7 @@
 
 #define TEAMS (GROUP / 32)
 
-KERNEL count_digits(COUNT_PARAMETERS) {
+KERNEL ops_count_digits(COUNT_PARAMETERS) {
     local uint seen[DIGITS];
     const ulong first = get_group_id(0) * (ulong)TILE;
     const uint id = get_local_id(0), count = clip(first, TILE, n);
@@ -69,7 +69,7 @@ INLINE uint rank_in_team(uint digit, local ushort *seen, local uint *holders) {
     return rank;
 }
 
-KERNEL scatter(SCATTER_PARAMETERS) {
+KERNEL ops_scatter(SCATTER_PARAMETERS) {
     local ushort seen[TEAMS][DIGITS];
     local uint moved_by[DIGITS];
     local uint scratch[SCAN_SCRATCH];

@@ -1,5 +1,5 @@
-// One pass of a radix sort orders the keys by the byte at `shift`, stably. `count_digits` fills
-// counts[digit][tile], the host scans that, and `scatter` moves each key to its place.
+// One pass of a radix sort orders the keys by the byte at `shift`, stably. `ops_count_digits` fills
+// counts[digit][tile], the host scans that, and `ops_scatter` moves each key to its place.
 // The host defines:
 //   KEY            the unsigned integer as wide as a key
 //   SIGNED, FLOAT  how to read its bits
