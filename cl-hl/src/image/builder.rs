@@ -204,6 +204,12 @@ fn row_pitch<const N: usize>(
     if pitch >= width && len.is_multiple_of(height) && pitch.is_multiple_of(alignment) {
         return Ok(pitch);
     }
+    if kind == ImageKind::D1Buffer {
+        return Err(error!(
+            Range,
+            "an image of size {size:?} does not fit in a buffer of {len} elements"
+        ));
+    }
     let least = width.next_multiple_of(alignment);
     Err(error!(
         Range,

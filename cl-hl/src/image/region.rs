@@ -66,6 +66,12 @@ pub(super) fn check_len<const N: usize>(
 ) -> Result<()> {
     let pixels = match Cuboid::whole(size).len() {
         Some(pixels) if pixels == len => return Ok(()),
+        Some(pixels) if (2..=4).any(|channels| pixels.checked_mul(channels) == Some(len)) => {
+            return Err(error!(
+                Range,
+                "{verb}: the size {size:?} has {pixels} pixels, but the {other} has {len}; if those are channels, make each element a whole pixel of 1, 2 or 4, such as `[u8; 4]` from `bytes.as_chunks::<4>().0`"
+            ));
+        }
         Some(pixels) => pixels.to_string(),
         None => "too many".to_owned(),
     };

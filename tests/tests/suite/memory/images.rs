@@ -247,6 +247,7 @@ fn a_short_slice_or_a_region_outside_is_refused() -> Result<()> {
     refused(queue.read_image(&image, &mut short), ErrorKind::Range, &facts);
     refused(queue.write_image(&mut image, &short), ErrorKind::Range, &facts);
     refused(queue.image().upload([7, 5], &short), ErrorKind::Range, &facts);
+    refused(queue.image().upload([7, 5], &[0u8; 140]), ErrorKind::Range, &["140", "`[u8; 4]`"]);
     let mut buffer = queue.upload(&short)?;
     refused(queue.copy_image_to_buffer(&mut buffer, &image), ErrorKind::Range, &facts);
     refused(queue.copy_buffer_to_image(&mut image, &buffer), ErrorKind::Range, &facts);
