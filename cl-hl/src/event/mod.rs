@@ -95,9 +95,8 @@ impl<'ctx> Event<'ctx> {
     /// [`profiling`](crate::QueueBuilder::profiling).
     #[doc(alias = "clGetEventProfilingInfo")]
     pub fn duration(&self) -> Result<Duration> {
-        self.wait()?;
-        let mut total = Duration::ZERO;
-        for part in self.parts.as_deref().unwrap_or(std::slice::from_ref(&self.stamp)) {
+        let parts = self.parts.as_deref().unwrap_or(std::slice::from_ref(&self.stamp));
+        for part in parts {
             // Some drivers answer for any queue, with made-up times.
             let properties =
                 part.lane().map(|lane| lane.core.info(info::queue::PROPERTIES)).transpose()?;
@@ -107,6 +106,10 @@ impl<'ctx> Event<'ctx> {
                     "this event has no times; make its queue with `queue_builder().profiling(true)`"
                 ));
             }
+        }
+        self.wait()?;
+        let mut total = Duration::ZERO;
+        for part in parts {
             let [_, start, end] = part.times()?;
             total = total.saturating_add(end.saturating_sub(start));
         }

@@ -7,7 +7,7 @@ use cl_hl::{
     Buffer, ClType, Context, Device, Error, ErrorKind, Event, Float3, Grid, Kernel, Local,
     Platform, Program, Queue, Result, Status, UserEvent, ops,
 };
-use cl_tests::block_on;
+use pollster::block_on;
 
 #[derive(Clone, Copy, ClType)]
 #[repr(C)]
@@ -109,13 +109,13 @@ fn waiting() -> Result<()> {
     let done: Event<'_> = queue.marker()?;
     other_queue.wait_for(&done)?;
     done.wait()?;
-    block_on(async { done.await }).0?;
+    block_on(async { done.await })?;
     let ((), copied) = queue.record(|q| q.copy(&mut y, &x))?;
     let _: Duration = copied.duration()?;
     let gate: UserEvent<'_> = ctx.user_event()?;
     queue.wait_for(gate.event())?;
     gate.complete()?;
-    let values: Vec<f32> = block_on(async { queue.download_async(&y)?.await }).0?;
+    let values: Vec<f32> = block_on(async { queue.download_async(&y)?.await })?;
     assert_eq!(values, [1.0, 2.0]);
 
     let (host, mut out) = (vec![3.0, 4.0], vec![0.0; 2]);

@@ -1,13 +1,16 @@
 //! Events, futures, callbacks and scopes.
 
+use std::future::poll_fn;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::pin::pin;
 use std::sync::mpsc::channel;
 use std::thread;
 use std::time::Duration;
 
 use cl_hl::ErrorKind::{ContextLost, Range, Unsupported};
 use cl_hl::{Context, Event, ExecutionStatus, Result};
-use cl_tests::{block_on, known_faults, refused};
+use cl_tests::{known_faults, refused};
+use pollster::block_on;
 
 const A_WHILE: Duration = Duration::from_millis(100);
 
@@ -49,6 +52,8 @@ fn record_times_just_its_commands() -> Result<()> {
         Unsupported,
         &["profiling(true)"],
     );
+    // Waiting first would never end.
+    refused(ctx.user_event()?.event().duration(), Unsupported, &["no times"]);
     Ok(())
 }
 
@@ -61,12 +66,16 @@ fn a_future_is_polled_only_when_it_can_finish() {
         let gate = ctx.user_event().unwrap();
         queue.wait_for(gate.event()).unwrap();
         let (download, marker) = (queue.download_async(&x).unwrap(), queue.marker().unwrap());
-        let (values, polls) = thread::scope(|s| {
+        let (mut both, mut polls) = (pin!(async { marker.await.and(download.await) }), 0);
+        let values = thread::scope(|s| {
             s.spawn(|| {
                 thread::sleep(A_WHILE);
                 gate.complete().unwrap();
             });
-            block_on(async { marker.await.and(download.await) })
+            block_on(poll_fn(|task| {
+                polls += 1;
+                both.as_mut().poll(task)
+            }))
         });
         assert_eq!(values.unwrap(), [1, 2, 3]);
         assert!(polls <= 3, "{polls} polls");
@@ -113,7 +122,7 @@ fn a_failed_user_event_reaches_whatever_waits_with_the_first_cause() -> Result<(
     // The second event still holds the queue; nothing may wait for it now.
     let cause = ["the camera is gone"];
     refused(receiver.recv().unwrap(), ContextLost, &cause);
-    refused(block_on(download).0, ContextLost, &cause);
+    refused(block_on(download), ContextLost, &cause);
     refused(queue.map(&mut x), ContextLost, &cause);
     second.fail("something else")?;
     refused(marker.wait(), ContextLost, &cause);

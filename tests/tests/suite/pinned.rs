@@ -1,7 +1,8 @@
 //! Pinned host memory in every kind of transfer.
 
 use cl_hl::{Context, Double16, ErrorKind};
-use cl_tests::{block_on, refused, with_layer};
+use cl_tests::{refused, with_layer};
+use pollster::block_on;
 
 use crate::scaffold::eventually;
 
@@ -24,7 +25,7 @@ fn futures_and_scopes_take_it() {
     let queue = ctx.queue().unwrap();
     let mut x =
         queue.upload_async(ctx.pinned_from_slice(&[1, 2, 3]).unwrap()).unwrap().wait().unwrap();
-    let mut host = block_on(queue.read_async(&x, ctx.pinned_zeros(3).unwrap()).unwrap()).0.unwrap();
+    let mut host = block_on(queue.read_async(&x, ctx.pinned_zeros(3).unwrap()).unwrap()).unwrap();
     host.reverse();
     let mut host = queue.write_async(&mut x, host).unwrap().wait().unwrap();
     ctx.scope(|scope| scope.read(&queue, &x.slice(..2)?, &mut host[1..])).unwrap();
