@@ -8,7 +8,7 @@
 //! | record that a driver fails a test | [`known_faults`] |
 //! | count, fail or falsify driver calls | [`with_layer`], [`layer`] |
 //! | count heap allocations | [`heap`] |
-//! | assert an error; run a future | [`refused`], [`block_on`] |
+//! | assert an error | [`refused`] |
 //!
 //! The binary `suite` runs once per driver, and needs neither cargo nor the source tree. The other
 //! test binaries need both, and run once.
@@ -22,7 +22,7 @@ pub mod layer;
 
 pub use child::{Child, Ending, Outcome, isolated};
 pub use driver::{Driver, with_two_devices};
-pub use expect::{block_on, refused};
+pub use expect::refused;
 pub use layer::{Layer, with_layer};
 
 /// Makes the code in the manual's pages into tests.
@@ -38,5 +38,7 @@ manual! {
     readme: "README.md",
     guide: "docs/guide.md",
     operations: "docs/operations.md",
+    memory: "docs/memory.md",
     programs: "docs/programs.md",
+    performance: "docs/performance.md",
 }

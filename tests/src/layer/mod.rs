@@ -34,7 +34,8 @@ static LAYER: LazyLock<Layer> = LazyLock::new(Layer::default);
 /// has not taken.
 #[track_caller]
 pub fn with_layer(body: impl FnOnce(&'static Layer)) {
-    crate::isolated(|| Layer::watch(body));
+    // What an earlier run left in the user's cache would change which calls are made.
+    crate::Child::new().env("CL_HL_CACHE_DIR", "").run(|| Layer::watch(body));
 }
 
 /// The process's fault layer.

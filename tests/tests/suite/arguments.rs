@@ -254,7 +254,8 @@ fn a_tuple_takes_32_arguments_and_a_list_more() -> Result<()> {
 fn kernels_stay_checked_beside_one_without_parameters() {
     with_layer(|layer| {
         let test = || -> Result<()> {
-            let ctx = Context::new()?;
+            let folder = tempfile::tempdir()?;
+            let ctx = Context::builder().cache_dir(folder.path().join("cache")).build()?;
             let queue = ctx.queue()?;
             let source = "kernel void none(void) {} kernel void set(global int *out) { *out = 4; }";
             layer.answer(
@@ -270,20 +271,23 @@ fn kernels_stay_checked_beside_one_without_parameters() {
                     call.forward()
                 }
             });
-            let program = ctx.build(source)?;
-            let (none, set) = (program.kernel("none")?, program.kernel("set")?);
-            assert_eq!(layer.calls("clBuildProgram"), 3);
-            assert_eq!(
-                [none.signature().to_string(), set.signature().to_string()],
-                ["none()", "set(global int *out)"]
-            );
-            let mut out = queue.zeros::<i32>(1)?;
-            // SAFETY: each launch is one work item that writes at most the one element.
-            unsafe {
-                queue.launch(&none, 1, ())?;
-                queue.launch(&set, 1, &mut out)?;
+            // The second comes from the cache.
+            for builds in [3, 4] {
+                let program = ctx.build(source)?;
+                let (none, set) = (program.kernel("none")?, program.kernel("set")?);
+                assert_eq!(layer.calls("clBuildProgram"), builds);
+                assert_eq!(
+                    [none.signature().to_string(), set.signature().to_string()],
+                    ["none()", "set(global int *out)"]
+                );
+                let mut out = queue.zeros::<i32>(1)?;
+                // SAFETY: each launch is one work item that writes at most the one element.
+                unsafe {
+                    queue.launch(&none, 1, ())?;
+                    queue.launch(&set, 1, &mut out)?;
+                }
+                assert_eq!(queue.download(&out)?, [4]);
             }
-            assert_eq!(queue.download(&out)?, [4]);
             Ok(())
         };
         test().unwrap();
