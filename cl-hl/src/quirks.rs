@@ -108,15 +108,13 @@ pub(crate) fn loop_limit(device_name: &str) -> Option<usize> {
     device_name.contains("llvmpipe").then_some(65_535)
 }
 
-/// The names of a built program's kernels, joined by semicolons. Asked for them when there are none,
-/// NVIDIA corrupts the heap and Intel refuses.
+/// The names of a built program's kernels, joined by semicolons. Intel refuses when there are none.
 pub(crate) fn kernel_names(program: &cl_core::Program) -> cl_core::Result<String> {
-    match program.info(info::program::NUM_KERNELS) {
-        Ok(0) => Ok(String::new()),
+    match program.info(info::program::KERNEL_NAMES) {
         Err(error) if error.status() == Some(Status::INVALID_PROGRAM_EXECUTABLE) => {
             Ok(String::new())
         }
-        count => count.and_then(|_| program.info(info::program::KERNEL_NAMES)),
+        names => names,
     }
 }
 

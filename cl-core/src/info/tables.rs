@@ -146,8 +146,6 @@ keys! {
         SOURCE = CL_PROGRAM_SOURCE: String, (1, 0);
         BINARY_SIZES = CL_PROGRAM_BINARY_SIZES: Vec<usize>, (1, 0);
         NUM_KERNELS = CL_PROGRAM_NUM_KERNELS: usize, (1, 2);
-        ///
-        /// Ask [`NUM_KERNELS`] first: NVIDIA's driver corrupts the heap when there are none.
         KERNEL_NAMES = CL_PROGRAM_KERNEL_NAMES: String, (1, 2);
         IL = CL_PROGRAM_IL: Vec<u8>, (2, 1);
         SCOPE_GLOBAL_CTORS_PRESENT = CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT: bool, (2, 2);

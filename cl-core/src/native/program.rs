@@ -2,7 +2,7 @@ use super::lists::{List, c_string, count, pointer, raw_devices, zeroed};
 use crate::callback::{give, on_destroyed};
 use crate::error::{created, require};
 use crate::{Cause, Context, Device, Error, Failure, Program, Result, Status, Version, info};
-use cl_sys::{CL_PROGRAM_BINARIES, CL_SUCCESS, cl_program};
+use cl_sys::{CL_PROGRAM_BINARIES, CL_PROGRAM_KERNEL_NAMES, CL_SUCCESS, cl_program};
 use parking_lot::{Mutex, MutexGuard};
 use std::ffi::{CString, c_char};
 use std::ptr::{self, null_mut};
@@ -158,10 +158,19 @@ impl Context {
 }
 
 impl Program {
-    query! {
-        /// Answers a query from [`info::program`].
-        #[doc(alias = "clGetProgramInfo")]
-        info(): Self = clGetProgramInfo()
+    /// Answers a query from [`info::program`].
+    #[doc(alias = "clGetProgramInfo")]
+    pub fn info<T>(&self, key: info::Key<Self, T>) -> Result<T> {
+        // SAFETY: the program is alive, and `ask` supplies room that matches the size.
+        unsafe {
+            key.ask(self.version(), |id, size, value, size_ret| {
+                // Asked for the names of no kernels, NVIDIA corrupts the heap.
+                if id == CL_PROGRAM_KERNEL_NAMES && self.info(info::program::NUM_KERNELS)? == 0 {
+                    return Ok(());
+                }
+                call!(self.version(), clGetProgramInfo(self.as_raw(), id, size, value, size_ret))
+            })
+        }
     }
 
     query! {

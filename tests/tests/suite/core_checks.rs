@@ -107,3 +107,14 @@ fn an_error_in_a_context_with_a_callback_is_returned() {
         assert!(messages.try_iter().all(|message| !message.is_empty()));
     });
 }
+
+#[test]
+fn the_names_of_no_kernels_are_never_asked_for() {
+    with_layer(|layer| {
+        let ctx = cl_hl::Context::new().unwrap();
+        let program = ctx.build("int one(void) { return 1; }").unwrap();
+        layer.answer("clGetProgramInfo", cl_sys::CL_PROGRAM_NUM_KERNELS, 0usize.to_ne_bytes());
+        layer.answer("clGetProgramInfo", cl_sys::CL_PROGRAM_KERNEL_NAMES, *b"garbage\0");
+        assert_eq!(program.as_core().info(info::program::KERNEL_NAMES).unwrap(), "");
+    });
+}

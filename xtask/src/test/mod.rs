@@ -125,6 +125,8 @@ struct Run<'a> {
 impl Run<'_> {
     fn tests(&mut self, target: &Target, program: &Program, mut command: Command) -> Result<()> {
         command.arg(self.filter).current_dir(&program.package);
+        // glibc then overwrites freed memory, so that a driver's use of it shows.
+        command.env("MALLOC_PERTURB_", "165");
         if target.0 == Some(Driver::Oclgrind) {
             // It is not thread-safe, and its reports must reach us from child processes too.
             command.arg("--test-threads=1").env("CL_TESTS_ECHO", "1");
