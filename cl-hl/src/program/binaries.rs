@@ -1,6 +1,7 @@
 //! The drivers' own binaries, unchecked. [`Program::save`] wraps them in a format that is checked.
 
 use super::built::{Program, ProgramCore};
+use super::saved::MAGIC;
 use super::unit::{Made, build_without_source};
 use crate::context::Context;
 use crate::device::Device;
@@ -48,6 +49,9 @@ impl Context {
         for (index, device) in self.devices().iter().enumerate() {
             let own: Vec<_> = binaries.iter().filter(|(owner, _)| *owner == device).collect();
             let got = match own[..] {
+                [(_, bytes)] if bytes.starts_with(&MAGIC) => {
+                    "a saved program, which goes to `load`".to_owned()
+                }
                 [(_, [_, ..])] => continue,
                 [_] => "an empty one".to_owned(),
                 _ => own.len().to_string(),

@@ -177,6 +177,8 @@ fn binaries_for_two_devices_are_saved_and_loaded() {
             refused(too_few, ErrorKind::Binary, &["device 0", "got 0"]);
             binaries[count - 1].1.clear();
             refused(ctx.load_binaries(&binaries), ErrorKind::Binary, &["device 0", "empty"]);
+            binaries[count - 1].1.clone_from(&saved);
+            refused(ctx.load_binaries(&binaries), ErrorKind::Binary, &["goes to `load`"]);
         }
     });
 }

@@ -9,7 +9,7 @@ use cl_core::{AccessQualifier, AddressSpace, TypeQualifier};
 use xxhash_rust::xxh3::xxh3_128;
 
 /// As in PNG, a transfer in text mode changes it.
-const MAGIC: [u8; 8] = *b"\x89CLHL\r\n\x1a";
+pub(in crate::program) const MAGIC: [u8; 8] = *b"\x89CLHL\r\n\x1a";
 pub(super) const VERSION: u32 = 1;
 /// The magic number, the version and the length of the whole.
 const HEADER: usize = 20;

@@ -4,6 +4,7 @@ mod cache;
 mod format;
 
 pub(super) use cache::build_through_cache;
+pub(super) use format::MAGIC;
 
 use super::binaries::build_binaries;
 use super::built::{Program, ProgramCore};
