@@ -33,9 +33,12 @@ impl<'a, T: Number> Expr<'a, T> {
         )
     }
 
-    /// `self.max(low).min(high)`.
+    /// The nearest value from `low` to `high`, or `high` if that is the smaller. A NaN stays one.
     pub fn clamp(self, low: impl IntoExpr<'a, T>, high: impl IntoExpr<'a, T>) -> Self {
-        self.max(low).min(high)
+        Self::call(
+            Self::by_class("INT_CLAMP", "FLOAT_CLAMP"),
+            [self.node, low.into_expr().node, high.into_expr().node],
+        )
     }
 
     /// The absolute value. That of an integer's `MIN` wraps to `MIN`.

@@ -19,12 +19,14 @@
 #define INT_ABS(type, a) ((type)-1 < 0 ? INT_MAX_OF(type, a, NEG(type, a)) : (a))
 #define INT_MIN_OF(type, a, b) min((type)(a), (type)(b))
 #define INT_MAX_OF(type, a, b) max((type)(a), (type)(b))
+#define INT_CLAMP(type, a, low, high) INT_MIN_OF(type, INT_MAX_OF(type, a, low), high)
 
 #define FLOAT_DIV(type, a, b) ((a) / (b))
 #define FLOAT_REM(type, a, b) fmod(a, b)
 #define FLOAT_ABS(type, a) fabs(a)
 #define FLOAT_MIN_OF(type, a, b) fmin(a, b)
 #define FLOAT_MAX_OF(type, a, b) fmax(a, b)
+#define FLOAT_CLAMP(type, a, low, high) (isnan(a) ? (a) : fmin(fmax(a, low), high))
 
 #define LT(type, a, b) ((a) < (b))
 #define LE(type, a, b) ((a) <= (b))

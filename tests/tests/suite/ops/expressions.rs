@@ -314,3 +314,13 @@ fn a_grid_may_have_more_than_65535_groups() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn clamp_keeps_a_nan() -> Result<()> {
+    let queue = queue();
+    let x = queue.upload(&[f32::NAN, f32::NEG_INFINITY, 0.5, 3.0])?;
+    let clamped = queue.download(&ops::eval(&queue, ops::expr(&x).clamp(-1.0, 1.0))?)?;
+    assert!(clamped[0].is_nan(), "{clamped:?}");
+    assert_eq!(clamped[1..], [-1.0, 0.5, 1.0]);
+    Ok(())
+}
