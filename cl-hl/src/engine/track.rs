@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 /// Readers that are remembered before those that have ended are forgotten.
 const READERS_BEFORE_THINNING: usize = 16;
 /// How many readers of one allocation may run together on one out-of-order lane. Merging more with
-/// a marker would not do: PoCL 7.1's markers wait for, and spend time on, every pending command.
+/// a marker would not do: PoCL's markers wait for, and spend time on, every pending command.
 const READERS_OUT_OF_ORDER: usize = 16;
 
 /// What is known about the commands on one allocation.
