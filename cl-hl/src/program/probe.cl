@@ -13,6 +13,6 @@
     CL_HL_ANSWER(i, sizeof(x), offset, CL_HL_IS_POINTER(x) ? 0xffffffffu : CL_HL_NUMBER(__typeof__((0, x))))
 #define CL_HL_MEMBER(i, T, member) CL_HL_VALUE(i, ((T *)0)->member, __builtin_offsetof(T, member))
 
-struct cl_hl_control { char first; float second; };
+struct cl_hl_control { int cl_hl_first; float cl_hl_second; };
 
 __kernel void cl_hl_probe(__global uint *cl_hl_out) {

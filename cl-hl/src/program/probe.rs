@@ -54,7 +54,7 @@ impl ProgramCore {
         let Some(recipe) = unit.recipe.as_ref().filter(|_| !open.is_empty()) else { return Ok(()) };
         while !open.is_empty() {
             // A compiler that cannot answer this would seem to have no member of any name.
-            let control = ("struct cl_hl_control".to_owned(), "second".to_owned());
+            let control = ("struct cl_hl_control".to_owned(), "cl_hl_second".to_owned());
             let asked = [&open[..], std::slice::from_ref(&control)].concat();
             let (text, first_line) = probe_source(&asked);
             let probe = Recipe {

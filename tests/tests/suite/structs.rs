@@ -227,3 +227,16 @@ fn a_probe_sees_the_header_as_it_was_built() -> Result<()> {
     assert_eq!(queue.download(&cell)?, [5]);
     Ok(())
 }
+
+#[test]
+fn a_probe_is_not_upset_by_the_macros_and_packing_of_its_source() -> Result<()> {
+    let ctx = Context::new()?;
+    let queue = ctx.queue()?;
+    let source = "#pragma pack(1)\n#define first 2\n#define second 3\ntypedef int cell;
+                  kernel void set(global cell *c) { *c = first + second; }";
+    let mut cell = queue.zeros::<i32>(1)?;
+    // SAFETY: one work item writes the one element.
+    unsafe { queue.launch(&ctx.build(source)?.kernel("set")?, 1, &mut cell) }?;
+    assert_eq!(queue.download(&cell)?, [5]);
+    Ok(())
+}
