@@ -40,4 +40,7 @@
 #define SELECT(type, condition, a, b) ((condition) ? (a) : (b))
 
 #define CONVERT(type, a) ((type)(a))
-#define SATURATE(type, a) (isnan(a) ? (type)0 : convert_##type##_sat(a))
+// What fits an int goes by way of one: rusticl 22.3 crashes while it compiles float to char.
+#define SATURATE(type, a)              \
+    (isnan(a)           ? (type)0      \
+     : sizeof(type) < 4 ? convert_##type##_sat(convert_int_sat(a)) : convert_##type##_sat(a))

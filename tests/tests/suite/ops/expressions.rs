@@ -187,6 +187,7 @@ fn floats_become_integers_as_with_as() -> Result<()> {
     let x = queue.upload(&a)?;
     let e = || ops::expr(&x);
     let cases = vec![
+        e().cast::<i8>().cast(),
         e().cast::<u8>().cast(),
         e().cast::<i32>().cast(),
         e().cast::<u32>().cast(),
@@ -196,6 +197,7 @@ fn floats_become_integers_as_with_as() -> Result<()> {
         e().is_finite().cast(),
     ];
     let expected = [
+        a.map(|a| a as i8 as i64),
         a.map(|a| a as u8 as i64),
         a.map(|a| a as i32 as i64),
         a.map(|a| a as u32 as i64),
@@ -205,6 +207,8 @@ fn floats_become_integers_as_with_as() -> Result<()> {
         a.map(|a| a.is_finite().into()),
     ];
     assert_eq!(eval_each(&queue, cases)?, expected);
+    // Stored as they are, which compiles to other instructions.
+    assert_eq!(queue.download(&ops::eval(&queue, e().cast::<i8>())?)?, a.map(|a| a as i8));
     Ok(())
 }
 
