@@ -17,6 +17,14 @@ pub(crate) struct Quirks {
     pub launches_forget_samplers: bool,
     /// For a 1-D image over a buffer, a launch on PoCL retains the buffer but reads the image.
     pub launches_forget_buffer_images: bool,
+    /// A launch on rusticl 22.3 retains a buffer's storage but not the buffer, whose destructor
+    /// callback may therefore come before the kernel has run on its host memory.
+    pub launches_forget_host_memory: bool,
+    /// A command on a buffer makes PoCL 7 walk its sub-buffers without a lock, while a worker thread
+    /// frees the one whose launch has just ended. The buffer keeps them, so no worker frees any.
+    /// The driver also fills the gaps between them with sub-buffers that a command releases after
+    /// they were freed with their parent. A first one over the whole buffer leaves no gaps.
+    pub sub_buffer_release_races: bool,
     /// PoCL before 7 crashes on a launch whose only memory object is a 1-D image over a buffer.
     pub crashes_on_lone_buffer_image: bool,
     /// Intel's CPU runtime deadlocks a worker thread for good when that thread is the last to let go
@@ -62,6 +70,8 @@ impl Quirks {
             kernel_prefix: if is_pocl { "_cl_" } else { "" },
             launches_forget_samplers: is_pocl,
             launches_forget_buffer_images: is_pocl,
+            launches_forget_host_memory: name == "rusticl",
+            sub_buffer_release_races: is_pocl && !is_old_pocl,
             crashes_on_lone_buffer_image: is_old_pocl,
             in_order_only: name == "Intel(R) OpenCL",
             no_warnings: if name.contains("NVIDIA") { "" } else { "-w" },

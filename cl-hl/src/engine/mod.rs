@@ -5,7 +5,7 @@
 //! one in-order queue, commands share an open stamp that has no event; a marker seals it when
 //! something first needs to wait for it.
 //!
-//! Locks are taken in this order: a kernel, the staging ring, the pool, a track's mapping, the list of lanes, one lane, tracks
+//! Locks are taken in this order: a kernel, kept sub-buffers, the staging ring, the pool, a track's mapping, the list of lanes, one lane, tracks
 //! by address, the gates. No user code runs under any of them.
 
 mod gates;

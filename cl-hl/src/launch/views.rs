@@ -2,19 +2,19 @@
 
 use super::args::Value;
 use super::check::Slot;
-use crate::engine::{GUARD_SIZE, Held};
+use crate::engine::GUARD_SIZE;
 use crate::error::Result;
-use crate::memory::{Borrow, Span};
+use crate::memory::{Borrow, Part, Span};
 use crate::program::Kernel;
 use crate::queue::Queue;
 use crate::types::Layout;
-use cl_core::{Mem, MemFlags};
+use cl_core::Mem;
 use std::ops::Range;
 use std::ptr;
 
 /// The sub-buffers of one launch. The command keeps them alive once it is enqueued.
 #[derive(Default)]
-pub(super) struct SubBuffers(Vec<(Key, Held<Mem>)>);
+pub(super) struct SubBuffers(Vec<(Key, Part)>);
 
 /// An allocation's address and a range of its bytes.
 type Key = (usize, Range<usize>);
@@ -39,7 +39,7 @@ impl SubBuffers {
             {
                 let slot = Slot { queue, kernel, index };
                 check_relatives(span, borrow, values)
-                    .and_then(|()| made.add(span, layout))
+                    .and_then(|()| made.add(queue, span, layout))
                     .map_err(|error| slot.blame(error))?;
             }
         }
@@ -48,10 +48,10 @@ impl SubBuffers {
 
     /// An empty view has none, and becomes a null pointer.
     pub fn of(&self, span: Span<'_>) -> Option<&Mem> {
-        self.0.iter().find(|(made, _)| *made == key(span)).map(|(_, mem)| &**mem)
+        self.0.iter().find(|(made, _)| *made == key(span)).map(|(_, part)| part.mem())
     }
 
-    fn add(&mut self, span: Span<'_>, element: &Layout) -> Result<()> {
+    fn add(&mut self, queue: &Queue<'_>, span: Span<'_>, element: &Layout) -> Result<()> {
         let Span { ctx, allocation, start, size } = span;
         if !start.is_multiple_of(ctx.alignment) {
             let unit = element.size.max(1);
@@ -69,14 +69,7 @@ impl SubBuffers {
         if self.of(span).is_none() {
             let guard =
                 if allocation.guarded && start + size == allocation.size { GUARD_SIZE } else { 0 };
-            self.0.push((
-                key(span),
-                ctx.shared.hold(allocation.mem.create_sub_buffer(
-                    MemFlags::empty(),
-                    start,
-                    size + guard,
-                )?),
-            ));
+            self.0.push((key(span), allocation.part(queue, start..start + size + guard)?));
         }
         Ok(())
     }

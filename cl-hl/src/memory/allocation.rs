@@ -1,8 +1,8 @@
 //! The one place where buffers get and give back their device memory.
 
-use super::{HostBlock, Permissions};
+use super::{HostBlock, Parts, Permissions};
 use crate::context::Context;
-use crate::engine::{Class, Command, GUARD_BYTE, GUARD_SIZE, Held, Spare, Track};
+use crate::engine::{Class, Command, GUARD_BYTE, GUARD_SIZE, Held, Spare, Track, keep_until_ended};
 use crate::error::{Error, Result};
 use crate::queue::Queue;
 use crate::types::{ClType, element_size};
@@ -16,6 +16,7 @@ use std::sync::atomic::AtomicBool;
 pub(crate) struct Allocation {
     /// Dropped first: a leaked mapping ends before the memory is released.
     pub track: Track,
+    pub(super) parts: Parts,
     pub mem: Held<Mem>,
     /// The bytes that the buffer shows.
     pub size: usize,
@@ -128,8 +129,9 @@ impl<'ctx> Lease<'ctx> {
                     (Track::default(), mem.map_err(explain)?)
                 }
             };
-        let exposed = AtomicBool::new(false);
-        let allocation = Allocation { track, mem, size, permissions, guarded, exposed, host };
+        let (parts, exposed) = (Parts::default(), AtomicBool::new(false));
+        let allocation =
+            Allocation { track, parts, mem, size, permissions, guarded, exposed, host };
         let lease = Self { ctx, allocation: ManuallyDrop::new(Box::new(allocation)), class };
         if guarded {
             lease.paint_guard(queue)?;
@@ -144,9 +146,17 @@ impl<'ctx> Lease<'ctx> {
         size: usize,
         permissions: Permissions,
     ) -> Self {
-        let (track, exposed) = (Track::default(), AtomicBool::new(true));
-        let allocation =
-            Allocation { track, mem, size, permissions, guarded: false, exposed, host: None };
+        let (track, parts, exposed) = (Track::default(), Parts::default(), AtomicBool::new(true));
+        let allocation = Allocation {
+            track,
+            parts,
+            mem,
+            size,
+            permissions,
+            guarded: false,
+            exposed,
+            host: None,
+        };
         Self { ctx, allocation: ManuallyDrop::new(Box::new(allocation)), class: None }
     }
 
@@ -159,8 +169,16 @@ impl<'ctx> Lease<'ctx> {
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
         // SAFETY: the field is not used again.
-        let allocation = *unsafe { ManuallyDrop::take(&mut self.allocation) };
-        let Some(class) = self.class else { return };
+        let mut allocation = *unsafe { ManuallyDrop::take(&mut self.allocation) };
+        if let Some(host) = &allocation.host
+            && self.ctx.shared.quirks.launches_forget_host_memory
+        {
+            for stamp in allocation.track.unfinished() {
+                keep_until_ended(&stamp, Arc::clone(host));
+            }
+        }
+        // Kept sub-buffers are let go here, so no command on their parent may follow.
+        let Some(class) = self.class.filter(|_| allocation.parts.is_empty()) else { return };
         let Allocation { track, mem, exposed, .. } = allocation;
         let spare = Spare { class, track, mem };
         if !exposed.into_inner() && spare.track.end_mapping().is_ok() {

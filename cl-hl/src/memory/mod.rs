@@ -4,15 +4,17 @@ mod access;
 mod allocation;
 mod buffer;
 mod host;
+mod parts;
 mod pinned;
 mod view;
 
 pub(crate) use access::Permissions;
 pub use access::{Access, HostAccess};
-pub(crate) use allocation::{FirstUse, Lease, Span, byte_size};
+pub(crate) use allocation::{Allocation, FirstUse, Lease, Span, byte_size};
 pub use buffer::Buffer;
 pub(crate) use host::HostBlock;
 pub use host::HostMemory;
+pub(crate) use parts::{Part, Parts};
 pub use pinned::Pinned;
 pub use view::{Aliased, AsView, AsViewMut, View, ViewMut, WithOffset};
 pub(crate) use view::{Borrow, check_range};

@@ -5,9 +5,9 @@
 use std::slice::from_ref;
 
 use cl_core::{Cause, Context, Event, Events, QueueProperties, info};
-use cl_hl::{Feature, Partition};
+use cl_hl::{Feature, HostMemory, Partition, ops};
 use cl_tests::layer::FakePlatform;
-use cl_tests::{Child, isolated, with_layer};
+use cl_tests::{Child, Driver, isolated, with_layer};
 
 use crate::scaffold::AXPY;
 
@@ -130,5 +130,85 @@ fn a_sub_device_outlives_what_is_made_from_it() {
         drop((ctx, part));
         core.finish().unwrap();
         assert_eq!(core.info(info::queue::DEVICE).unwrap().as_raw(), address);
+    });
+}
+
+/// The second launch of each pair takes the first one's place among the kernel's arguments.
+#[test]
+fn host_memory_outlives_the_launches_on_its_dropped_buffer() {
+    isolated(|| {
+        let ctx = cl_hl::Context::new().unwrap();
+        let queue = ctx.queue().unwrap();
+        let (data, other) = ([7u32; 4096], queue.zeros::<u32>(1).unwrap());
+        for _ in 0..4 {
+            let x = queue.buffer().over(HostMemory::from_slice(&data).unwrap()).unwrap();
+            let [y, _] = [&x, &other].map(|it| ops::eval(&queue, it + 1).unwrap());
+            drop(x);
+            let _in_its_place = [(); 4].map(|()| HostMemory::from_slice(&[9u32; 4096]).unwrap());
+            assert!(queue.download(&y).unwrap() == [8; 4096]);
+        }
+    });
+}
+
+#[test]
+fn launches_on_views_may_end_while_commands_on_their_buffer_are_issued() {
+    isolated(|| {
+        const STEP: usize = 128;
+        const VIEWS: usize = 40;
+        let rounds = if Driver::current() == Driver::Oclgrind { 2 } else { 150 };
+        let ctx = cl_hl::Context::new().unwrap();
+        let queue = ctx.queue().unwrap();
+        let count = ctx.build("kernel void count(global uint *x) { ++*x; }").unwrap();
+        let count = count.kernel("count").unwrap();
+        let mut x = queue.zeros::<u32>(VIEWS * STEP).unwrap();
+        for round in 1..=rounds {
+            for start in (0..x.len()).step_by(STEP) {
+                // SAFETY: one work item touches the first element of the view.
+                unsafe { queue.launch(&count, 1, x.slice_mut(start..start + STEP).unwrap()) }
+                    .unwrap();
+                if start.is_multiple_of(4 * STEP) {
+                    queue.fill(&mut x.slice_mut(1..2).unwrap(), round).unwrap();
+                }
+            }
+            assert!(queue.download(&x).unwrap().iter().step_by(STEP).all(|&sum| sum == round));
+        }
+    });
+}
+
+#[test]
+fn a_buffer_may_be_dropped_while_commands_on_it_and_on_a_view_are_pending() {
+    // With this, glibc overwrites what is freed.
+    Child::new().env("MALLOC_PERTURB_", "165").run(|| {
+        let ctx = cl_hl::Context::builder().pool_limit(0).build().unwrap();
+        let queue = ctx.queue().unwrap();
+        let count = ctx.build("kernel void count(global uint *x) { ++*x; }").unwrap();
+        let count = count.kernel("count").unwrap();
+        let mut y = queue.zeros::<u32>(1024).unwrap();
+        for round in 1..=200 {
+            let mut x = queue.zeros::<u32>(1024).unwrap();
+            queue.copy(&mut x, &y).unwrap();
+            // SAFETY: one work item touches the first element of the view.
+            unsafe { queue.launch(&count, 1, x.slice_mut(256..300).unwrap()) }.unwrap();
+            queue.copy(&mut y, &x).unwrap();
+            drop(x);
+            assert_eq!(queue.download(&y).unwrap()[256], round);
+        }
+    });
+}
+
+#[test]
+fn the_sub_buffers_of_ended_launches_do_not_pile_up() {
+    with_layer(|layer| {
+        let ctx = cl_hl::Context::new().unwrap();
+        let queue = ctx.queue().unwrap();
+        let count = ctx.build("kernel void count(global uint *x) { ++*x; }").unwrap();
+        let count = count.kernel("count").unwrap();
+        let mut x = queue.zeros::<u32>(128).unwrap();
+        for len in 1..=100 {
+            // SAFETY: one work item touches the first element of the view.
+            unsafe { queue.launch(&count, 1, x.slice_mut(..len).unwrap()) }.unwrap();
+            assert_eq!(queue.download(&x).unwrap()[0], len as u32);
+        }
+        assert!(layer.live().values().sum::<usize>() < 40, "{:?}", layer.live());
     });
 }
