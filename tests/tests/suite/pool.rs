@@ -4,6 +4,8 @@ use cl_hl::{Access, Context, ErrorKind, HostAccess, HostMemory, cl_core::info};
 use cl_sys::*;
 use cl_tests::{refused, with_layer};
 
+use crate::scaffold::eventually;
+
 fn with_limit(bytes: usize) -> Context {
     Context::builder().pool_limit(bytes).build().unwrap()
 }
@@ -66,8 +68,12 @@ fn new_work_never_waits_for_an_old_owner_on_another_queue() {
 
     gate.complete().unwrap();
     held_back.finish().unwrap();
-    let _reused = free.zeros::<i32>(64).unwrap();
-    assert_eq!(ctx.pool().stats().hits, 1);
+    // rusticl may report the fill as complete only after the marker behind it.
+    let mut new = Vec::new();
+    eventually("the memory is reused", || {
+        new.push(free.zeros::<i32>(64).unwrap());
+        ctx.pool().stats().hits == 1
+    });
 }
 
 #[test]
