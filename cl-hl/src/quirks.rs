@@ -39,6 +39,10 @@ pub(crate) struct Quirks {
     /// NVIDIA waits for the device when a program is released. So that `Drop` does not block, the
     /// context keeps dropped programs until its next build.
     pub program_release_blocks: bool,
+    /// NVIDIA holds launches behind a user event back on the host, and submits them from a thread of
+    /// its own once that is set. Releasing their kernel or a sub-buffer before then crashes it, so
+    /// setting the last user event waits until everything is submitted.
+    pub submits_late_behind_gates: bool,
     /// NVIDIA's link does not say when it failed for want of a [`FILLER_PARAMETER`].
     pub links_need_fillers: bool,
     /// rusticl 22.3 reports twice the local memory that a kernel declares.
@@ -77,6 +81,7 @@ impl Quirks {
             no_warnings: if name.contains("NVIDIA") { "" } else { "-w" },
             statuses_lag: name == "rusticl",
             program_release_blocks: name.contains("NVIDIA"),
+            submits_late_behind_gates: name.contains("NVIDIA"),
             links_need_fillers: name.contains("NVIDIA"),
             doubles_local_memory: name == "rusticl",
             kernels_keep_arguments: name == "rusticl",

@@ -15,7 +15,11 @@ pub(crate) struct Gates {
 
 impl Gates {
     pub fn any_unset(&self) -> bool {
-        *self.unset.read_recursive() > 0
+        self.count() > 0
+    }
+
+    pub fn count(&self) -> usize {
+        *self.unset.read_recursive()
     }
 
     pub fn if_none_unset(&self, release: impl FnOnce()) {

@@ -3,11 +3,12 @@ use super::shared::Shared;
 use super::stamp::Stamp;
 use super::track::{Track, Use};
 use crate::error::{Error, Result};
-use cl_core::Events;
+use cl_core::{Events, ExecutionStatus, info};
 use parking_lot::{Mutex, MutexGuard};
 use smallvec::SmallVec;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 /// As many as a tuple of arguments can name, so that a launch needs no heap.
 type PerUse<T> = SmallVec<[T; 32]>;
@@ -115,8 +116,12 @@ impl Lane {
     }
 
     /// The user's queue is gone. Its commands still run, and others still wait for them.
-    pub fn close(&self) {
+    pub fn close(self: &Arc<Self>) {
         self.state.lock().in_use = false;
+        if self.shared.quirks.submits_late_behind_gates {
+            // Behind a gate this keeps the lane on the list, for `submit_backlog`.
+            drop(self.shared.hold(Arc::clone(self)));
+        }
         let counted = Self::count(&self.shared.lanes.lock());
         if let Err(error) = counted.and(self.flush()) {
             error.log("dropping a queue");
@@ -136,6 +141,25 @@ impl Lane {
             }
         }
         result
+    }
+
+    /// Blocks until the driver has passed every command on to the device, and keeps new ones out
+    /// meanwhile. It gives up once `can_run` is false.
+    pub(super) fn submit_backlog(lanes: &[Weak<Self>], can_run: impl Fn() -> bool) -> Result<()> {
+        if !can_run() {
+            return Ok(());
+        }
+        let lanes: Vec<_> = lanes.iter().filter_map(Weak::upgrade).collect();
+        let _states: Vec<_> = lanes.iter().map(|lane| lane.state.lock()).collect();
+        let markers =
+            lanes.iter().map(|lane| lane.marker().and_then(|it| lane.flush().map(|()| it)));
+        for marker in markers.collect::<Result<Vec<_>>>()? {
+            let status = || marker.info(info::event::COMMAND_EXECUTION_STATUS);
+            while can_run() && status()? == ExecutionStatus::QUEUED {
+                std::thread::sleep(Duration::from_micros(20));
+            }
+        }
+        Ok(())
     }
 
     /// Whether it is the context's only queue, and in order.

@@ -5,14 +5,16 @@
 //! one in-order queue, commands share an open stamp that has no event; a marker seals it when
 //! something first needs to wait for it.
 //!
-//! Locks are taken in this order: a kernel, kept sub-buffers, the staging ring, the pool, a track's mapping, the list of lanes, one lane, tracks
-//! by address, the gates. No user code runs under any of them.
+//! Locks are taken in this order: a kernel, kept sub-buffers, the staging ring, the pool, a track's
+//! mapping, the list of lanes, one lane (or all, under the list's lock), tracks by address, the
+//! gates. No user code runs under any of them.
 
 mod gates;
 mod kept;
 mod lane;
 mod overruns;
 mod pool;
+mod ranges;
 mod shared;
 mod stamp;
 mod track;
@@ -24,6 +26,7 @@ pub(crate) use lane::{Command, Lane, OpenRun, enqueue_barrier, enqueue_marker};
 pub(crate) use overruns::{GUARD_BYTE, GUARD_SIZE, Overruns};
 pub(crate) use pool::{Class, Spare};
 pub use pool::{Pool, PoolStats};
+pub(crate) use ranges::AddressRanges;
 pub(crate) use shared::Shared;
 pub(crate) use stamp::Stamp;
 pub(crate) use track::{Track, Use};

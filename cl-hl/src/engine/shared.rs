@@ -47,6 +47,14 @@ impl Shared {
 
     /// Counts one awaited user event as set.
     pub(super) fn remove_gate(&self) {
+        if self.quirks.submits_late_behind_gates {
+            // Of two threads that set the last two gates, the second to get this lock waits.
+            let lanes = self.lanes.lock();
+            if let Err(error) = Lane::submit_backlog(&lanes, || self.gates.count() == 1) {
+                self.lose(error.during("setting a user event"));
+            }
+            return self.gates.remove();
+        }
         self.gates.remove();
         if self.quirks.flush_runs_commands {
             let lanes: Vec<_> = self.lanes.lock().iter().filter_map(Weak::upgrade).collect();

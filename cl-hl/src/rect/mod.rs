@@ -51,11 +51,8 @@ impl<const N: usize> Rect<N> {
     fn place<T>(self, part: Cuboid, start: usize) -> Placement {
         let ([width, height, _], [x, y, z]) = (three_axes(self.grid, 1), part.origin);
         let (row, slice) = (width * size_of::<T>(), width * height * size_of::<T>());
-        let first = start + x * size_of::<T>() + y * row + z * slice;
-        Placement {
-            origin: [first % row, first % slice / row, first / slice],
-            pitch: Pitch { row, slice },
-        }
+        // NVIDIA wants whole rows and slices to fit, so `start` must not count as more of those.
+        Placement { origin: [start + x * size_of::<T>(), y, z], pitch: Pitch { row, slice } }
     }
 }
 

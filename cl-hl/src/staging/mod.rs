@@ -16,13 +16,12 @@ pub(crate) use pinned::PinnedBlock;
 pub(crate) use relay::{Direction, Route};
 
 use crate::device::{Device, Limits};
-use crate::engine::{Lane, Shared};
+use crate::engine::{AddressRanges, Lane, Shared};
 use crate::error::Result;
 use bounce::Bounce;
 use cl_core::QueueProperties;
 use crew::Crew;
 use parking_lot::{Mutex, MutexGuard};
-use pinned::PinnedRanges;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
@@ -71,7 +70,7 @@ pub(crate) struct Stager {
     bounce: Mutex<Bounce>,
     /// By the address of the device's handle, made at first use. They never wait for other lanes.
     lanes: Mutex<BTreeMap<usize, Arc<Lane>>>,
-    pinned: Arc<PinnedRanges>,
+    pinned: Arc<AddressRanges>,
     shared: Arc<Shared>,
 }
 
@@ -118,7 +117,7 @@ impl Stager {
             _ if self.threads == 1 => return None,
             _ => Way::Relay,
         };
-        (!self.pinned.contains(host)).then_some(way)
+        (!self.pinned.contains(host.addr())).then_some(way)
     }
 
     /// The ring, unless it is busy for longer than `size` bytes take on the direct path.

@@ -1,11 +1,9 @@
 //! Host memory that the driver has pinned. OpenCL's way to it is to map an `ALLOC_HOST_PTR` buffer
 //! and never use that buffer for anything else.
 
-use crate::engine::{Command, Lane, Track};
+use crate::engine::{AddressRanges, Command, Lane, Track};
 use crate::error::Result;
 use cl_core::{Blocking, MapFlags, MemFlags};
-use parking_lot::Mutex;
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
@@ -15,22 +13,11 @@ pub(crate) struct PinnedBlock {
     track: Track,
     start: AtomicPtr<u8>,
     lane: Arc<Lane>,
-    ranges: Arc<PinnedRanges>,
-}
-
-/// The sizes of a context's blocks, by address.
-#[derive(Default)]
-pub(super) struct PinnedRanges(Mutex<BTreeMap<usize, usize>>);
-
-impl PinnedRanges {
-    pub fn contains(&self, address: *const u8) -> bool {
-        let (ranges, address) = (self.0.lock(), address.addr());
-        ranges.range(..=address).next_back().is_some_and(|(start, size)| address - start < *size)
-    }
+    ranges: Arc<AddressRanges>,
 }
 
 impl PinnedBlock {
-    pub(super) fn new(lane: &Arc<Lane>, ranges: &Arc<PinnedRanges>, size: usize) -> Result<Self> {
+    pub(super) fn new(lane: &Arc<Lane>, ranges: &Arc<AddressRanges>, size: usize) -> Result<Self> {
         let flags = MemFlags::READ_WRITE | MemFlags::ALLOC_HOST_PTR;
         let mem = lane.shared.hold(lane.shared.core.create_buffer(flags, size)?);
         let (track, mut start) = (Track::default(), std::ptr::null_mut());
@@ -50,7 +37,7 @@ impl PinnedBlock {
         track.note_mapping(lane, move |core, events| unsafe {
             core.enqueue_unmap(&mem, address.load(Relaxed), events)
         });
-        ranges.0.lock().insert(start.addr(), size);
+        ranges.insert(start.addr(), size);
         let (start, lane, ranges) =
             (AtomicPtr::new(start.cast()), Arc::clone(lane), Arc::clone(ranges));
         let block = Self { track, start, lane, ranges };
@@ -65,7 +52,7 @@ impl PinnedBlock {
 
 impl Drop for PinnedBlock {
     fn drop(&mut self) {
-        self.ranges.0.lock().remove(&self.start().addr());
+        self.ranges.remove(self.start().addr());
         // Nobody waits on this lane for the unmap, which must run for the memory to be freed.
         if let Err(error) = self.track.end_mapping().and_then(|()| self.lane.flush()) {
             error.log("dropping pinned memory");

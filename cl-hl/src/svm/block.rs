@@ -2,7 +2,7 @@
 
 use super::Grain;
 use crate::context::Context;
-use crate::engine::{Command, GUARD_BYTE, GUARD_SIZE, Lane, Shared, Track};
+use crate::engine::{AddressRanges, Command, GUARD_BYTE, GUARD_SIZE, Lane, Shared, Track};
 use crate::error::{Error, Result};
 use crate::queue::Queue;
 use cl_core::{MemFlags, QueueProperties};
@@ -12,6 +12,9 @@ use std::sync::Arc;
 
 /// What drivers align to unless asked for more: the size of the largest built-in type.
 const DEFAULT_ALIGNMENT: usize = 128;
+
+/// The coarse-grained blocks of all contexts.
+pub(super) static COARSE: AddressRanges = AddressRanges::new();
 
 /// An address in shared virtual memory.
 #[derive(Clone, Copy)]
@@ -63,6 +66,9 @@ impl<'ctx> Block<'ctx> {
             error.during(format_args!("allocating {size} bytes of shared memory on {device}"))
         })?;
         let block = Self { ctx, track: Track::default(), start: Address(start), size, guarded };
+        if grain == Grain::Coarse {
+            COARSE.insert(start.addr().get(), size);
+        }
         if !start.addr().get().is_multiple_of(align) {
             return Err(error!(
                 Driver,
@@ -125,6 +131,7 @@ impl<'ctx> Block<'ctx> {
 
 impl Drop for Block<'_> {
     fn drop(&mut self) {
+        COARSE.remove(self.start.0.addr().get());
         if let Err(error) = self.free() {
             error.log("dropping shared virtual memory");
         }

@@ -1,4 +1,4 @@
-use super::block::Address;
+use super::block::{Address, COARSE};
 use super::{SvmSpan, SvmView, SvmViewMut};
 use crate::engine::{Command, Stamp, keep_until_ended};
 use crate::error::Result;
@@ -10,6 +10,17 @@ use crate::types::{ClType, element_size};
 use cl_core::{Blocking, MapFlags};
 use std::ptr::{self, NonNull};
 use std::sync::Arc;
+
+/// Given the address of a coarse block, a driver copies the device's bytes, not the mapped ones.
+fn check_is_plain<T>(verb: &str, host: *const [T]) -> Result<()> {
+    if host.is_empty() || !COARSE.contains(host.addr()) {
+        return Ok(());
+    }
+    Err(error!(
+        Argument,
+        "{verb}: the slice is itself mapped shared memory; drop its guard and use `copy_svm`"
+    ))
+}
 
 /// Shared virtual memory. Each command takes a borrowed [`Svm`](crate::Svm) or a slice of one.
 impl Queue<'_> {
@@ -137,6 +148,7 @@ impl Queue<'_> {
     ) -> Result<Option<Arc<Stamp>>> {
         self.check_owns_svm(to)?;
         check_lengths("write_svm", to.size / element_size::<T>(), from.len())?;
+        check_is_plain("write_svm", from)?;
         let uses = [to.block.track.write()];
         // SAFETY: by the caller's promise; the lengths agree, and the command is ordered as a write.
         self.start_transfer(Command::moving("write_svm", to.size, &uses), |core, events| unsafe {
@@ -153,6 +165,7 @@ impl Queue<'_> {
     ) -> Result<Option<Arc<Stamp>>> {
         self.check_owns_svm(from.span)?;
         check_lengths("read_svm", to.len(), from.len())?;
+        check_is_plain("read_svm", to)?;
         let (uses, from) = ([from.span.block.track.read()], from.span);
         // SAFETY: by the caller's promise, and the lengths agree.
         self.start_transfer(Command::moving("read_svm", from.size, &uses), |core, events| unsafe {

@@ -1,8 +1,9 @@
 //! While a command waits on an unset user event, nothing but events may be released. The layer
 //! fails a test that does.
 
-use cl_hl::{Context, ErrorKind, HostMemory};
-use cl_tests::with_layer;
+use cl_hl::{Context, ErrorKind, HostMemory, Result};
+use cl_sys::{CL_PLATFORM_NAME, CL_QUEUED};
+use cl_tests::{Child, with_layer};
 
 use crate::scaffold::{AXPY, axpy, eventually};
 
@@ -86,5 +87,64 @@ fn a_forgotten_gate_keeps_even_the_context() {
         drop((x, queue));
         drop(ctx);
         assert_eq!(layer.calls("clReleaseContext") + layer.calls("clReleaseMemObject"), 0);
+    });
+}
+
+#[test]
+fn kernels_views_and_queues_may_be_dropped_around_a_gate() {
+    let test = |drops_first: bool| -> Result<()> {
+        let ctx = Context::new()?;
+        let program = ctx.build(AXPY)?;
+        let queues = [ctx.queue()?, ctx.queue()?];
+        let [mut x, mut y] = [queues[0].upload(&[1; 512])?, queues[0].upload(&[0; 512])?];
+        let (gate, mut kernels) = (ctx.user_event()?, Vec::new());
+        queues[0].wait_for(gate.event())?;
+        for (queue, start) in [(0, 0), (0, 128), (1, 256), (1, 0), (0, 256), (1, 128)] {
+            let (kernel, part) = (program.kernel("axpy")?, start..start + 128);
+            let args = (1, x.slice(part.clone())?, y.slice_mut(part)?);
+            // SAFETY: there is a work item for each element of both views.
+            unsafe { queues[queue].launch(&kernel, 128, args) }?;
+            kernels.push(kernel);
+            std::mem::swap(&mut x, &mut y);
+        }
+        let late = (!drops_first).then_some((kernels, queues));
+        gate.complete()?;
+        drop(late);
+        let queue = ctx.queue()?;
+        let firsts = |values: Vec<i32>| Vec::from_iter(values.into_iter().step_by(128));
+        assert_eq!(firsts(queue.download(&x)?), [2, 1, 1, 1]);
+        assert_eq!(firsts(queue.download(&y)?), [1, 0, 2, 0]);
+        Ok(())
+    };
+    // glibc then overwrites all that is freed.
+    let child = Child::new().env("MALLOC_PERTURB_", "165");
+    let child = child.env("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0");
+    child.run(|| [true, false].into_iter().try_for_each(test).unwrap());
+}
+
+/// NVIDIA's late submission, acted out on any driver.
+#[test]
+fn nothing_is_released_until_the_launches_behind_a_gate_are_submitted() {
+    with_layer(|layer| {
+        layer.answer("clGetPlatformInfo", CL_PLATFORM_NAME, b"NVIDIA CUDA\0");
+        let ctx = Context::new().unwrap();
+        let (queue, program) = (ctx.queue().unwrap(), ctx.build(AXPY).unwrap());
+        let (x, mut y) = (queue.upload(&[3]).unwrap(), queue.upload(&[1]).unwrap());
+        let gate = ctx.user_event().unwrap();
+        queue.wait_for(gate.event()).unwrap();
+        axpy(&queue, &program.kernel("axpy").unwrap(), 2, &x, &mut y).unwrap();
+
+        let (released, asked) = (layer.calls("clReleaseKernel"), layer.calls("clGetEventInfo"));
+        layer.on("clGetEventInfo", move |call| {
+            if layer.calls("clGetEventInfo") > asked + 5 {
+                return call.forward();
+            }
+            assert_eq!(layer.calls("clReleaseKernel"), released);
+            call.answer(&CL_QUEUED.to_ne_bytes())
+        });
+        gate.complete().unwrap();
+        assert!(layer.calls("clGetEventInfo") > asked + 5);
+        assert_eq!(layer.calls("clReleaseKernel"), released + 1);
+        assert_eq!(queue.download(&y).unwrap(), [7]);
     });
 }

@@ -310,10 +310,10 @@ fn an_image_over_a_buffer_may_be_dropped_before_its_launch_runs() {
             let (queue, program) = (ctx.queue().unwrap(), ctx.build(SOURCE).unwrap());
             let (mut buffer, mut out) = (queue.upload(&ramp(6)).unwrap(), queue.zeros(1).unwrap());
             let image = queue.image().over(&mut buffer, [6]).unwrap();
+            let texel = program.kernel("texel").unwrap();
             layer.hold_until_flush();
             // SAFETY: one work item reads inside the image, and writes one element.
-            unsafe { queue.launch(&program.kernel("texel").unwrap(), 1, (&image, &mut out)) }
-                .unwrap();
+            unsafe { queue.launch(&texel, 1, (&image, &mut out)) }.unwrap();
             drop(image);
             assert_eq!(queue.download::<u32>(&out).unwrap(), [4]);
         });

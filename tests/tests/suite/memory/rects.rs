@@ -84,3 +84,22 @@ fn a_bad_rectangle_is_refused_and_an_empty_one_works() -> Result<()> {
     assert_eq!((queue.download(&x)?, host), (vec![5; 12], [0; 4]));
     Ok(())
 }
+
+/// The view starts in the middle of a row, and the rectangle ends with the buffer.
+#[test]
+fn the_last_corner_of_a_view_is_reached_at_every_offset() -> Result<()> {
+    let ctx = Context::new()?;
+    let queue = ctx.queue()?;
+    let (grid, part) = ([3, 2, 2], [1..3, 0..2, 1..2]);
+    let (corner, tile) = (Rect::new(grid, part.clone()), [1u8, 2, 3, 4]);
+    for start in 0..13 {
+        let (mut x, mut y) = (queue.zeros(start + 12)?, queue.zeros(start + 12)?);
+        queue.write_rect(&mut x.slice_mut(start..)?, corner, &tile, [2, 2])?;
+        queue.copy_rect(&mut y.slice_mut(start..)?, corner, &x.slice(start..)?, corner)?;
+        let (mut expected, mut back) = (vec![0; start + 12], [0; 4]);
+        indices(grid, &part).iter().zip(tile).for_each(|(at, value)| expected[start + at] = value);
+        queue.read_rect(&y.slice(start..)?, corner, &mut back, [2, 2])?;
+        assert_eq!((queue.download(&y)?, back), (expected, tile), "{start}");
+    }
+    Ok(())
+}

@@ -238,3 +238,24 @@ fn two_devices_take_turns() {
         }
     });
 }
+
+#[test]
+fn a_mapped_coarse_block_is_no_host_slice_for_another() -> Result<()> {
+    let ctx = Context::new()?;
+    let queue = ctx.queue()?;
+    if !has_svm(&queue, Grain::Coarse) {
+        return Ok(());
+    }
+    let mut x = queue.upload_svm(Grain::Coarse, &[1, 2, 3])?;
+    let mut y = queue.upload_svm(Grain::Coarse, &[4, 5])?;
+    let mut mapped = queue.map_svm(&mut x)?;
+    refused(queue.write_svm(&mut y, &mapped[1..]), ErrorKind::Argument, &["copy_svm"]);
+    refused(queue.read_svm(&y, &mut mapped[..2]), ErrorKind::Argument, &["copy_svm"]);
+    // A buffer's transfers do use the mapped bytes.
+    mapped[2] = 9;
+    let buffer = queue.upload(&mapped[1..])?;
+    queue.read(&buffer, &mut mapped[..2])?;
+    drop(mapped);
+    assert_eq!((queue.download_svm(&x)?, queue.download_svm(&y)?), (vec![2, 9, 9], vec![4, 5]));
+    Ok(())
+}
