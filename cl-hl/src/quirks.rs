@@ -40,9 +40,12 @@ pub(crate) struct Quirks {
     /// context keeps dropped programs until its next build.
     pub program_release_blocks: bool,
     /// NVIDIA holds launches behind a user event back on the host, and submits them from a thread of
-    /// its own once that is set. Releasing their kernel or a sub-buffer before then crashes it, so
-    /// setting the last user event waits until everything is submitted.
+    /// its own once that is set. Releasing their kernel before then crashes it, so setting the last
+    /// user event waits until everything is submitted.
     pub submits_late_behind_gates: bool,
+    /// NVIDIA makes a new sub-buffer part of a live one that contains it, and crashes if that one is
+    /// released first. Launches take turns with sub-buffers, and the newest are released first.
+    pub nests_sub_buffers: bool,
     /// NVIDIA's link does not say when it failed for want of a [`FILLER_PARAMETER`].
     pub links_need_fillers: bool,
     /// rusticl 22.3 reports twice the local memory that a kernel declares.
@@ -65,6 +68,7 @@ impl Quirks {
 
     pub fn of_platform(name: &str, version: &str) -> Self {
         let is_pocl = name == "Portable Computing Language";
+        let is_nvidia = name.contains("NVIDIA");
         let version = version.to_lowercase();
         let is_old_pocl =
             is_pocl && (0..7).any(|major| version.contains(&format!("pocl {major}.")));
@@ -78,15 +82,16 @@ impl Quirks {
             sub_buffer_release_races: is_pocl && !is_old_pocl,
             crashes_on_lone_buffer_image: is_old_pocl,
             in_order_only: name == "Intel(R) OpenCL",
-            no_warnings: if name.contains("NVIDIA") { "" } else { "-w" },
+            no_warnings: if is_nvidia { "" } else { "-w" },
             statuses_lag: name == "rusticl",
-            program_release_blocks: name.contains("NVIDIA"),
-            submits_late_behind_gates: name.contains("NVIDIA"),
-            links_need_fillers: name.contains("NVIDIA"),
+            program_release_blocks: is_nvidia,
+            submits_late_behind_gates: is_nvidia,
+            nests_sub_buffers: is_nvidia,
+            links_need_fillers: is_nvidia,
             doubles_local_memory: name == "rusticl",
             kernels_keep_arguments: name == "rusticl",
             maps_start_at_first_layer: name == "rusticl",
-            cannot_copy_line_arrays: name.contains("NVIDIA"),
+            cannot_copy_line_arrays: is_nvidia,
         }
     }
 }

@@ -81,6 +81,11 @@ impl Child {
         self
     }
 
+    /// Has glibc overwrite all memory that the child frees, so that a driver's use of it shows.
+    pub fn poisoned(self) -> Self {
+        self.env("MALLOC_PERTURB_", "165").env("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0")
+    }
+
     /// Sets how long the child may run before it counts as hung.
     pub fn timeout(mut self, timeout: Duration) -> Self {
         self.timeout = timeout;

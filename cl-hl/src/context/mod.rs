@@ -7,7 +7,7 @@ pub use builder::ContextBuilder;
 pub(crate) use cache_folder::CacheFolder;
 
 use crate::device::{Device, Feature, Limits};
-use crate::engine::{GUARD_SIZE, Held, Overruns, Pool, Shared};
+use crate::engine::{GUARD_SIZE, Held, Overruns, Pool, Shared, Stack};
 use crate::error::Result;
 use crate::quirks::Quirks;
 use crate::staging::Stager;
@@ -32,6 +32,8 @@ pub struct Context {
     pub(crate) overruns: Option<Overruns>,
     /// A share of each program, where the quirk `program_release_blocks` asks for it.
     pub(crate) programs: Mutex<Vec<Arc<dyn Send + Sync>>>,
+    /// Used where the quirk `nests_sub_buffers` asks for it.
+    pub(crate) sub_buffers: Stack,
     pub(crate) pool: Pool,
     pub(crate) stager: Stager,
     pub(crate) shared: Arc<Shared>,
@@ -75,6 +77,7 @@ impl Context {
         let share = usize::try_from(memory / 16).unwrap_or(usize::MAX);
         Ok(Self {
             programs: Mutex::default(),
+            sub_buffers: Stack::default(),
             pool: Pool::new(settings.pool_limit.unwrap_or(share)),
             stager: Stager::new(&shared, settings.staging_mode()?, settings.staging_threads),
             #[cfg(feature = "ops")]

@@ -237,7 +237,7 @@ unsafe fn set_argument(
     kernel: &cl_core::Kernel,
     index: u32,
     value: &Value<'_>,
-    sub_buffers: &SubBuffers,
+    sub_buffers: &SubBuffers<'_>,
 ) -> cl_core::Result<()> {
     // SAFETY: by the caller's promise.
     unsafe {

@@ -2,7 +2,7 @@
 
 use super::args::Value;
 use super::check::Slot;
-use crate::engine::GUARD_SIZE;
+use crate::engine::{GUARD_SIZE, Turn};
 use crate::error::Result;
 use crate::memory::{Borrow, Part, Span};
 use crate::program::Kernel;
@@ -14,7 +14,10 @@ use std::ptr;
 
 /// The sub-buffers of one launch. The command keeps them alive once it is enqueued.
 #[derive(Default)]
-pub(super) struct SubBuffers(Vec<(Key, Part)>);
+pub(super) struct SubBuffers<'a> {
+    parts: Vec<(Key, Part)>,
+    turn: Option<Turn<'a>>,
+}
 
 /// An allocation's address and a range of its bytes.
 type Key = (usize, Range<usize>);
@@ -29,9 +32,11 @@ pub(super) fn uses_parent(span: Span<'_>, with_offset: bool) -> bool {
     with_offset || span.is_whole()
 }
 
-impl SubBuffers {
-    pub fn make(queue: &Queue<'_>, kernel: &Kernel<'_>, values: &[Value<'_>]) -> Result<Self> {
-        let mut made = Self::default();
+impl<'a> SubBuffers<'a> {
+    pub fn make(queue: &Queue<'a>, kernel: &Kernel<'_>, values: &[Value<'_>]) -> Result<Self> {
+        let ctx = queue.ctx;
+        let turn = ctx.shared.quirks.nests_sub_buffers.then(|| ctx.sub_buffers.turn(&ctx.shared));
+        let mut made = Self { parts: Vec::new(), turn };
         for (index, value) in values.iter().enumerate() {
             if let &Value::Memory { span, layout, borrow, with_offset } = value
                 && !uses_parent(span, with_offset)
@@ -48,7 +53,7 @@ impl SubBuffers {
 
     /// An empty view has none, and becomes a null pointer.
     pub fn of(&self, span: Span<'_>) -> Option<&Mem> {
-        self.0.iter().find(|(made, _)| *made == key(span)).map(|(_, part)| part.mem())
+        self.parts.iter().find(|(made, _)| *made == key(span)).map(|(_, part)| part.mem())
     }
 
     fn add(&mut self, queue: &Queue<'_>, span: Span<'_>, element: &Layout) -> Result<()> {
@@ -69,7 +74,12 @@ impl SubBuffers {
         if self.of(span).is_none() {
             let guard =
                 if allocation.guarded && start + size == allocation.size { GUARD_SIZE } else { 0 };
-            self.0.push((key(span), allocation.part(queue, start..start + size + guard)?));
+            let part = match (allocation.part(queue, start..start + size + guard)?, &mut self.turn)
+            {
+                (Part::Own(mem), Some(turn)) => Part::Kept(turn.push(mem)),
+                (part, _) => part,
+            };
+            self.parts.push((key(span), part));
         }
         Ok(())
     }

@@ -116,10 +116,7 @@ fn kernels_views_and_queues_may_be_dropped_around_a_gate() {
         assert_eq!(firsts(queue.download(&y)?), [1, 0, 2, 0]);
         Ok(())
     };
-    // glibc then overwrites all that is freed.
-    let child = Child::new().env("MALLOC_PERTURB_", "165");
-    let child = child.env("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0");
-    child.run(|| [true, false].into_iter().try_for_each(test).unwrap());
+    Child::new().poisoned().run(|| [true, false].into_iter().try_for_each(test).unwrap());
 }
 
 /// NVIDIA's late submission, acted out on any driver.

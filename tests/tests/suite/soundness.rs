@@ -3,11 +3,14 @@
 #![allow(deprecated)]
 
 use std::slice::from_ref;
+use std::sync::Arc;
 
 use cl_core::{Cause, Context, Event, Events, QueueProperties, info};
 use cl_hl::{Feature, HostMemory, Partition, ops};
+use cl_sys::{CL_PLATFORM_NAME, cl_mem};
 use cl_tests::layer::FakePlatform;
-use cl_tests::{Child, Driver, isolated, with_layer};
+use cl_tests::{Child, Driver, Layer, isolated, with_layer};
+use parking_lot::Mutex;
 
 use crate::scaffold::AXPY;
 
@@ -108,9 +111,7 @@ fn taking_host_memory_waits_for_no_other_memory() {
 /// Drivers free a sub-device while its parts, its queues or their commands still point to it.
 #[test]
 fn a_sub_device_outlives_what_is_made_from_it() {
-    // glibc then overwrites what is freed.
-    let child = Child::new().env("MALLOC_PERTURB_", "165");
-    child.run(|| {
+    Child::new().poisoned().run(|| {
         let device = cl_hl::Context::new().unwrap().device().clone();
         if !device.supports(Feature::SubDevices).unwrap() {
             return;
@@ -177,8 +178,7 @@ fn launches_on_views_may_end_while_commands_on_their_buffer_are_issued() {
 
 #[test]
 fn a_buffer_may_be_dropped_while_commands_on_it_and_on_a_view_are_pending() {
-    // With this, glibc overwrites what is freed.
-    Child::new().env("MALLOC_PERTURB_", "165").run(|| {
+    Child::new().poisoned().run(|| {
         let ctx = cl_hl::Context::builder().pool_limit(0).build().unwrap();
         let queue = ctx.queue().unwrap();
         let count = ctx.build("kernel void count(global uint *x) { ++*x; }").unwrap();
@@ -211,4 +211,52 @@ fn the_sub_buffers_of_ended_launches_do_not_pile_up() {
         }
         assert!(layer.live().values().sum::<usize>() < 40, "{:?}", layer.live());
     });
+}
+
+/// NVIDIA crashes if a sub-buffer is released before one inside it. The order of releases is checked
+/// under its name on the other drivers, except for PoCL 7, which needs its own workaround.
+#[test]
+fn views_inside_views_are_released_first() {
+    let source = "kernel void add(global int *sum, global const int *a, global const int *b) { *sum += *a + *b; }";
+    let test = |layer: &Layer| -> cl_hl::Result<()> {
+        if Driver::current() != Driver::Pocl7 {
+            layer.answer("clGetPlatformInfo", CL_PLATFORM_NAME, b"NVIDIA CUDA\0");
+            let live = Arc::new(Mutex::new(Vec::new()));
+            let made = Arc::clone(&live);
+            layer.on("clCreateSubBuffer", move |call| {
+                let reply = call.forward();
+                made.lock().push(reply.address());
+                reply
+            });
+            layer.on("clReleaseMemObject", move |call| {
+                let (mem, mut live) = (call.get::<cl_mem>("memobj").addr(), live.lock());
+                live.pop_if(|newest| *newest == mem);
+                assert!(!live.contains(&mem), "a newer sub-buffer is still there");
+                drop(live);
+                call.forward()
+            });
+        }
+        let ctx = cl_hl::Context::new()?;
+        let (queue, add) = (ctx.queue()?, ctx.build(source)?.kernel("add")?);
+        let (x, sum) = (queue.upload(&Vec::from_iter(0..1024))?, queue.zeros::<i32>(1)?);
+        let launch = |depth: usize| {
+            let (outer, inner) = (x.slice(128 * depth..1000)?, x.slice(128 * (depth + 1)..900)?);
+            // SAFETY: one work item touches the first element of each.
+            unsafe { queue.launch(&add, 1, (sum.aliased(), outer, inner)) }
+        };
+        launch(0)?;
+        let gate = ctx.user_event()?;
+        queue.wait_for(gate.event())?;
+        (0..3).try_for_each(launch)?;
+        gate.complete()?;
+        let threads = if Driver::current() == Driver::Oclgrind { 1 } else { 4 };
+        std::thread::scope(|s| {
+            for _ in 0..threads {
+                s.spawn(|| (0..30).for_each(|round| launch(round % 3).unwrap()));
+            }
+        });
+        assert_eq!(queue.download(&sum)?, [128 + 1152 * (1 + 10 * threads)]);
+        Ok(())
+    };
+    Child::new().poisoned().run(|| Layer::watch(|layer| test(layer).unwrap()));
 }

@@ -302,9 +302,7 @@ fn the_extension_gives_opencl_1_2_an_alignment_for_rows() {
 
 #[test]
 fn an_image_over_a_buffer_may_be_dropped_before_its_launch_runs() {
-    // glibc then overwrites all that is freed.
-    let child = Child::new().env("MALLOC_PERTURB_", "165");
-    child.env("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0").run(|| {
+    Child::new().poisoned().run(|| {
         Layer::watch(|layer| {
             let ctx = Context::new().unwrap();
             let (queue, program) = (ctx.queue().unwrap(), ctx.build(SOURCE).unwrap());
