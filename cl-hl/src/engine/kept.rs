@@ -28,8 +28,13 @@ impl<T: Send + Sync + 'static> Deref for Kept<T> {
 
 impl<T: Send + Sync + 'static> Drop for Kept<T> {
     fn drop(&mut self) {
-        for stamp in self.track.unfinished() {
-            keep_until_ended(&stamp, Arc::clone(&self.object));
-        }
+        keep_while_used(&self.track, &self.object);
+    }
+}
+
+/// Gives each unfinished command on `track` a share of `object`.
+pub(crate) fn keep_while_used<T: Send + Sync + 'static>(track: &Track, object: &Arc<T>) {
+    for stamp in track.unfinished() {
+        keep_until_ended(&stamp, Arc::clone(object));
     }
 }

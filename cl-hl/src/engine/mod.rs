@@ -23,7 +23,7 @@ mod track;
 mod watcher;
 
 pub(crate) use gates::Held;
-pub(crate) use kept::Kept;
+pub(crate) use kept::{Kept, keep_while_used};
 pub(crate) use lane::{Command, Lane, OpenRun, enqueue_barrier, enqueue_marker};
 pub(crate) use overruns::{GUARD_BYTE, GUARD_SIZE, Overruns};
 pub(crate) use pool::{Class, Spare};

@@ -12,7 +12,7 @@ type Items = Vec<Arc<Held<Mem>>>;
 #[derive(Default)]
 pub(crate) struct Stack(Arc<Mutex<Items>>);
 
-/// One launch's time on the [`Stack`]. The shares that it gave out are dropped before it is.
+/// One launch's time on the [`Stack`]. Other shares of what it pushed are dropped before it is.
 pub(crate) struct Turn<'a> {
     items: MutexGuard<'a, Items>,
     /// Dropped after the guard, and behind a gate much later.
@@ -28,10 +28,8 @@ impl Stack {
 }
 
 impl Turn<'_> {
-    pub fn push(&mut self, mem: Held<Mem>) -> Arc<Held<Mem>> {
-        let share = Arc::new(mem);
-        self.items.push(Arc::clone(&share));
-        share
+    pub fn push(&mut self, share: Arc<Held<Mem>>) {
+        self.items.push(share);
     }
 }
 

@@ -11,6 +11,7 @@ use crate::types::Layout;
 use cl_core::Mem;
 use std::ops::Range;
 use std::ptr;
+use std::sync::Arc;
 
 /// The sub-buffers of one launch. The command keeps them alive once it is enqueued.
 #[derive(Default)]
@@ -53,7 +54,7 @@ impl<'a> SubBuffers<'a> {
 
     /// An empty view has none, and becomes a null pointer.
     pub fn of(&self, span: Span<'_>) -> Option<&Mem> {
-        self.parts.iter().find(|(made, _)| *made == key(span)).map(|(_, part)| part.mem())
+        self.parts.iter().find(|(made, _)| *made == key(span)).map(|(_, part)| &***part)
     }
 
     fn add(&mut self, queue: &Queue<'_>, span: Span<'_>, element: &Layout) -> Result<()> {
@@ -74,11 +75,10 @@ impl<'a> SubBuffers<'a> {
         if self.of(span).is_none() {
             let guard =
                 if allocation.guarded && start + size == allocation.size { GUARD_SIZE } else { 0 };
-            let part = match (allocation.part(queue, start..start + size + guard)?, &mut self.turn)
-            {
-                (Part::Own(mem), Some(turn)) => Part::Kept(turn.push(mem)),
-                (part, _) => part,
-            };
+            let part = allocation.part(queue, start..start + size + guard)?;
+            if let Some(turn) = &mut self.turn {
+                turn.push(Arc::clone(&part));
+            }
             self.parts.push((key(span), part));
         }
         Ok(())

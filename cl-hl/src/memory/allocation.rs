@@ -2,7 +2,7 @@
 
 use super::{HostBlock, Parts, Permissions};
 use crate::context::Context;
-use crate::engine::{Class, Command, GUARD_BYTE, GUARD_SIZE, Held, Spare, Track, keep_until_ended};
+use crate::engine::{Class, Command, GUARD_BYTE, GUARD_SIZE, Held, Spare, Track, keep_while_used};
 use crate::error::{Error, Result};
 use crate::queue::Queue;
 use crate::types::{ClType, element_size};
@@ -173,9 +173,7 @@ impl Drop for Lease<'_> {
         if let Some(host) = &allocation.host
             && self.ctx.shared.quirks.launches_forget_host_memory
         {
-            for stamp in allocation.track.unfinished() {
-                keep_until_ended(&stamp, Arc::clone(host));
-            }
+            keep_while_used(&allocation.track, host);
         }
         // Kept sub-buffers are let go here, so no command on their parent may follow.
         let Some(class) = self.class.filter(|_| allocation.parts.is_empty()) else { return };

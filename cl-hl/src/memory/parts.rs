@@ -12,27 +12,13 @@ use std::sync::Arc;
 /// Sub-buffers that are kept before those that nothing uses are released.
 const PARTS_BEFORE_THINNING: usize = 16;
 
-type Share = Arc<Held<Mem>>;
-
 /// A sub-buffer, which a command keeps alive once it is enqueued.
-pub(crate) enum Part {
-    Own(Held<Mem>),
-    Kept(Share),
-}
+pub(crate) type Part = Arc<Held<Mem>>;
 
 /// Where releasing a sub-buffer races with commands on its parent, those made so far. The first
 /// one covers all of the parent.
 #[derive(Default)]
-pub(crate) struct Parts(Mutex<Vec<(Range<usize>, Share)>>);
-
-impl Part {
-    pub fn mem(&self) -> &Mem {
-        match self {
-            Self::Own(mem) => mem,
-            Self::Kept(mem) => mem,
-        }
-    }
-}
+pub(crate) struct Parts(Mutex<Vec<(Range<usize>, Part)>>);
 
 impl Parts {
     pub fn is_empty(&mut self) -> bool {
@@ -46,22 +32,22 @@ impl Allocation {
         let shared = &queue.ctx.shared;
         let make = |bytes: &Range<usize>| -> Result<_> {
             let mem = self.mem.create_sub_buffer(MemFlags::empty(), bytes.start, bytes.len())?;
-            Ok(shared.hold(mem))
+            Ok(Arc::new(shared.hold(mem)))
         };
         // Between memories, the driver would migrate a stale sub-buffer over one that it overlaps.
         if !shared.quirks.sub_buffer_release_races
             || queue.ctx.limits.iter().any(|limits| limits.has_own_memory)
         {
-            return make(&bytes).map(Part::Own);
+            return make(&bytes);
         }
         let mut parts = self.parts.0.lock();
         if parts.is_empty() {
             let whole = 0..self.mem.info(info::mem::SIZE)?;
-            let mem = Arc::new(make(&whole)?);
+            let mem = make(&whole)?;
             parts.push((whole, mem));
         }
         if let Some((_, mem)) = parts.iter().find(|(kept, _)| *kept == bytes) {
-            return Ok(Part::Kept(Arc::clone(mem)));
+            return Ok(Arc::clone(mem));
         }
         if (parts.len() + 1).is_multiple_of(PARTS_BEFORE_THINNING) {
             let _whole_stays = Arc::clone(&parts[0].1);
@@ -73,8 +59,8 @@ impl Allocation {
                 });
             });
         }
-        let mem = Arc::new(make(&bytes)?);
+        let mem = make(&bytes)?;
         parts.push((bytes, Arc::clone(&mem)));
-        Ok(Part::Kept(mem))
+        Ok(mem)
     }
 }
