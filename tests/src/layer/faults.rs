@@ -16,6 +16,11 @@ impl Layer {
         self.on(pattern, move |call| call.reply(status));
     }
 
+    /// Gives the platform NVIDIA's name, so that cl-hl uses its workarounds for that driver.
+    pub fn pose_as_nvidia(&self) {
+        self.answer("clGetPlatformInfo", cl_sys::CL_PLATFORM_NAME, b"NVIDIA CUDA\0");
+    }
+
     /// Lets `skip` calls that match `pattern` pass, and fails the next one alone with `status`. The
     /// cell that is returned gets that call's name.
     pub fn fail_nth(

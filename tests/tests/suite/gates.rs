@@ -2,7 +2,7 @@
 //! fails a test that does.
 
 use cl_hl::{Context, ErrorKind, HostMemory, Result};
-use cl_sys::{CL_PLATFORM_NAME, CL_QUEUED};
+use cl_sys::CL_QUEUED;
 use cl_tests::{Child, with_layer};
 
 use crate::scaffold::{AXPY, axpy, eventually};
@@ -123,7 +123,7 @@ fn kernels_views_and_queues_may_be_dropped_around_a_gate() {
 #[test]
 fn nothing_is_released_until_the_launches_behind_a_gate_are_submitted() {
     with_layer(|layer| {
-        layer.answer("clGetPlatformInfo", CL_PLATFORM_NAME, b"NVIDIA CUDA\0");
+        layer.pose_as_nvidia();
         let ctx = Context::new().unwrap();
         let (queue, program) = (ctx.queue().unwrap(), ctx.build(AXPY).unwrap());
         let (x, mut y) = (queue.upload(&[3]).unwrap(), queue.upload(&[1]).unwrap());

@@ -2,8 +2,7 @@
 
 use cl_hl::{CompiledObject, Context, ErrorKind, Feature, Program};
 use cl_sys::{
-    CL_DEVICE_BUILT_IN_KERNELS, CL_LINK_PROGRAM_FAILURE, CL_PLATFORM_NAME, CL_PROGRAM_KERNEL_NAMES,
-    cl_program,
+    CL_DEVICE_BUILT_IN_KERNELS, CL_LINK_PROGRAM_FAILURE, CL_PROGRAM_KERNEL_NAMES, cl_program,
 };
 use cl_tests::*;
 
@@ -82,7 +81,7 @@ fn a_kernel_without_parameters_links_and_its_neighbours_stay_checked() {
     with_layer(|layer| {
         let is_acted = Driver::current() != Driver::Nvidia;
         if is_acted {
-            layer.answer("clGetPlatformInfo", CL_PLATFORM_NAME, b"NVIDIA CUDA\0");
+            layer.pose_as_nvidia();
             layer.fail_nth("clLinkProgram", 0, CL_LINK_PROGRAM_FAILURE);
         }
         let ctx = Context::new().unwrap();

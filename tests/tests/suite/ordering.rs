@@ -10,6 +10,8 @@ use cl_sys::cl_event;
 use cl_tests::{Layer, isolated, known_faults, with_layer, with_two_devices};
 use fastrand::Rng;
 
+use crate::scaffold::all_devices;
+
 /// `blend` does not commute with itself, so any two commands out of order change the result.
 const SOURCE: &str = "
     kernel void blend(global uint *to, ulong to_at, global const uint *from, ulong from_at, uint salt) {
@@ -137,15 +139,10 @@ impl<'ctx> Run<'ctx> {
     }
 }
 
-fn on_all_devices() -> Result<Context> {
-    let platform = Context::new()?.device().platform()?;
-    Context::builder().platform(&platform).build()
-}
-
 #[test]
 fn random_commands_agree_with_a_sequential_model() {
     let test = |devices: usize| -> Result<()> {
-        let ctx = on_all_devices()?;
+        let ctx = all_devices();
         assert!(ctx.devices().len() >= devices);
         // PoCL compiles a kernel for every local size, so the kernels fix theirs.
         let program = ctx.build(&SOURCE.replace(
@@ -182,7 +179,7 @@ fn random_commands_agree_with_a_sequential_model() {
 fn many_threads_share_kernels_and_buffers() {
     const ROUNDS: u32 = 100;
     let test = || -> Result<()> {
-        let ctx = on_all_devices()?;
+        let ctx = all_devices();
         let (shared_queue, add) = (ctx.queue()?, ctx.build(SOURCE)?.kernel("add")?);
         let totals = [shared_queue.zeros::<u32>(4096)?, shared_queue.zeros::<u32>(4096)?];
         let work = |thread: u32| -> Result<()> {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use cl_core::{Cause, Context, Event, Events, QueueProperties, info};
 use cl_hl::{Feature, HostMemory, Partition, ops};
-use cl_sys::{CL_PLATFORM_NAME, cl_mem};
+use cl_sys::cl_mem;
 use cl_tests::layer::FakePlatform;
 use cl_tests::{Child, Driver, Layer, isolated, with_layer};
 use parking_lot::Mutex;
@@ -220,7 +220,7 @@ fn views_inside_views_are_released_first() {
     let source = "kernel void add(global int *sum, global const int *a, global const int *b) { *sum += *a + *b; }";
     let test = |layer: &Layer| -> cl_hl::Result<()> {
         if Driver::current() != Driver::Pocl7 {
-            layer.answer("clGetPlatformInfo", CL_PLATFORM_NAME, b"NVIDIA CUDA\0");
+            layer.pose_as_nvidia();
             let live = Arc::new(Mutex::new(Vec::new()));
             let made = Arc::clone(&live);
             layer.on("clCreateSubBuffer", move |call| {

@@ -234,7 +234,7 @@ fn shared_memory_is_freed_after_both_queues_that_use_it() {
 #[test]
 fn an_array_of_lines_is_copied_where_the_driver_refuses_to() {
     with_layer(|layer| {
-        layer.answer("clGetPlatformInfo", CL_PLATFORM_NAME, *b"NVIDIA CUDA\0");
+        layer.pose_as_nvidia();
         layer.fail("clEnqueueCopyImageToBuffer", CL_INVALID_VALUE);
         layer.fail("clEnqueueCopyBufferToImage", CL_INVALID_VALUE);
         let (ctx, pixels) = (Context::new().unwrap(), ramp(6));
@@ -257,7 +257,7 @@ fn an_array_of_lines_is_copied_where_the_driver_refuses_to() {
 #[test]
 fn a_copy_through_the_host_writes_only_what_it_has_read() {
     with_layer(|layer| {
-        layer.answer("clGetPlatformInfo", CL_PLATFORM_NAME, *b"NVIDIA CUDA\0");
+        layer.pose_as_nvidia();
         let (ctx, pixels) = (Context::new().unwrap(), ramp(6));
         let queue = ctx.queue().unwrap();
         let mut lines = queue.image().array().zeros([3, 2]).unwrap();
