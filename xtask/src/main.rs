@@ -6,6 +6,7 @@ mod cluster;
 mod drivers;
 mod ledger;
 mod packages;
+mod release;
 mod run;
 mod shell;
 mod system;
@@ -34,6 +35,8 @@ enum Task {
     CheckWindows,
     /// Run the first program from the packaged crates and from git, and check it with the oldest Rust
     CheckPackages,
+    /// Fail if the API, the programs or the files of a release no longer work
+    CheckRelease(release::Options),
     /// Run the multi_device example on two PoCL-Remote servers on loopback
     CheckCluster(cluster::Options),
     /// Succeed if there is an OpenCL device
@@ -50,6 +53,7 @@ fn main() -> ExitCode {
         Task::Ledger(options) => ledger::run(&options),
         Task::CheckWindows => windows::check(),
         Task::CheckPackages => packages::check(),
+        Task::CheckRelease(options) => release::check(&options),
         Task::CheckCluster(options) => cluster::check(&options),
         Task::Probe => drivers::probe(),
     };
