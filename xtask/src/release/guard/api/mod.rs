@@ -93,13 +93,15 @@ pub fn print_added(old: &Tree, today: &Tree) -> Result<()> {
 fn rustdoc(tree: &Tree, package: &Value, feature: &str) -> Result<Crate> {
     // Not the tree's usual folder, where RUSTC_BOOTSTRAP would cause rebuilds.
     let target = tree.scratch.join("rustdoc");
+    let file = target.join(format!("doc/{}.json", library_name(package)));
+    // Every feature's goes here, so an old one must not be taken for this one's.
+    let _ = fs::remove_file(&file);
     let mut cargo = shell::cargo();
     cargo.args(["rustdoc", "--quiet", "--lib", "--package", text(&package["name"])]);
     cargo.args(["--no-default-features", "--features", feature, "--target-dir"]).arg(&target);
     cargo.args(["--", "-Zunstable-options", "--output-format=json", "--document-hidden-items"]);
     shell::run(cargo.arg("--cap-lints=allow").env("RUSTC_BOOTSTRAP", "1").current_dir(&tree.root))?;
 
-    let file = target.join(format!("doc/{}.json", library_name(package)));
     let json = fs::read_to_string(file)?;
     // Looked for in the text, because another version may not parse.
     ensure!(
