@@ -114,6 +114,8 @@ fn launch<T: ClType>(program: &Program<'_>, value: T) -> cl_hl::Result<T> {
 static DRIVER: LazyLock<Api> = LazyLock::new(|| unsafe { Api::load() }.unwrap());
 static SOURCES: AtomicUsize = AtomicUsize::new(0);
 
+/// # Safety
+/// As for `clCreateProgramWithSource`.
 unsafe extern "system" fn count_source(
     context: cl_context,
     count: cl_uint,
