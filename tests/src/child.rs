@@ -6,11 +6,13 @@
 
 use std::cell::RefCell;
 use std::ffi::OsString;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::process::{self, Command, ExitStatus, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
 use std::{env, thread};
+
+use crate::{runner, skip};
 
 /// Which body a child is for: the number of the call at each level of nesting, as in `0/2`.
 const TARGET: &str = "CL_TESTS_CHILD";
@@ -18,6 +20,8 @@ const TARGET: &str = "CL_TESTS_CHILD";
 const ECHO: &str = "CL_TESTS_ECHO";
 /// Proof that the body ran, since a test binary that matches no test also exits with success.
 const FINISHED: &str = "[the child's body finished]";
+/// Starts the line with the reason for which the body skipped.
+const SKIPPED: &str = "[the child's body skipped] ";
 
 thread_local! {
     /// The bodies that we are inside of, and then the number of the next call.
@@ -34,7 +38,7 @@ pub fn isolated(body: impl FnOnce()) {
     Child::new().run(body);
 }
 
-/// The set-up of a child process. Use it on the test's own thread.
+/// The set-up of a child process. Use it on the test's own thread. A body that skips ends the test.
 #[must_use]
 pub struct Child {
     variables: Vec<(OsString, OsString)>,
@@ -70,9 +74,10 @@ impl Default for Child {
 }
 
 impl Child {
-    /// A child with our environment and a time-out of three minutes.
+    /// A child with our environment and a time-out of three minutes, or an hour in a large test.
     pub fn new() -> Self {
-        Self { variables: Vec::new(), timeout: Duration::from_secs(180) }
+        let seconds = if runner::is_large(&test_name()) { 3600 } else { 180 };
+        Self { variables: Vec::new(), timeout: Duration::from_secs(seconds) }
     }
 
     /// Sets an environment variable in the child.
@@ -97,10 +102,7 @@ impl Child {
     pub fn run(self, body: impl FnOnce()) {
         let Some(Outcome { ending, output }) = self.outcome(body) else { return };
         assert!(ending == Ending::Passed, "the child process ended as {ending:?}:\n{output}");
-        if env::var_os(ECHO).is_some() {
-            // Not `eprint!`, which the test runner would capture.
-            let _ = io::stderr().write_all(output.as_bytes());
-        }
+        echo(&output);
     }
 
     /// Runs `body` in the child, and then `check` here, however the child ended.
@@ -123,8 +125,11 @@ impl Child {
         if target.starts_with(&here) {
             POSITION.set([&here[..], &[0]].concat());
             exit_with_parent();
-            body();
+            let ran = skip::catch(body);
             assert_eq!(here, target, "the child took another path through the test");
+            if let Err(reason) = ran {
+                println!("{SKIPPED}{reason}");
+            }
             println!("{FINISHED}");
             process::exit(0);
         }
@@ -135,7 +140,7 @@ impl Child {
         let position: Vec<String> = position.iter().map(usize::to_string).collect();
         let (mut reader, writer) = io::pipe().expect("a pipe for the child's output");
         let mut child = Command::new(env::current_exe().expect("the test binary's path"))
-            .args([&test_name(), "--exact", "--nocapture", "--quiet"])
+            .args([&test_name(), "--exact", "--include-ignored", "--nocapture", "--quiet"])
             .envs(self.variables)
             .env(TARGET, position.join("/"))
             .stdin(Stdio::piped())
@@ -162,7 +167,17 @@ impl Child {
             Some(101) => Ending::Panicked,
             _ => Ending::Crashed(status),
         };
+        if let (Ending::Passed, Some((_, rest))) = (ending, output.rsplit_once(SKIPPED)) {
+            echo(&output);
+            skip(rest.lines().next().unwrap_or_default());
+        }
         Outcome { ending, output }
+    }
+}
+
+fn echo(output: &str) {
+    if env::var_os(ECHO).is_some() {
+        eprint!("{output}");
     }
 }
 

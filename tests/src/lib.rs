@@ -5,6 +5,8 @@
 //! | ask which driver is in use | [`Driver::current`] |
 //! | run a body in a fresh process, with its own environment and a time-out | [`isolated`], [`Child`] |
 //! | get two real devices | [`with_two_devices`] |
+//! | end a test that cannot run here | [`skip()`] |
+//! | run a long test only on request | a module named `large` |
 //! | record that a driver fails a test | [`known_faults`] |
 //! | count, fail or falsify driver calls | [`with_layer`], [`layer`] |
 //! | count heap allocations | [`heap`] |
@@ -19,11 +21,14 @@ mod expect;
 pub mod heap;
 pub mod known_faults;
 pub mod layer;
+pub mod runner;
+mod skip;
 
 pub use child::{Child, Ending, Outcome, isolated};
 pub use driver::{Driver, with_two_devices};
 pub use expect::refused;
 pub use layer::{Layer, with_layer};
+pub use skip::skip;
 
 /// Makes the code in the manual's pages into tests.
 macro_rules! manual {

@@ -52,8 +52,9 @@ impl Layer {
         // in the ways that the test asks for and is there to survive.
         let installed = unsafe { cl_sys::install(shims::table()) };
         assert!(installed, "the layer must be installed before the first OpenCL call");
-        body(&LAYER);
+        let ran = crate::skip::catch(|| body(&LAYER));
         assert_eq!(LAYER.take_violations(), [], "the driver was misused");
+        ran.unwrap_or_else(|reason| crate::skip(reason));
     }
 
     /// Adds a rule for the entry points whose names match `pattern`: a whole name, or a prefix and

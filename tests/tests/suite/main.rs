@@ -1,5 +1,9 @@
 //! The tests that run on every driver: one module per topic, in one binary to keep linking short.
 
+// Makes every `#[test]` below one for `cl_tests::runner`.
+#[macro_use]
+extern crate cl_tests_attribute;
+
 mod arguments;
 mod buffers;
 mod cache;
@@ -35,3 +39,7 @@ mod staging;
 mod structs;
 mod sweep;
 mod traits;
+
+fn main() -> std::process::ExitCode {
+    cl_tests::runner::main()
+}
