@@ -1,12 +1,13 @@
 //! The one table of tests that a driver's own fault makes fail.
 //!
 //! Add a row to [`FAULTS`] and wrap the test's body in [`check`]. On the drivers named, the body must
-//! then fail in the way that the row says, so a row cannot outlive its fault.
+//! then fail in the way that the row says, so a row cannot outlive its fault. Such a test prints
+//! as ignored.
 
 use std::time::Duration;
 
 use crate::child::test_name;
-use crate::{Child, Driver, Ending};
+use crate::{Child, Driver, Ending, skip};
 
 /// Every known fault.
 pub const FAULTS: &[Fault] = &[
@@ -77,6 +78,12 @@ pub const FAULTS: &[Fault] = &[
         reason: "it is not thread-safe",
     },
     Fault {
+        test: "ops::reductions::threads_share_kernels_and_get_their_own_results",
+        drivers: &[Driver::Oclgrind],
+        symptom: Symptom::Races,
+        reason: "it is not thread-safe",
+    },
+    Fault {
         test: "sources::warnings_stay_available",
         drivers: &[Driver::Rusticl],
         symptom: Symptom::Fails("text: \"\""),
@@ -117,6 +124,7 @@ pub enum Symptom {
 }
 
 /// Runs `body`: as usual, or in a child that must fail if [`FAULTS`] lists this test and driver.
+/// The test then ends as skipped, so call this last.
 pub fn check(body: impl FnOnce()) {
     let test = test_name();
     match FAULTS.iter().find(|f| f.test == test && f.drivers.contains(&Driver::current())) {
@@ -126,10 +134,10 @@ pub fn check(body: impl FnOnce()) {
 }
 
 impl Fault {
-    /// Runs `body` in a child, and fails unless it shows this fault's symptom.
-    pub fn expect(&self, body: impl FnOnce()) {
+    /// Runs `body` in a child, and fails unless it shows this fault's symptom. Then it skips the test.
+    pub fn expect(&self, body: impl FnOnce()) -> ! {
         let child = match self.symptom {
-            Symptom::Races => return,
+            Symptom::Races => skip(format!("known fault: {}; not run", self.reason)),
             Symptom::Hangs => Child::new().timeout(Duration::from_secs(10)),
             _ => Child::new(),
         };
@@ -139,5 +147,6 @@ impl Fault {
             (_, Ending::Passed) => panic!("passed unexpectedly; remove the known fault {self:#?}"),
             (_, ending) => panic!("ended as {ending:?}, unlike {self:#?}\n{}", outcome.output),
         });
+        skip(format!("known fault: {}; failed as listed", self.reason));
     }
 }

@@ -59,15 +59,19 @@ fn known_drivers_have_their_known_features() {
     let offered =
         Vec::from_iter(Feature::ALL.iter().filter(|&&feature| device.supports(feature).unwrap()));
     assert!(offered.contains(&&Compiler));
-    if Driver::current() != Driver::Other {
-        assert_eq!(Vec::from_iter(telling.into_iter().filter(|f| offered.contains(&f))), expected);
+    if Driver::current() == Driver::Other {
+        skip("the driver is not a known one");
     }
+    assert_eq!(Vec::from_iter(telling.into_iter().filter(|f| offered.contains(&f))), expected);
 }
 
 #[test]
 fn half_and_double_arithmetic_work_where_offered() {
     let ctx = Context::new().unwrap();
     let queue = ctx.queue().unwrap();
+    if !ctx.supports(Feature::Fp64).unwrap() && !ctx.supports(Feature::Fp16).unwrap() {
+        skip("the device has neither f16 nor f64");
+    }
     let square = |extension, real| {
         let source = format!(
             "#pragma OPENCL EXTENSION {extension} : enable\nkernel void square(global {real} *x) {{ *x *= *x; }}"

@@ -8,7 +8,7 @@ use std::{env, panic, thread};
 use cl_sys::*;
 use cl_tests::known_faults::{FAULTS, Fault, Symptom};
 use cl_tests::layer::{FakePlatform, Violation};
-use cl_tests::{Child, Driver, Ending, isolated, with_layer, with_two_devices};
+use cl_tests::{Child, Driver, Ending, isolated, skip, with_layer, with_two_devices};
 
 /// Calls an entry point through the process's table.
 macro_rules! cl {
@@ -66,8 +66,6 @@ fn a_child_reports_how_it_ended() {
 
 #[test]
 fn a_known_fault_must_show_its_symptom() {
-    let fault = |symptom| Fault { test: "", drivers: &[], symptom, reason: "" };
-    fault(Symptom::Fails("as listed")).expect(|| panic!("as listed"));
     for (body, complaint) in
         [(|| ()) as fn(), || process::abort()].into_iter().zip(["passed unexpectedly", "Crashed"])
     {
@@ -78,10 +76,101 @@ fn a_known_fault_must_show_its_symptom() {
     }
 }
 
+/// Tells a test that we started which of its cases to act out.
+const CASE: &str = "CL_TESTS_CASE";
+
+/// Runs this binary. Returns whether it succeeded, and its output with the padding taken out.
+fn suite(arguments: &[&str], case: usize) -> (bool, String) {
+    let mut suite = Command::new(env::current_exe().unwrap());
+    suite.args(arguments).arg("--color=never").env(CASE, case.to_string());
+    let output = suite.output().unwrap();
+    let text = String::from_utf8(output.stdout).unwrap();
+    (output.status.success(), Vec::from_iter(text.split(' ').filter(|w| !w.is_empty())).join(" "))
+}
+
+/// Runs each case as if it were the whole of this test, and wants these texts in the report.
+fn assert_reports(cases: &[(fn(), &str)], succeeds: bool, counts: &str) {
+    if let Ok(case) = env::var(CASE) {
+        return cases[case.parse::<usize>().unwrap()].0();
+    }
+    for (case, (_, text)) in cases.iter().enumerate() {
+        let (succeeded, output) = suite(&["--exact", thread::current().name().unwrap()], case);
+        let is_right = succeeded == succeeds && output.contains(text) && output.contains(counts);
+        assert!(is_right, "case {case}:\n{output}");
+    }
+}
+
+fn fault(symptom: Symptom) -> Fault {
+    Fault { test: "", drivers: &[], symptom, reason: "why" }
+}
+
+#[test]
+fn a_skip_or_a_known_fault_prints_as_ignored() {
+    let why = "... ignored (why)";
+    let cases: &[(fn(), _)] = &[
+        (|| skip("why"), why),
+        (|| isolated(|| isolated(|| skip("why"))), why),
+        (|| with_layer(|_| skip("why")), why),
+        (|| Child::new().inspect(|| skip("why"), drop), why),
+        (|| drop(panic::catch_unwind(|| skip("why"))), why),
+        (|| fault(Symptom::Crashes).expect(|| skip("why")), why),
+        (
+            || fault(Symptom::Races).expect(|| process::abort()),
+            "ignored (known fault: why; not run)",
+        ),
+        (
+            || fault(Symptom::Fails("as listed")).expect(|| panic!("as listed")),
+            "ignored (known fault: why; failed as listed)",
+        ),
+    ];
+    assert_reports(cases, true, "test result: ok. 0 passed; 0 failed; 1 ignored");
+}
+
+#[test]
+fn a_failure_prints_as_failed_also_beside_a_skip() {
+    fn misuse_and_skip() {
+        let memory = buffer(context_and_queue().0);
+        cl!(clReleaseMemObject(memory));
+        cl!(clReleaseMemObject(memory));
+        skip("why");
+    }
+    let cases: &[(fn(), _)] = &[
+        (|| panic!("the message"), "the message"),
+        (|| cl_tests::runner::Returned::unwrap(Err("the error")), "the error"),
+        (|| panic!("after {:?}", panic::catch_unwind(|| skip("why")).is_err()), "after true"),
+        (|| with_layer(|_| misuse_and_skip()), "the driver was misused"),
+        (|| panic::resume_unwind(thread::spawn(|| skip("why")).join().unwrap_err()), "own thread"),
+    ];
+    assert_reports(cases, false, "test result: FAILED. 0 passed; 1 failed; 0 ignored");
+}
+
+mod large {
+    #[test]
+    fn a_child_finds_its_test() {
+        cl_tests::isolated(|| ());
+    }
+}
+
+#[test]
+fn a_large_test_runs_only_on_request() {
+    let (_, output) = suite(&["harness::large::"], 0);
+    assert!(output.contains("ignored (large: ") && output.contains(" 0 passed"), "{output}");
+    let (_, output) = suite(&["harness::", "--ignored"], 0);
+    assert!(output.contains("ok. 1 passed; 0 failed; 0 ignored"), "{output}");
+}
+
+#[test]
+fn filters_select_as_with_the_standard_runner() {
+    let listed = |arguments: &[&str]| suite(&[arguments, &["--list"]].concat(), 0).1;
+    let (large, this) = ("harness::large::a_child_finds_its_test", "harness::filters_select");
+    assert_eq!(listed(&[large, this]).lines().count(), 2);
+    assert_eq!(listed(&[large, this, "--exact"]), format!("{large}: test\n"));
+    assert_eq!(listed(&[this, large, "--skip", "filters"]), format!("{large}: test\n"));
+}
+
 #[test]
 fn every_known_fault_names_a_test() {
-    let list = Command::new(env::current_exe().unwrap()).arg("--list").output().unwrap().stdout;
-    let list = String::from_utf8(list).unwrap();
+    let (_, list) = suite(&["--list"], 0);
     let listed = |test| list.lines().any(|line| line.strip_suffix(": test") == Some(test));
     assert!(listed("harness::every_known_fault_names_a_test"));
     FAULTS.iter().for_each(|fault| assert!(listed(fault.test), "no test is {}", fault.test));

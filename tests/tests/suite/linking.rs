@@ -214,7 +214,7 @@ fn a_built_in_kernel_runs() {
     }
     refused(ctx.built_in_kernels(&["a;b"]), ErrorKind::UnknownKernel, &["`a;b`", &device]);
     if !matches!(Driver::current(), Driver::Pocl3 | Driver::Pocl7) {
-        return;
+        skip("only PoCL's built-in kernels are known");
     }
     known_faults::check(|| {
         let kernel = ctx.built_in_kernels(&["pocl.add.i8"]).unwrap().kernel("pocl.add.i8").unwrap();

@@ -4,7 +4,7 @@ use cl_hl::{ClType, Context, ErrorKind, Feature, Grid, Local, Program, Status};
 use cl_sys::*;
 use cl_tests::*;
 
-use crate::scaffold::all_devices;
+use crate::scaffold::{all_devices, skip_if_alone};
 
 const SOURCE: &str = "
     typedef float real;
@@ -105,7 +105,7 @@ fn a_loaded_program_runs_and_is_checked_like_the_original() {
 fn a_loaded_program_keeps_its_uneven_groups() {
     let ctx = Context::new().unwrap();
     if !ctx.supports(Feature::UnevenGroups).unwrap() {
-        return;
+        skip("the device has no uneven work groups");
     }
     let built = ctx.program().source("triple.cl", TRIPLE).option("-cl-std=CL3.0").build().unwrap();
     // SAFETY: the bytes come from `save`.
@@ -180,6 +180,7 @@ fn binaries_for_two_devices_are_saved_and_loaded() {
             binaries[count - 1].1.clone_from(&saved);
             refused(ctx.load_binaries(&binaries), ErrorKind::Binary, &["goes to `load`"]);
         }
+        skip_if_alone(count);
     });
 }
 

@@ -44,3 +44,10 @@ pub fn all_devices() -> Context {
     let platform = Context::new().unwrap().device().platform().unwrap();
     Context::builder().platform(&platform).build().unwrap()
 }
+
+/// Ends a test that is about two devices. What it has checked on one does not make it a pass.
+pub fn skip_if_alone(devices: usize) {
+    if devices < 2 {
+        cl_tests::skip("the driver gives only one device");
+    }
+}

@@ -114,7 +114,7 @@ fn a_sub_device_outlives_what_is_made_from_it() {
     Child::new().poisoned().run(|| {
         let device = cl_hl::Context::new().unwrap().device().clone();
         if !device.supports(Feature::SubDevices).unwrap() {
-            return;
+            cl_tests::skip("the device has no sub-devices");
         }
         let first_part = |of: &cl_hl::Device| of.partition(Partition::Equally(1)).ok()?.pop();
         let two = device.partition(Partition::Equally(2)).ok().and_then(|mut parts| parts.pop());

@@ -88,7 +88,7 @@ fn a_kernel_reaches_plain_host_memory_where_the_device_can() {
     let (poke, queue) = (poke.kernel("poke").unwrap(), ctx.queue().unwrap());
     let svm = ctx.device().svm_capabilities().unwrap_or_default();
     if !svm.contains(cl_core::SvmCapabilities::FINE_GRAIN_SYSTEM) {
-        return;
+        cl_tests::skip("the device has no fine-grained system SVM");
     }
     let mut x = 0i32;
     // SAFETY: only this thread has the kernel, which writes `x` before the wait returns.

@@ -236,6 +236,7 @@ fn two_devices_take_turns() {
             queue.migrate_to_host(&x).unwrap();
             assert_eq!(*queue.map_svm(&mut x).unwrap(), [1, 2, 9]);
         }
+        crate::scaffold::skip_if_alone(count);
     });
 }
 

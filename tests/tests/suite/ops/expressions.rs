@@ -1,7 +1,7 @@
 use super::{Framed, assert_same, has_doubles, lengths_around, queue, random};
 use cl_hl::ops::{self, Expr, Number};
 use cl_hl::{Access, Context, Queue, Result, f16};
-use cl_tests::with_layer;
+use cl_tests::{skip, with_layer};
 
 /// Computes each of `cases` over the same arrays, in one kernel.
 fn eval_each<T: Number>(queue: &Queue<'_>, cases: Vec<Expr<'_, T>>) -> Result<Vec<Vec<T>>> {
@@ -131,7 +131,7 @@ macro_rules! float_tests {
         fn $test() -> Result<()> {
             let queue = queue();
             if size_of::<$float>() == 8 && !has_doubles(&queue) {
-                return Ok(());
+                skip("the device has no f64");
             }
             let (a, b): ([$float; 5], [$float; 5]) = ([0.25, 0.5, 0.9, 2.5, -1.5], [3.0, -0.7, 0.1, 2.0, 4.0]);
             let (x, y) = (queue.upload(&a)?, queue.upload(&b)?);
@@ -305,17 +305,19 @@ fn operations_on_two_devices_see_each_other() {
             ops::update(queue, &mut y, |y| y * &x - 1.0).unwrap();
         }
         assert_same(&queues[0].download(&y).unwrap(), &[65.0; 3000]);
+        crate::scaffold::skip_if_alone(count);
     });
 }
 
 #[test]
 fn a_grid_may_have_more_than_65535_groups() -> Result<()> {
-    if !super::is_simulated() {
-        let (queue, len) = (queue(), (1 << 26) + 2000);
-        let counted = ops::eval(&queue, ops::index(len).cast::<u32>())?;
-        let expected = Vec::from_iter(len as u32 - 3000..len as u32);
-        assert_same(&queue.download(&counted.slice(len - 3000..)?)?, &expected);
+    if super::is_simulated() {
+        skip("too long for a simulator");
     }
+    let (queue, len) = (queue(), (1 << 26) + 2000);
+    let counted = ops::eval(&queue, ops::index(len).cast::<u32>())?;
+    let expected = Vec::from_iter(len as u32 - 3000..len as u32);
+    assert_same(&queue.download(&counted.slice(len - 3000..)?)?, &expected);
     Ok(())
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Framed, assert_same, has_doubles, is_simulated, lengths_around, queue, random};
 use cl_hl::{Context, Result, Staging, ops};
-use cl_tests::{Driver, with_layer};
+use cl_tests::{Driver, skip, with_layer};
 
 /// Around every tile, and past the square of `tile`, where there are three levels.
 fn lengths(tile: usize) -> Vec<usize> {
@@ -119,26 +119,24 @@ fn an_infinity_spoils_only_the_sums_after_it() -> Result<()> {
 #[test]
 fn doubles_are_summed_and_scanned_as_doubles() -> Result<()> {
     let queue = queue();
-    if has_doubles(&queue) {
-        let term = 1.0 + 0.5f64.powi(30);
-        let (x, mut out) = (queue.upload(&[term; 2100])?, queue.zeros::<f64>(2100)?);
-        assert_eq!(ops::sum(&queue, &x)?, 2100.0 * term);
-        ops::inclusive_scan(&queue, &mut out, &x)?;
-        assert_same(
-            &queue.download(&out)?,
-            &Vec::from_iter((1..=2100).map(|i| f64::from(i) * term)),
-        );
+    if !has_doubles(&queue) {
+        skip("the device has no f64");
     }
+    let term = 1.0 + 0.5f64.powi(30);
+    let (x, mut out) = (queue.upload(&[term; 2100])?, queue.zeros::<f64>(2100)?);
+    assert_eq!(ops::sum(&queue, &x)?, 2100.0 * term);
+    ops::inclusive_scan(&queue, &mut out, &x)?;
+    assert_same(&queue.download(&out)?, &Vec::from_iter((1..=2100).map(|i| f64::from(i) * term)));
     Ok(())
 }
 
 #[test]
 fn lengths_may_pass_32_bits() -> Result<()> {
-    // The other drivers would take minutes.
-    if matches!(Driver::current(), Driver::Pocl3 | Driver::Pocl7 | Driver::Nvidia) {
-        let len = (1u64 << 32) + 5;
-        assert_eq!(ops::sum(&queue(), ops::index(len as usize))?, (len - 1) / 2 * len);
+    if !matches!(Driver::current(), Driver::Pocl3 | Driver::Pocl7 | Driver::Nvidia) {
+        skip("this driver would take minutes");
     }
+    let len = (1u64 << 32) + 5;
+    assert_eq!(ops::sum(&queue(), ops::index(len as usize))?, (len - 1) / 2 * len);
     Ok(())
 }
 
@@ -158,22 +156,20 @@ fn results_land_in_pinned_memory_where_that_is_allowed() {
 
 #[test]
 fn threads_share_kernels_and_get_their_own_results() {
-    // Oclgrind cannot be used from several threads.
-    if is_simulated() {
-        return;
-    }
-    let ctx = Context::builder().staging(Staging::Always).build().unwrap();
-    std::thread::scope(|scope| {
-        for thread in 0..4 {
-            let queue = ctx.queue().unwrap();
-            scope.spawn(move || {
-                for len in (4100 + thread..4140).step_by(4) {
-                    assert_eq!(
-                        ops::sum(&queue, ops::index(len)).unwrap(),
-                        (len * (len - 1) / 2) as u64
-                    );
-                }
-            });
-        }
+    cl_tests::known_faults::check(|| {
+        let ctx = Context::builder().staging(Staging::Always).build().unwrap();
+        std::thread::scope(|scope| {
+            for thread in 0..4 {
+                let queue = ctx.queue().unwrap();
+                scope.spawn(move || {
+                    for len in (4100 + thread..4140).step_by(4) {
+                        assert_eq!(
+                            ops::sum(&queue, ops::index(len)).unwrap(),
+                            (len * (len - 1) / 2) as u64
+                        );
+                    }
+                });
+            }
+        });
     });
 }
