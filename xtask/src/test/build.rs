@@ -34,8 +34,12 @@ pub fn cargo_test() -> Command {
     cargo
 }
 
-pub fn programs() -> Result<Vec<Program>> {
+/// Builds every program, or for the `large` tests an optimised suite alone.
+pub fn programs(large: bool) -> Result<Vec<Program>> {
     let mut cargo = cargo_test();
+    if large {
+        cargo.args(["--release", "--test=suite"]);
+    }
     cargo.args(["--no-run", "--message-format=json-render-diagnostics"]);
     let output = cargo.stderr(Stdio::inherit()).output()?;
     ensure!(output.status.success(), "the tests do not compile");

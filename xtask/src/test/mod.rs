@@ -1,6 +1,7 @@
 //! `cargo xtask test`: the tests and examples, on one driver or several.
 
 mod build;
+mod tally;
 
 use std::fs;
 use std::process::Command;
@@ -13,6 +14,7 @@ use crate::drivers::{self, Driver, Environment};
 use crate::system::{Package, has_program, prepare_example};
 use crate::{shell, tools};
 use build::{Kind, Program};
+use tally::Tally;
 
 /// Arguments for the examples that need some. `@` stands for the example's package folder.
 const EXAMPLE_ARGUMENTS: &[(&str, &[&str])] = &[
@@ -26,6 +28,7 @@ const EXAMPLE_ARGUMENTS: &[(&str, &[&str])] = &[
 const HOST_MEMORY_TESTS: &str = "host_memory::";
 
 const TIME_LIMIT: Duration = Duration::from_secs(600);
+const LARGE_TIME_LIMIT: Duration = Duration::from_secs(4 * 3600);
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -38,6 +41,9 @@ pub struct Options {
     /// Run only the host-memory tests, or those of FILTER, under valgrind
     #[arg(long)]
     valgrind: bool,
+    /// Run only the long tests, those in a module named `large`: optimised, and one at a time
+    #[arg(long, conflicts_with = "valgrind")]
+    large: bool,
     /// Run only the tests and examples whose names contain this
     filter: Option<String>,
 }
@@ -58,12 +64,13 @@ pub fn run(options: &Options) -> Result<()> {
     if options.valgrind && !has_program("valgrind") {
         Package::Valgrind.install()?;
     }
-    let abi = if options.valgrind { Vec::new() } else { abi_environment()? };
+    let suite_alone = options.valgrind || options.large;
+    let abi = if suite_alone { Vec::new() } else { abi_environment()? };
 
     let default_filter = if options.valgrind { HOST_MEMORY_TESTS } else { "" };
-    let mut run =
-        Run { filter: options.filter.as_deref().unwrap_or(default_filter), ..Run::default() };
-    let programs = build::programs()?;
+    let filter = options.filter.as_deref().unwrap_or(default_filter);
+    let mut run = Run { filter, large: options.large, ..Run::default() };
+    let programs = build::programs(options.large)?;
     let of_kind = |kind| programs.iter().filter(move |program| program.kind == kind);
     for target in &targets {
         if options.valgrind {
@@ -74,7 +81,7 @@ pub fn run(options: &Options) -> Result<()> {
         of_kind(Kind::Tests).try_for_each(|p| run.tests(target, p, Command::new(&p.path)))?;
         of_kind(Kind::Example).try_for_each(|program| run.example(target, program))?;
     }
-    if !options.valgrind {
+    if !suite_alone {
         let once = of_kind(Kind::Once)
             .map(|program| (program.name.as_str(), format!("--test={}", program.name)));
         for (name, selection) in once.chain([("documentation", "--doc".into())]) {
@@ -85,8 +92,8 @@ pub fn run(options: &Options) -> Result<()> {
     }
 
     ensure!(run.failed.is_empty(), "failed: {}", run.failed.join(", "));
-    ensure!(run.passed > 0, "no test or example has `{}` in its name", run.filter);
-    println!("test result: ok. {} passed; 0 failed", run.passed);
+    ensure!(run.passed + run.ignored > 0, "no test or example has `{}` in its name", run.filter);
+    println!("test result: ok. {} passed; 0 failed; {} ignored", run.passed, run.ignored);
     Ok(())
 }
 
@@ -118,13 +125,19 @@ fn valgrind(program: &Program) -> Command {
 #[derive(Default)]
 struct Run<'a> {
     filter: &'a str,
+    large: bool,
     passed: usize,
+    ignored: usize,
     failed: Vec<String>,
 }
 
 impl Run<'_> {
     fn tests(&mut self, target: &Target, program: &Program, mut command: Command) -> Result<()> {
-        command.arg(self.filter).current_dir(&program.package);
+        command.args([self.filter, "--color=never"]).current_dir(&program.package);
+        if self.large {
+            // The suite then runs one test at a time.
+            command.arg("--ignored");
+        }
         // glibc then overwrites freed memory, so that a driver's use of it shows.
         command.env("MALLOC_PERTURB_", "165");
         if target.0 == Some(Driver::Oclgrind) {
@@ -149,7 +162,7 @@ impl Run<'_> {
         self.step(target, &format!("example {}", program.name), command)
     }
 
-    /// Runs one program and prints a line about it, or its output if it fails.
+    /// Runs one program and prints its counts and why it ignored tests, or its output if it fails.
     fn step(
         &mut self,
         (driver, environment): &Target,
@@ -160,31 +173,26 @@ impl Run<'_> {
             driver.map_or_else(|| name.to_owned(), |driver| format!("{}: {name}", driver.name()));
         command.envs(environment.clone());
         let start = Instant::now();
-        let (mut verdict, output) = shell::capture(command, TIME_LIMIT)?;
+        let limit = if self.large { LARGE_TIME_LIMIT } else { TIME_LIMIT };
+        let (mut verdict, output) = shell::capture(command, limit)?;
         if output.lines().any(is_oclgrind_report) {
             verdict = verdict.and(Err(anyhow!("Oclgrind reported an error")));
         }
         let seconds = start.elapsed().as_secs_f32();
+        let tally = Tally::of(&output);
         if let Err(reason) = verdict {
             let telling = output.lines().filter(|line| !line.ends_with(" ... ok"));
             telling.take(1000).for_each(|line| println!("{line}"));
             println!("{label}: FAILED, {reason} ({seconds:.1} s)");
             self.failed.push(label);
-        } else if let passed @ 1.. = count_passed(&output) {
-            println!("{label}: {passed} passed ({seconds:.1} s)");
-            self.passed += passed;
+        } else if tally.passed + tally.ignored > 0 {
+            println!("{label}: {tally} ({seconds:.1} s)");
+            tally.reasons.iter().for_each(|(test, why)| println!("    ignored {test}: {why}"));
+            self.passed += tally.passed;
+            self.ignored += tally.ignored;
         }
         Ok(())
     }
-}
-
-/// The sum of the test runner's summaries. A program that prints none is one example.
-fn count_passed(output: &str) -> usize {
-    let summaries = output.lines().filter_map(|line| line.strip_prefix("test result: ok. "));
-    summaries
-        .filter_map(|rest| rest.split(' ').next()?.parse().ok())
-        .reduce(|a: usize, b| a + b)
-        .unwrap_or(1)
 }
 
 /// Oclgrind prints its findings and carries on. Those about a kernel end with where it was.
