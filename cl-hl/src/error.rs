@@ -113,6 +113,11 @@ impl Error {
         self.edit(|details| details.message = format!("{action}: {}", details.message))
     }
 
+    /// Puts a way out after the message.
+    pub(crate) fn with_help(self, help: impl fmt::Display) -> Self {
+        self.edit(|details| details.message = format!("{}\nhelp: {help}", details.message))
+    }
+
     pub(crate) fn with_kind(self, kind: ErrorKind) -> Self {
         self.edit(|details| details.kind = kind)
     }

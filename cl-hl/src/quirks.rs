@@ -3,6 +3,8 @@
 
 use cl_core::{Status, info};
 
+const POCL: &str = "Portable Computing Language";
+
 /// How the driver of one platform departs from the others.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Quirks {
@@ -13,6 +15,14 @@ pub(crate) struct Quirks {
     pub builds_built_in_kernels: bool,
     /// PoCL renames built-in functions with macros, and so also a kernel called `step` or `mix`.
     kernel_prefix: &'static str,
+    /// PoCL knows an image by the name of its type. It takes one behind a typedef for a buffer, and
+    /// the kernel reads other memory.
+    knows_images_by_name: bool,
+    /// The same for samplers: PoCL crashes or hangs, and Oclgrind samples wrongly.
+    pub knows_samplers_by_name: bool,
+    /// Oclgrind reports a bad access with the user's line number, but quotes the line of that number
+    /// in the whole text. The text therefore starts with a comment that has the user's lines there.
+    pub quotes_lines_by_number: bool,
     /// PoCL reads a sampler only when the kernel runs, and does not retain it until then.
     pub launches_forget_samplers: bool,
     /// For a 1-D image over a buffer, a launch on PoCL retains the buffer but reads the image.
@@ -66,8 +76,14 @@ impl Quirks {
         listed.strip_prefix(self.kernel_prefix).unwrap_or(listed)
     }
 
+    /// Whether an image can be passed for a parameter whose type has this name.
+    pub fn recognises_image(&self, type_name: &str) -> bool {
+        !self.knows_images_by_name
+            || ["image1d_", "image2d_", "image3d_"].iter().any(|start| type_name.starts_with(start))
+    }
+
     pub fn of_platform(name: &str, version: &str) -> Self {
-        let is_pocl = name == "Portable Computing Language";
+        let is_pocl = name == POCL;
         let is_nvidia = name.contains("NVIDIA");
         let version = version.to_lowercase();
         let is_old_pocl =
@@ -76,6 +92,9 @@ impl Quirks {
             flush_runs_commands: name.contains("Oclgrind"),
             builds_built_in_kernels: is_pocl,
             kernel_prefix: if is_pocl { "_cl_" } else { "" },
+            knows_images_by_name: is_pocl,
+            knows_samplers_by_name: is_pocl || name.contains("Oclgrind"),
+            quotes_lines_by_number: name.contains("Oclgrind"),
             launches_forget_samplers: is_pocl,
             launches_forget_buffer_images: is_pocl,
             launches_forget_host_memory: name == "rusticl",
@@ -110,6 +129,21 @@ pub(crate) const VARIABLES_THAT_CHANGE_BUILDS: [&str; 5] = [
     "POCL_EXTRA_BUILD_FLAGS",
     "RUSTICL_FEATURES",
 ];
+
+/// NVIDIA counts a fill's patterns in 32 bits, from the start of the allocation. Past that it kills
+/// the queue, or fills a part and reports success. No driver is trusted with more.
+pub(crate) const MOST_FILL_PATTERNS: usize = i32::MAX as usize;
+
+/// What else a platform without devices may need. PoCL shows none if it cannot make its cache folder.
+pub(crate) fn cure_for_empty_platform(name: &str) -> Option<&'static str> {
+    match name {
+        POCL => Some(
+            "PoCL needs a cache folder that it can write: check POCL_CACHE_DIR, or else XDG_CACHE_HOME, or else HOME; POCL_DEVICES must name a device too, if it is set",
+        ),
+        "rusticl" => Some("rusticl shows only the devices in RUSTICL_ENABLE"),
+        _ => None,
+    }
+}
 
 /// Oclgrind says that it is every kind of device at once. It must not win as a GPU.
 pub(crate) fn is_simulator(kind: cl_core::DeviceType) -> bool {

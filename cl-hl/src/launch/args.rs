@@ -195,8 +195,7 @@ fn memory<T: ClType>(span: Span<'_>, borrow: Borrow) -> Value<'_> {
 args! {
     <T> T, |value| Value::Plain { address: std::ptr::from_ref(value).cast(), size: size_of::<T>(), layout: T::LAYOUT };
     <> usize, |size| Value::Size { value: *size as u64, width: 0 };
-    // Drivers refuse a size of zero.
-    <T> Local<T>, |local| Value::Local { size: local.len.max(1).saturating_mul(element_size::<T>()), layout: T::LAYOUT };
+    <T> Local<T>, |local| Value::Local { size: local.len.saturating_mul(element_size::<T>()), layout: T::LAYOUT };
     <T> &Buffer<'_, T>, |buffer| memory::<T>(buffer.lease.span(), Borrow::Shared);
     <T> &mut Buffer<'_, T>, |buffer| memory::<T>(buffer.lease.span(), Borrow::Exclusive);
     <T> View<'_, T>, |view| memory::<T>(view.span, Borrow::Shared);

@@ -8,7 +8,7 @@ use crate::program::{Kernel, Kind, Type};
 use crate::queue::Queue;
 use crate::types::{Layout, Number, Scalar, Shape};
 use std::ptr;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 /// One parameter of a kernel that is being launched.
 #[derive(Clone, Copy)]
@@ -45,8 +45,9 @@ impl<'a> Slot<'a> {
             (Value::Plain { layout, .. }, Kind::Value(wanted)) => {
                 self.check_type(wanted, layout, Role::ByValue, value)
             }
-            (Value::Local { layout, .. }, Kind::Local(wanted)) => {
-                self.check_type(wanted, layout, Role::Elements, value)
+            (&mut Value::Local { layout, size }, Kind::Local(wanted)) => {
+                self.check_type(wanted, layout, Role::Elements, value)?;
+                self.check_room(size, layout)
             }
             (
                 &mut Value::Memory { span, layout, borrow, with_offset },
@@ -59,6 +60,7 @@ impl<'a> Slot<'a> {
                     if with_offset { Role::CountedElements } else { Role::Elements },
                     value,
                 )?;
+                self.check_room(span.size, layout)?;
                 check_access(span.allocation.permissions.kernel, borrow, is_const)?;
                 if is_constant { self.check_constant(span, with_offset) } else { Ok(()) }
             }
@@ -94,13 +96,37 @@ impl<'a> Slot<'a> {
         // The lowest bit, free in an aligned address, tells the two roles of a pointer apart.
         let strict = usize::from(role == Role::CountedElements);
         let key = ptr::from_ref(given).cast_mut().map_addr(|address| address | strict);
-        if last_fit.load(Relaxed) != key {
+        if last_fit.layout.load(Acquire) != key {
             if let Some(why) = misfit(self.kernel, wanted, given, role)? {
                 return Err(wrong_type(value, wanted, &why));
             }
-            last_fit.store(key, Relaxed);
+            let number = resolve_number(self.kernel, wanted)?;
+            last_fit.number_size.store(number.map_or(0, Number::size), Relaxed);
+            last_fit.layout.store(key, Release);
         }
         Ok(())
+    }
+
+    /// The bytes of the built-in type that the parameter points to, or zero if it has another. Its
+    /// type has been checked.
+    #[inline]
+    pub fn element_size(self) -> usize {
+        self.kernel.core.last_fit[self.index].number_size.load(Relaxed)
+    }
+
+    /// Scalars may be given for vectors, but then enough for one.
+    #[inline]
+    pub fn check_room(self, size: usize, given: &Layout) -> Result<()> {
+        let (needed, unit) = (self.element_size(), given.size.max(1));
+        if size == 0 || size >= needed {
+            return Ok(());
+        }
+        Err(error!(
+            Argument,
+            "got {} elements of {given}, but one element of this parameter takes {}; pass at least that many",
+            size / unit,
+            needed / unit
+        ))
     }
 
     fn check_constant(self, span: Span<'_>, with_offset: bool) -> Result<()> {
@@ -200,9 +226,7 @@ fn wrong_type(value: &Value<'_>, wanted: &Type, why: &str) -> Error {
     if let Type::Number(number) = wanted {
         let name = number.rust_name();
         parts.push(match value {
-            Value::Memory { .. } => {
-                format!("pass a buffer of {name}, or `cast::<{name}>()` this one, which keeps its bits and converts nothing")
-            }
+            Value::Memory { layout, .. } => way_to_buffer_of(*number, layout),
             Value::Object(_) => format!("pass one of {name}"),
             Value::Local { .. } => format!("pass Local<{name}>"),
             _ => literal(value, *number).map_or_else(
@@ -217,6 +241,30 @@ fn wrong_type(value: &Value<'_>, wanted: &Type, why: &str) -> Error {
     error!(Argument, "{}", parts.join("; "))
 }
 
+fn way_to_buffer_of(wanted: Number, given: &Layout) -> String {
+    let name = wanted.rust_name();
+    let plain = format!("pass a buffer of {name}");
+    match (given.as_scalars(), &given.shape) {
+        // The same numbers, in other groups.
+        (Some(scalar), Shape::Number(_) | Shape::Array(..)) if scalar == wanted.scalar => {
+            match wanted.lanes {
+                3 => plain,
+                _ => format!("{plain}, or `cast::<{name}>()` this one"),
+            }
+        }
+        (Some(_), Shape::Number(Number { lanes: 1, .. }))
+            if cfg!(feature = "ops") && wanted.lanes == 1 && wanted.scalar != Scalar::Half =>
+        {
+            format!(
+                "{plain}; `ops::eval(&queue, ops::expr(&buffer).cast::<{name}>())?` converts the values into a new one"
+            )
+        }
+        _ => format!(
+            "{plain}; convert the values on the host or in a kernel, since a buffer's own `cast` converts nothing"
+        ),
+    }
+}
+
 /// An `i32` or `f64` is most likely a literal without a suffix.
 fn literal(value: &Value<'_>, wanted: Number) -> Option<String> {
     let &Value::Plain { address, size, layout: Layout { shape: Shape::Number(given), .. } } = value
@@ -229,14 +277,19 @@ fn literal(value: &Value<'_>, wanted: Number) -> Option<String> {
         }
         (Scalar::Double, 1, None) => {
             // SAFETY: the address is that of a live value of this size without padding.
-            format!("{:?}", unsafe { address.cast::<f64>().read_unaligned() })
+            let number = unsafe { address.cast::<f64>().read_unaligned() };
+            (number as f32).is_finite().then(|| format!("{number:?}"))?
         }
         (Scalar::Int, 1, largest) => {
             // SAFETY: as above.
             let number = unsafe { address.cast::<i32>().read_unaligned() };
-            if largest.is_some() { number.to_string() } else { format!("{number}.0") }
+            let Some(largest) = largest.map(i128::from) else {
+                return Some(format!("{number}.0{}", wanted.scalar.rust_name()));
+            };
+            let least = if wanted.scalar.rust_name().starts_with('i') { -largest - 1 } else { 0 };
+            (least..=largest).contains(&number.into()).then(|| number.to_string())?
         }
         _ => return None,
     };
-    digits.ends_with(|c: char| c.is_ascii_digit()).then(|| digits + wanted.scalar.rust_name())
+    Some(digits + wanted.scalar.rust_name())
 }

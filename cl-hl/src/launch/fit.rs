@@ -1,8 +1,8 @@
 //! Whether a Rust type is what a kernel's type is.
 
 use crate::error::Result;
-use crate::program::{Fact, Kernel, Type};
-use crate::types::{Layout, Number, Shape};
+use crate::program::{Fact, Kernel, Type, TypeFacts};
+use crate::types::{Layout, Number, Scalar, Shape};
 
 /// How strictly the types must agree.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -13,6 +13,10 @@ pub(super) enum Role {
     /// Behind a pointer with an offset, which counts these very elements.
     CountedElements,
 }
+
+/// How many numbers of a type are compared by their place, and how many of those in one array.
+const MOST_PLACES: usize = 4096;
+const MOST_ELEMENTS: usize = 64;
 
 /// Why `given` does not fit `wanted`, if it does not: empty where the two names say it all.
 pub(super) fn misfit(
@@ -28,36 +32,52 @@ pub(super) fn misfit(
     };
     let members =
         if matches!(given.shape, Shape::Struct(..)) { given.members() } else { Vec::new() };
-    let paths: Vec<_> = std::iter::once(String::new())
-        .chain(members.iter().map(|(path, ..)| path.clone()))
-        .collect();
-    for answers in kernel.core.program.ask(kernel.ctx, kernel.name(), name, &paths)? {
-        let why = match answers[0] {
-            // There is no source to ask about.
-            None => None,
-            Some(None) => (role == Role::ByValue).then(|| format!("`{name}` is not plain data")),
-            Some(Some(Fact { number: Some(number), .. })) => number_misfit(number, given, role)
-                .map(|more| {
-                    format!("`{name}` is {number}{}{more}", if more.is_empty() { "" } else { "; " })
-                }),
-            Some(Some(whole)) => {
-                let found: Vec<_> = answers[1..].iter().map(|answer| answer.flatten()).collect();
-                struct_misfit(name, whole, given, &members, &found)
-            }
-        };
-        if why.is_some() {
-            return Ok(why);
+    let compare = |facts: &TypeFacts| match facts.whole {
+        // There is no source to ask about.
+        None => None,
+        Some(None) => (role == Role::ByValue).then(|| format!("`{name}` is not plain data")),
+        Some(Some(Fact { number: Some(number), .. })) => {
+            number_misfit(number, given, role).map(|more| {
+                format!("`{name}` is {number}{}{more}", if more.is_empty() { "" } else { "; " })
+            })
         }
+        Some(Some(whole)) => {
+            let found: Vec<_> =
+                members.iter().map(|(path, ..)| facts.members.get(path).copied()).collect();
+            struct_misfit(name, whole, given, &members, &found)
+                .or_else(|| placed_misfit(facts, given, 0, "", &mut { MOST_PLACES }))
+        }
+    };
+    let program = &kernel.core.program;
+    // A declared struct and one from the cache need no build.
+    let is_settled = |facts: &TypeFacts| {
+        facts.whole.is_some()
+            && members.iter().all(|(path, ..)| facts.members.contains_key(path))
+            && compare(facts).is_none()
+    };
+    if program.known(kernel.ctx, kernel.name(), name)?.iter().all(is_settled) {
+        return Ok(None);
     }
-    Ok(None)
+    let named = members.iter().filter(|(path, ..)| !path.split('.').any(is_padding));
+    let fields: Vec<_> =
+        named.map(|(path, at, field)| (path.clone(), *at..at + field.size)).collect();
+    Ok(program.ask(kernel.ctx, kernel.name(), name, &fields)?.iter().find_map(compare))
+}
+
+/// Rust keeps text and bytes as `u8`, and C as `char`.
+fn is_text(wanted: Scalar, given: Option<Scalar>) -> bool {
+    (wanted, given) == (Scalar::Char, Some(Scalar::Uchar))
 }
 
 fn number_misfit(wanted: Number, given: &Layout, role: Role) -> Option<String> {
     if given.as_number() == Some(wanted) {
         return None;
     }
-    let same_scalar =
-        given.as_scalars().or(given.as_number().map(|number| number.scalar)) == Some(wanted.scalar);
+    let scalar = given.as_scalars().or(given.as_number().map(|number| number.scalar));
+    if role != Role::ByValue && is_text(wanted.scalar, scalar) {
+        return number_misfit(Number { scalar: Scalar::Uchar, ..wanted }, given, role);
+    }
+    let same_scalar = scalar == Some(wanted.scalar);
     if role == Role::ByValue || !same_scalar {
         return Some(String::new());
     }
@@ -88,7 +108,11 @@ fn struct_misfit(
             ));
         }
         let is_plain = matches!(layout.shape, Shape::Number(_));
-        if fact.number != layout.as_number() && (is_plain || fact.number.is_some()) {
+        let is_same = fact.number == layout.as_number()
+            || fact.number.is_some_and(|theirs| {
+                is_text(theirs.scalar, layout.as_scalars()) && fact.size == layout.size
+            });
+        if !is_same && (is_plain || fact.number.is_some()) {
             let theirs =
                 fact.number.map_or_else(|| "no number".to_owned(), |number| number.to_string());
             return Some(format!(
@@ -126,6 +150,60 @@ fn struct_misfit(
     }
 }
 
+/// Compares `given`, which starts at byte `at`, with whatever the kernel's type has in its place.
+/// Names play no part, so this refuses only what cannot be meant: a float against an integer, or
+/// numbers of different widths. Bytes and padding may stand for anything.
+fn placed_misfit(
+    facts: &TypeFacts,
+    given: &Layout,
+    at: usize,
+    path: &str,
+    budget: &mut usize,
+) -> Option<String> {
+    *budget = budget.checked_sub(1)?;
+    let ours = match given.shape {
+        Shape::Number(number) => number,
+        Shape::Array(element, _) if element.size == 1 => return None,
+        Shape::Array(element, len) => {
+            return (0..len.min(MOST_ELEMENTS)).find_map(|index| {
+                let at = at + index * element.size;
+                placed_misfit(facts, element, at, &format!("{path}[{index}]"), budget)
+            });
+        }
+        Shape::Struct(_, fields) => {
+            return fields.iter().filter(|field| !is_padding(field.name)).find_map(|field| {
+                let path =
+                    format!("{path}{}{}", if path.is_empty() { "" } else { "." }, field.name);
+                placed_misfit(facts, field.layout, at + field.offset, &path, budget)
+            });
+        }
+    };
+    let is_integer = |scalar: Scalar| scalar.integer_max().is_some();
+    let suits = |&(name, Number { scalar, .. }): &(&str, Number)| {
+        let widths = [scalar.size(), ours.scalar.size()];
+        scalar == ours.scalar
+            || name.split('.').any(is_padding)
+            || is_integer(scalar)
+                && is_integer(ours.scalar)
+                && (widths[0] == widths[1] || widths.contains(&1))
+    };
+    (0..usize::from(ours.lanes)).find_map(|lane| {
+        let byte = at + lane * ours.scalar.size();
+        let theirs: Vec<_> = facts.numbers_at(byte).collect();
+        let (name, number) = theirs.first().filter(|_| !theirs.iter().any(suits))?;
+        Some(format!(
+            "at offset {byte} the kernel has `{name}`, which is {number}, and Rust has field `{path}`, which is {given}"
+        ))
+    })
+}
+
+/// The fields of a tuple struct are `_0`, `_1` and so on.
+fn is_padding(name: &str) -> bool {
+    let name = name.to_lowercase();
+    name.strip_prefix('_').is_some_and(|rest| !rest.starts_with(char::is_numeric))
+        || ["pad", "unused", "reserved"].iter().any(|word| name.contains(word))
+}
+
 /// The built-in type behind `wanted`, if it is one on every device.
 pub(super) fn resolve_number(kernel: &Kernel<'_>, wanted: &Type) -> Result<Option<Number>> {
     let name = match wanted {
@@ -133,7 +211,11 @@ pub(super) fn resolve_number(kernel: &Kernel<'_>, wanted: &Type) -> Result<Optio
         Type::Void => return Ok(None),
         Type::Named(name) => name,
     };
-    let answers = kernel.core.program.ask(kernel.ctx, kernel.name(), name, &[String::new()])?;
-    let mut numbers = answers.iter().map(|answers| answers[0].flatten()?.number);
+    let program = &kernel.core.program;
+    let mut known = program.known(kernel.ctx, kernel.name(), name)?;
+    if known.iter().any(|facts| facts.whole.is_none()) {
+        known = program.ask(kernel.ctx, kernel.name(), name, &[])?;
+    }
+    let mut numbers = known.iter().map(|facts| facts.whole.flatten()?.number);
     Ok(numbers.next().flatten().filter(|first| numbers.all(|number| number == Some(*first))))
 }

@@ -206,7 +206,7 @@ impl Grid {
             } else if !(uneven_groups && limits.uneven_groups) {
                 return Err(error!(
                     Grid,
-                    "global size {:?} is not a multiple of local size {shown:?}; use Grid::round_up",
+                    "global size {:?} is not a multiple of local size {shown:?}; use Grid::round_up, and have the kernel ignore the extra work items",
                     self.global
                 ));
             }

@@ -6,7 +6,7 @@ use super::fit::Role;
 use crate::device::Feature;
 use crate::device_side::{DeviceQueue, Pipe, PipeCore};
 use crate::engine::{Stamp, Use, keep_until_ended};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::image::{Image, ImageCore, ImageKind, Pixel, Sampler, holds_integers};
 use crate::memory::{Access, Borrow, Buffer};
 use crate::program::{Kernel, Kind, Type};
@@ -97,7 +97,7 @@ optional!(&Buffer<'_, T>, &mut Buffer<'_, T>);
 impl Slot<'_> {
     /// [`check`](Self::check) for an object.
     pub fn check_object(self, object: Object<'_>) -> Result<()> {
-        let value = &Value::Object(object);
+        let (value, quirks) = (&Value::Object(object), &self.queue.ctx.shared.quirks);
         object.check_owner(self.queue)?;
         match (object, self.kind()) {
             (_, Kind::Unknown)
@@ -106,6 +106,9 @@ impl Slot<'_> {
             | (Object::Queue(_), Kind::Queue) => Ok(()),
             (Object::Image { image, borrow }, Kind::Image { name, access }) => {
                 check_image_kind(image, name)?;
+                if !quirks.recognises_image(name) {
+                    return Err(self.hidden_by_typedef(name, image_type(image)));
+                }
                 if *access == AccessQualifier::READ_WRITE {
                     // NVIDIA compiles such a parameter without offering it.
                     self.queue.device().require(Feature::ReadWriteImages)?;
@@ -123,33 +126,50 @@ impl Slot<'_> {
                         "got a shared borrow, but the kernel may write through this pointer; pass `&mut svm`, or make the pointer const"
                     ));
                 }
-                check_alignment(span, layout, to)?;
+                self.check_room(span.size, layout)?;
+                check_alignment(span.start, layout, self.element_size())?;
                 if is_constant { self.check_constant_size(span.size) } else { Ok(()) }
             }
             (Object::Pipe { layout, .. }, Kind::Pipe(packet)) => {
                 self.check_type(packet, layout, Role::ByValue, value)
             }
-            // Nothing but its name tells that a type is a sampler.
-            (Object::Sampler(_), Kind::Value(Type::Named(name))) => Err(error!(
-                Argument,
-                "got a sampler; if `{name}` stands for `sampler_t`, declare the parameter as that"
-            )),
+            (Object::Sampler(_), Kind::Value(Type::Named(name)))
+                if self.kernel.core.program.is_sampler(
+                    self.queue.ctx,
+                    self.kernel.name(),
+                    name,
+                )? =>
+            {
+                if quirks.knows_samplers_by_name {
+                    Err(self.hidden_by_typedef(name, "sampler_t"))
+                } else {
+                    Ok(())
+                }
+            }
             (_, wanted) => Err(wrong_kind(value, wanted)),
         }
+    }
+
+    fn hidden_by_typedef(self, name: &str, built_in: &str) -> Error {
+        error!(
+            Argument,
+            "the driver of {} does not see through the typedef `{name}`; declare the parameter as `{built_in}`, or make `{name}` a macro",
+            self.queue.device()
+        )
     }
 }
 
 /// A slice of scalars may start in the middle of the vectors that a kernel takes it as.
-fn check_alignment(span: SvmSpan<'_>, element: &Layout, wanted: &Type) -> Result<()> {
-    match wanted {
-        Type::Number(number) if !span.start.is_multiple_of(number.size()) => Err(error!(
-            Argument,
-            "got a slice that starts at element {}, but a pointer to {number} must start at a multiple of {}",
-            span.start / element.size.max(1),
-            number.size() / element.size.max(1)
-        )),
-        _ => Ok(()),
+fn check_alignment(start: usize, element: &Layout, wanted: usize) -> Result<()> {
+    if wanted == 0 || start.is_multiple_of(wanted) {
+        return Ok(());
     }
+    Err(error!(
+        Argument,
+        "got a slice that starts at element {}, but a pointer to such vectors must start at a multiple of {}",
+        start / element.size.max(1),
+        wanted / element.size.max(1)
+    ))
 }
 
 /// A name that is not built in is a typedef, which only the driver can check.

@@ -14,6 +14,7 @@ use crate::program::{Fit, Kernel, Kind};
 use crate::queue::Queue;
 use crate::types::Layout;
 use cl_core::Events;
+use std::sync::atomic::Ordering::Relaxed;
 use std::{ptr, slice};
 
 /// Sets the arguments of a locked kernel one by one, as long as each is like the last that fitted.
@@ -49,6 +50,7 @@ impl Repeat<'_> {
                 Value::Memory { span, layout, borrow, .. }
                     if known.key == memory_key(span, layout, borrow)
                         && span.is_whole()
+                        && span.size >= known.width
                         && ptr::eq(span.ctx, self.ctx)
                         && self.run.covers(Use {
                             track: &span.allocation.track,
@@ -86,9 +88,8 @@ fn memory_key(span: Span<'_>, layout: &Layout, borrow: Borrow) -> [usize; 2] {
 
 /// Notes `values`, which have passed the full checks.
 pub(super) fn remember(fits: &mut [Fit], kernel: &Kernel<'_>, values: &[Value<'_>]) {
-    for ((fit, value), parameter) in
-        fits.iter_mut().zip(values).zip(kernel.signature().parameters())
-    {
+    let parameters = kernel.signature().parameters().iter().zip(&kernel.core.last_fit);
+    for ((fit, value), (parameter, last_fit)) in fits.iter_mut().zip(values).zip(parameters) {
         match (*value, &parameter.kind) {
             (Value::Plain { layout, .. }, Kind::Value(_)) => fit.key = plain_key(layout),
             (Value::Size { value, width }, Kind::Value(_)) => {
@@ -98,7 +99,8 @@ pub(super) fn remember(fits: &mut [Fit], kernel: &Kernel<'_>, values: &[Value<'_
                 Value::Memory { span, layout, borrow, with_offset: false },
                 Kind::Pointer { is_constant: false, .. },
             ) => {
-                fit.key = memory_key(span, layout, borrow);
+                let width = last_fit.number_size.load(Relaxed);
+                *fit = Fit { key: memory_key(span, layout, borrow), width };
             }
             // Their checks look at more than a key holds.
             _ => {}

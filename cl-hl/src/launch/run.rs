@@ -113,7 +113,9 @@ impl Queue<'_> {
                         writes: borrow != Borrow::Shared || matches!(slot.kind(), Kind::Unknown),
                     });
                 }
-                Value::Local { size, .. } => local_bytes = local_bytes.saturating_add(size as u64),
+                Value::Local { size, layout } => {
+                    local_bytes = local_bytes.saturating_add(size.max(layout.size) as u64);
+                }
                 Value::Object(object) => {
                     has_objects = true;
                     uses.extend(object.usage(!matches!(slot.kind(), Kind::Unknown)));
@@ -248,7 +250,8 @@ unsafe fn set_argument(
                 kernel.set_arg_mem(index, &*span.allocation.mem)
             }
             Value::Memory { span, .. } => kernel.set_arg_mem(index, sub_buffers.of(span)),
-            Value::Local { size, .. } => kernel.set_arg_local(index, size),
+            // Drivers refuse a size of zero.
+            Value::Local { size, layout } => kernel.set_arg_local(index, size.max(layout.size)),
             Value::Object(object) | Value::Indirect(object) => object.set(kernel, index),
         }
     }

@@ -20,6 +20,10 @@ pub(super) fn advice(diagnostic: &Diagnostic) -> Option<String> {
 
     Some(if file.contains('{') && file.contains("kernel ") {
         "`source` takes the name first, and then the text".to_owned()
+    } else if let Some(name) = file.strip_prefix("<declare ").and_then(|it| it.strip_suffix('>')) {
+        format!(
+            "the device must have every type in `{name}` and lay it out as Rust does, and no macro may have the name of `{name}` or of a field"
+        )
     } else if is_unknown && is_camel_case {
         format!("if `{name}` is a Rust struct, derive `ClType` and add `.declare::<{name}>()`")
     } else if is_unknown && is_capitalized {

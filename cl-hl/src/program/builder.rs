@@ -1,16 +1,18 @@
 use super::built::Program;
+use super::define::{define, literal};
 use super::facts::Facts;
 use super::link::CompiledObject;
 use super::options::check_options;
 use super::saved::build_through_cache;
-use super::source::{File, Inputs, is_identifier};
+use super::source::{File, Inputs, Snapshot};
 use super::unit::Recipe;
 use crate::context::Context;
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::quirks::KEEP_ARGUMENT_INFO;
 use crate::types::{ClType, Layout, declaration, structs_within};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// The sources and settings of a new [`Program`]. Mistakes are reported by [`build`](Self::build).
 ///
@@ -94,10 +96,13 @@ impl<'ctx> ProgramBuilder<'ctx> {
 
     /// Defines a macro, such as `TILE` or `SQUARE(x)`. The value is one line of any text. A later
     /// define of the same name replaces an earlier one.
+    ///
+    /// A float keeps its type: `4.0f32` is written `4.0f`, and `4.0f64` is written `4.0`. An integer
+    /// is written as bare digits, which have the first of `int` and `long` that they fit.
     pub fn define(mut self, name: impl Into<String>, value: impl Display) -> Self {
         let name = name.into();
         self.defines.retain(|(earlier, _)| *earlier != name);
-        self.defines.push((name, value.to_string()));
+        self.defines.push((name, literal(&value)));
         self
     }
 
@@ -116,21 +121,41 @@ impl<'ctx> ProgramBuilder<'ctx> {
     /// Builds the program for every device of the context.
     #[doc(alias = "clBuildProgram")]
     pub fn build(self) -> Result<Program<'ctx>> {
-        build_through_cache(self.ctx, self.recipe()?, self.facts())
+        self.make(|recipe| build_through_cache(self.ctx, recipe, self.facts()))
     }
 
     /// Compiles the program without linking it, for [`Context::link`]. It needs
     /// [`Feature::Linker`](crate::Feature::Linker).
     #[doc(alias = "clCompileProgram")]
     pub fn compile(self) -> Result<CompiledObject<'ctx>> {
-        CompiledObject::compile(self.ctx, self.recipe()?, self.facts())
+        self.make(|recipe| CompiledObject::compile(self.ctx, recipe, self.facts()))
     }
 
     fn facts(&self) -> Facts {
         Facts::of_declared(self.ctx.devices().len(), &self.declared)
     }
 
-    fn recipe(&self) -> Result<Recipe> {
+    /// Runs `step` until the text has all that the compiler reaches, which it nearly always has at once.
+    fn make<T>(&self, step: impl Fn(Recipe) -> Result<T>) -> Result<T> {
+        let own_options = self.options.join(" ");
+        let sources = self.inputs()?.search(&own_options)?;
+        check_options(&own_options)?;
+        let options =
+            [&[KEEP_ARGUMENT_INFO.to_owned()], &sources.search_options[..], &self.options];
+        let options = options.concat().join(" ");
+        let index = self.ctx.shared.quirks.quotes_lines_by_number.then(|| sources.index_of_lines());
+        let mut source = Arc::new(Snapshot::new(sources, &index.unwrap_or_default())?);
+        loop {
+            match step(Recipe { source: Arc::clone(&source), options: options.clone() }) {
+                Err(error) if error.kind() == ErrorKind::Build => {
+                    source = Arc::new(source.after_failure(error)?);
+                }
+                outcome => return outcome,
+            }
+        }
+    }
+
+    fn inputs(&self) -> Result<Inputs> {
         if self.sources.is_empty() {
             return Err(error!(
                 Build,
@@ -151,54 +176,8 @@ impl<'ctx> ProgramBuilder<'ctx> {
                 Source::Text { name, text } => File::new(name, text),
             }?);
         }
-        let headers =
-            self.headers.iter().map(|(name, text)| File::new(name, text)).collect::<Result<_>>()?;
-        let source =
-            Inputs { sources, headers, include_dirs: self.include_dirs.clone() }.expand()?;
-
-        check_options(&self.options.join(" "))?;
-        let mut options = vec![KEEP_ARGUMENT_INFO.to_owned()];
-        for folder in &source.folders_for_driver {
-            options.push(include_option(folder)?);
-        }
-        options.extend_from_slice(&self.options);
-        Ok(Recipe { source, options: options.join(" ") })
-    }
-}
-
-/// A define goes into the source, because drivers split options at spaces in ways of their own.
-fn define(name: &str, value: &str) -> Result<File> {
-    let (plain, parameters) =
-        name.strip_suffix(')').and_then(|name| name.split_once('(')).unwrap_or((name, ""));
-    let is_parameter = |text: &str| matches!(text, "" | "...") || is_identifier(text);
-    if !is_identifier(plain)
-        || !parameters.split(',').all(|text| is_parameter(text.trim_matches(' ')))
-    {
-        return Err(error!(
-            Build,
-            "define: {name:?} is not the name of a macro; give the name and the value separately"
-        ));
-    }
-    if value.contains(['\n', '\r']) || value.trim_end().ends_with('\\') {
-        return Err(error!(
-            Build,
-            "define `{name}`: the value {value:?} is not one line; put it into a header"
-        ));
-    }
-    File::new(&format!("<define {plain}>"), &format!("#define {name} {value}"))
-}
-
-fn include_option(folder: &Path) -> Result<String> {
-    let folder = std::path::absolute(folder.join("."))?;
-    let text = folder
-        .to_str()
-        .map(|text| if cfg!(windows) { text.replace('\\', "/") } else { text.to_owned() });
-    match text.filter(|text| !text.contains(|c: char| c.is_control() || "\"'\\".contains(c))) {
-        Some(text) if text.contains(' ') => Ok(format!("-I \"{text}\"")),
-        Some(text) => Ok(format!("-I {text}")),
-        None => Err(error!(
-            Build,
-            "a computed #include needs the driver to search {folder:?}, but options cannot spell that name; include the header by its name"
-        )),
+        let header = |(name, text): &(String, String)| File::header(name, File::new(name, text));
+        let headers = self.headers.iter().map(header).collect();
+        Ok(Inputs { sources, headers, include_dirs: self.include_dirs.clone() })
     }
 }

@@ -54,6 +54,11 @@ impl ProgramCore {
         Self { handle, logs, units, homes, signatures, options, cache_key, built_in, uneven_groups }
     }
 
+    pub(super) fn all_signatures(self: &Arc<Self>, ctx: &Context) -> Result<Vec<Signature>> {
+        let kernels = Program { ctx, core: Arc::clone(self) }.kernels()?;
+        Ok(kernels.iter().map(|kernel| kernel.signature().clone()).collect())
+    }
+
     pub(super) fn without_source(ctx: &Context, made: Made) -> Self {
         Self::new(made, vec![Unit::new(None, Facts::of_declared(ctx.devices().len(), &[]))])
     }

@@ -8,7 +8,7 @@ use cl_core::info;
 use parking_lot::Mutex;
 use std::fmt;
 use std::sync::Arc;
-use std::sync::atomic::AtomicPtr;
+use std::sync::atomic::{AtomicPtr, AtomicUsize};
 
 /// A kernel function, ready for [`Queue::launch`](crate::Queue::launch). It holds no arguments, so
 /// threads and queues may share it.
@@ -38,11 +38,20 @@ pub(crate) struct KernelCore {
     pub handle: Held<cl_core::Kernel>,
     pub name: Arc<str>,
     pub signature: Signature,
-    /// For each parameter, the last type that fitted it. Only the address is compared.
-    pub last_fit: Box<[AtomicPtr<Layout>]>,
+    /// One for each parameter.
+    pub last_fit: Box<[LastFit]>,
     /// One for each device of the context.
     pub needs: Box<[Needs]>,
     pub program: Arc<ProgramCore>,
+}
+
+/// What the check of a parameter's type has found.
+#[derive(Default)]
+pub(crate) struct LastFit {
+    /// The last type that fitted. Only the address is compared.
+    pub layout: AtomicPtr<Layout>,
+    /// The bytes of the built-in type that the parameter is or points to, or zero.
+    pub number_size: AtomicUsize,
 }
 
 /// An argument without its data.
@@ -50,7 +59,7 @@ pub(crate) struct KernelCore {
 pub(crate) struct Fit {
     /// Zeros match no argument.
     pub key: [usize; 2],
-    /// For a `usize`, the bytes of its parameter.
+    /// For a `usize` the bytes of its parameter, and for a buffer the fewest that it may have.
     pub width: usize,
 }
 
@@ -94,7 +103,7 @@ impl<'ctx> Kernel<'ctx> {
         let core = KernelCore {
             launching: Mutex::new(vec![Fit::default(); signature.parameters().len()].into()),
             name: signature.name().into(),
-            last_fit: signature.parameters().iter().map(|_| AtomicPtr::default()).collect(),
+            last_fit: signature.parameters().iter().map(|_| LastFit::default()).collect(),
             needs: ctx.devices().iter().map(needs).collect::<Result<_>>()?,
             program: Arc::clone(program),
             signature,

@@ -4,7 +4,7 @@ use super::built::{Program, ProgramCore};
 use super::facts::Facts;
 use super::log::{build_error, read_logs};
 use super::options::check_options;
-use super::source::File;
+use super::source::{File, Snapshot};
 use super::unit::{Form, Made, Recipe, Unit, with_fillers};
 use crate::context::Context;
 use crate::device::Feature;
@@ -14,7 +14,7 @@ use crate::error::{ErrorKind, Result};
 use parking_lot::Mutex;
 use std::collections::HashMap;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// Compiled code or a library, ready to be linked into any number of programs. Made by
 /// [`ProgramBuilder::compile`](crate::ProgramBuilder::compile) and [`Linker::library`].
@@ -62,7 +62,8 @@ impl<'ctx> CompiledObject<'ctx> {
         let (handle, logs) = recipe.compile(ctx, Form::AsWritten)?;
         let handle = Arc::new(handle);
         let object = Some(Arc::clone(&handle));
-        let unit = Unit { recipe: Some(recipe), object, facts: Mutex::new(facts) };
+        let (facts, structs) = (Mutex::new(facts), OnceLock::new());
+        let unit = Unit { recipe: Some(recipe), object, facts, structs };
         Ok(Self { ctx, handle, logs, units: vec![Arc::new(unit)] })
     }
 
@@ -215,14 +216,19 @@ impl ProgramCore {
         let mut candidates: Vec<_> = (self.units.iter().enumerate())
             .filter_map(|(index, unit)| Some((index, unit.recipe.as_ref()?)))
             .collect();
-        candidates.sort_by_key(|(_, recipe)| !recipe.source.text.contains(kernel));
+        let may_have_it = |recipe: &Recipe| {
+            let Snapshot { text, sources, .. } = &*recipe.source;
+            [
+                text.contains(kernel) || recipe.options.contains(kernel),
+                text.contains("##") || sources.is_partial,
+            ]
+        };
+        candidates.retain(|(_, recipe)| may_have_it(recipe).contains(&true));
+        candidates.sort_by_key(|(_, recipe)| !may_have_it(recipe)[0]);
         let mut home = candidates.pop().map_or(0, |(last, _)| last);
         for (index, recipe) in candidates {
             let clash = File::new("<kernel probe>", &format!("typedef int {kernel};"))?;
-            let options = recipe.quiet_options(ctx);
-            match (Recipe { source: recipe.source.with_appendix(clash)?, options })
-                .compile(ctx, Form::AsWritten)
-            {
+            match recipe.extended(ctx, "", clash)?.compile(ctx, Form::AsWritten) {
                 Ok(_) => continue,
                 Err(error) if error.kind() == ErrorKind::Build => home = index,
                 Err(error) => return Err(error),

@@ -104,8 +104,8 @@ fn parse(line: &str, source: Option<&Snapshot>) -> Option<Diagnostic> {
     let (file, line, source_line) = match source.and_then(|source| source.locate(name, line)) {
         // A missing brace is found on the empty lines after the file's end.
         Some((file, line)) => {
-            let line = line.min(file.lines.len()).max(1);
-            (file.name.clone(), line, file.lines.get(line - 1).cloned())
+            let line = line.min(file.line_count()).max(1);
+            (file.name.clone(), line, file.line(line - 1).map(str::to_owned))
         }
         None => (name.to_owned(), line, None),
     };
@@ -131,7 +131,7 @@ mod tests {
             headers: vec![File::new("h.h", "in the header").unwrap()],
             ..Inputs::default()
         };
-        let source = source.expand().unwrap();
+        let source = Snapshot::new(source.search("").unwrap(), "// a preface\n").unwrap();
         let physical = source.text.lines().position(|line| line == "second").unwrap() + 1;
         for line in [
             "error: [1]main.cl:3:2: no: way".to_owned(),

@@ -5,6 +5,7 @@ mod binaries;
 mod builder;
 mod built;
 mod built_in;
+mod define;
 mod facts;
 mod groups;
 mod kernel;
@@ -20,7 +21,7 @@ mod unit;
 
 pub use builder::ProgramBuilder;
 pub use built::Program;
-pub(crate) use facts::Fact;
+pub(crate) use facts::{Fact, TypeFacts};
 pub(crate) use kernel::Fit;
 pub use kernel::Kernel;
 #[cfg(feature = "ops")]

@@ -4,7 +4,7 @@
 use super::facts::Facts;
 use super::log::{build_error, read_logs};
 use super::options::check_options;
-use super::source::Snapshot;
+use super::source::{File, Snapshot, Structs};
 use crate::context::Context;
 use crate::diagnostic::BuildLog;
 use crate::engine::Held;
@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::quirks::{FILLER_PARAMETER, KEEP_ARGUMENT_INFO, may_need_filler_parameters};
 use cl_core::info;
 use parking_lot::Mutex;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// A program that the driver has accepted, and what each device's compiler said.
 pub(super) type Made = (Held<cl_core::Program>, Vec<BuildLog>);
@@ -23,17 +23,19 @@ pub(super) struct Unit {
     /// The compiled form, if the unit is linked with others.
     pub object: Option<Arc<Held<cl_core::Program>>>,
     pub facts: Mutex<Facts>,
+    /// Read from the source when a probe first needs them.
+    pub structs: OnceLock<Structs>,
 }
 
 /// All that a build depends on.
 pub(super) struct Recipe {
-    pub source: Snapshot,
+    pub source: Arc<Snapshot>,
     pub options: String,
 }
 
 impl Unit {
     pub fn new(recipe: Option<Recipe>, facts: Facts) -> Arc<Self> {
-        Arc::new(Self { recipe, object: None, facts: Mutex::new(facts) })
+        Arc::new(Self { recipe, object: None, facts: Mutex::new(facts), structs: OnceLock::new() })
     }
 
     pub fn object(&self) -> Option<&cl_core::Program> {
@@ -71,9 +73,12 @@ impl Recipe {
         })
     }
 
-    /// For building it again with a question added.
-    pub fn quiet_options(&self, ctx: &Context) -> String {
-        format!("{} {}", self.options, ctx.shared.quirks.no_warnings)
+    /// For building it again, quietly, with a question added.
+    pub fn extended(&self, ctx: &Context, prelude: &str, appendix: File) -> Result<Self> {
+        Ok(Self {
+            source: Arc::new(self.source.between(prelude, appendix)?),
+            options: format!("{} {}", self.options, ctx.shared.quirks.no_warnings),
+        })
     }
 
     pub fn compile(&self, ctx: &Context, form: Form<'_>) -> Result<Made> {

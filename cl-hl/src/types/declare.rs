@@ -2,6 +2,24 @@
 
 use super::{Field, Layout, Number, Scalar, Shape};
 
+/// The words of OpenCL C that cannot name a field.
+const RESERVED: &str = "asm auto bool break case char const constant continue default do double else \
+    enum extern false float for generic global goto half if inline int kernel local long pipe private \
+    read_only read_write register restrict return short signed sizeof static struct switch true \
+    typedef typeof union unsigned vec_step void volatile while write_only";
+
+/// What a kernel calls a field among `fields`: a reserved word gets `_` after it.
+pub(crate) fn c_name(name: &str, fields: &[Field]) -> String {
+    let mut free = name.to_owned();
+    if RESERVED.split(' ').any(|word| word == name) {
+        free.push('_');
+        while fields.iter().any(|field| field.name == free) {
+            free.push('_');
+        }
+    }
+    free
+}
+
 /// Adds the structs that `layout` is made of to `found`, each after those it contains.
 pub(crate) fn structs_within(layout: &'static Layout, found: &mut Vec<&'static Layout>) {
     match layout.shape {
@@ -22,6 +40,7 @@ pub(crate) fn declaration(layout: &Layout) -> String {
     let mut checks = format!("(sizeof({name}) == {})", layout.size);
     let mut members = String::new();
     for Field { name: field, offset, layout } in fields {
+        let field = c_name(field, fields);
         let (mut element, mut extents) = (*layout, String::new());
         while let Shape::Array(inner, len) = element.shape {
             extents += &format!("[{len}]");

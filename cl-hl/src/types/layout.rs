@@ -1,3 +1,4 @@
+use super::declare::c_name;
 use std::fmt;
 
 /// The size, alignment and fields of a [`ClType`](crate::ClType). It prints as the Rust type.
@@ -71,7 +72,7 @@ impl Layout {
             Shape::Array(element, _) => vec![("[0]".to_owned(), 0, element)],
             Shape::Struct(_, fields) => fields
                 .iter()
-                .map(|field| (field.name.to_owned(), field.offset, field.layout))
+                .map(|field| (c_name(field.name, fields), field.offset, field.layout))
                 .collect(),
         };
         let mut members = Vec::new();

@@ -6,6 +6,7 @@ use crate::context::{CacheFolder, Context};
 use crate::error::Result;
 use crate::program::built::{Program, ProgramCore};
 use crate::program::facts::Facts;
+use crate::program::source::names_files;
 use crate::program::unit::{Recipe, Unit};
 use crate::quirks::VARIABLES_THAT_CHANGE_BUILDS;
 use xxhash_rust::xxh3::Xxh3;
@@ -48,10 +49,7 @@ fn key(ctx: &Context, recipe: &Recipe) -> Option<u128> {
     for name in VARIABLES_THAT_CHANGE_BUILDS {
         options.push(std::env::var_os(name).unwrap_or_default().to_string_lossy().into_owned());
     }
-    // `-include`, `-imacros` and `@file` name files that the snapshot does not have.
-    let names_files = (options.iter().flat_map(|text| text.split_whitespace()))
-        .any(|option| ["-i", "--i", "@"].iter().any(|start| option.starts_with(start)));
-    if recipe.source.is_partial || names_files {
+    if recipe.source.sources.is_partial || options.iter().any(|text| names_files(text)) {
         log::debug!("not caching a program whose includes only the driver knows");
         return None;
     }
@@ -74,7 +72,12 @@ fn read(folder: &CacheFolder, key: u128) -> Option<Contents> {
 fn store(folder: &CacheFolder, key: u128, program: &Program<'_>) -> Result<()> {
     // Asking for binaries can take as long as a build, so the folder is tried first.
     let draft = folder.draft(key)?;
-    let kernels = program.signatures()?.into_iter().map(|signature| (signature, 0)).collect();
+    let kernels = program
+        .core
+        .all_signatures(program.context())?
+        .into_iter()
+        .map(|signature| (signature, 0))
+        .collect();
     let mut contents = Contents { key, ..program.contents(kernels)? };
     for (target, log) in contents.targets.iter_mut().zip(program.logs()) {
         target.log.clone_from(&log.text);

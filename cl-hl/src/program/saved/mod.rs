@@ -8,23 +8,19 @@ pub(super) use format::MAGIC;
 
 use super::binaries::build_binaries;
 use super::built::{Program, ProgramCore};
-use super::facts::{Facts, Question};
-use super::signature::{Kind, Signature, Type};
+use super::facts::Facts;
+use super::probe::named_types;
+use super::signature::Signature;
 use super::unit::{Recipe, Unit};
 use crate::context::Context;
 use crate::device::Device;
 use crate::error::Result;
 use format::{Bytes, Contents, Identity, Target};
-use std::collections::BTreeSet;
 use std::fmt;
 
 impl Program<'_> {
     /// The program as bytes for [`Context::load`]: each device's binary, the kernels' signatures and
-    /// the sizes of their types, but no source.
-    ///
-    /// After loading, a struct is compared field by field if it was
-    /// [declared](crate::ProgramBuilder::declare) or passed to a launch before saving, and otherwise
-    /// by size and alignment.
+    /// the layouts of their types, but no source.
     ///
     /// ```
     /// let ctx = cl_hl::Context::new()?;
@@ -36,22 +32,16 @@ impl Program<'_> {
     /// ```
     pub fn save(&self) -> Result<Vec<u8>> {
         let (ctx, core) = (self.context(), &self.core);
-        let mut questions = vec![BTreeSet::new(); core.units.len()];
         let mut kernels = Vec::new();
-        for signature in self.signatures()? {
-            let mut named = named_types(&signature).peekable();
-            let unit = if named.peek().is_some() { core.home_of(ctx, &signature.name)? } else { 0 };
-            questions[unit].extend(named);
+        for signature in core.all_signatures(ctx)? {
+            let mut unit = 0;
+            for (type_name, _) in named_types(&signature) {
+                core.ask(ctx, &signature.name, type_name, &[])?;
+                unit = core.home_of(ctx, &signature.name)?;
+            }
             kernels.push((signature, unit));
         }
-        for (unit, questions) in core.units.iter().zip(questions) {
-            core.learn(ctx, unit, &Vec::from_iter(questions))?;
-        }
         Ok(self.contents(kernels)?.to_bytes())
-    }
-
-    fn signatures(&self) -> Result<Vec<Signature>> {
-        Ok(self.kernels()?.iter().map(|kernel| kernel.signature().clone()).collect())
     }
 
     /// With the facts known so far, and without logs, which quote the source.
@@ -68,15 +58,6 @@ impl Program<'_> {
         let (options, uneven_groups) = (self.core.options.clone(), self.core.uneven_groups);
         Ok(Contents { key: 0, options, uneven_groups, kernels, targets })
     }
-}
-
-fn named_types(signature: &Signature) -> impl Iterator<Item = Question> + use<> {
-    signature.parameters.clone().into_iter().filter_map(|parameter| match parameter.kind {
-        Kind::Value(Type::Named(name))
-        | Kind::Local(Type::Named(name))
-        | Kind::Pointer { to: Type::Named(name), .. } => Some((name, String::new())),
-        _ => None,
-    })
 }
 
 impl Context {

@@ -1,193 +1,135 @@
 //! Finds the preprocessor directives of a file. It evaluates none of them.
 
-use std::ops::Range;
+use super::lines::{self, Line, Place, split_word};
 
 #[derive(Debug, Default)]
 pub(super) struct Outline {
-    /// Each with the lines that it takes, counting from 0.
-    pub directives: Vec<(Range<usize>, Directive)>,
-    /// The macro of an include guard around the whole file.
-    pub guard: Option<String>,
-    pub pragma_once: bool,
-    /// Only the driver can tell what it includes: `#include MACRO` or `__has_include`.
+    pub directives: Vec<Directive>,
+    pub end: Place,
+    pub has_once: bool,
+    /// Only the driver can tell what it includes, as with `#include MACRO` or `__has_include`.
     pub has_computed_include: bool,
+    /// Only the driver can tell where its `_Pragma("once")` takes effect.
+    pub has_computed_once: bool,
     /// The line and byte where a comment starts that never ends.
     pub unclosed_comment: Option<(usize, usize)>,
+    /// The line of a conditional that starts or ends in another file.
+    pub unmatched: Option<usize>,
+    /// The first line with U+FFFD outside a comment.
+    pub replacement_in_code: Option<usize>,
+}
+
+#[derive(Debug)]
+pub(super) struct Directive {
+    pub start: Place,
+    pub end: Place,
+    pub action: Action,
+    /// For one that starts a branch, the index of the one that ends it.
+    pub branch_end: Option<usize>,
 }
 
 #[derive(Debug, PartialEq)]
-pub(super) enum Directive {
-    Include {
-        name: String,
-        quoted: bool,
-    },
-    /// With the macro, if the condition is just that it is not defined.
-    If(Option<String>),
+pub(super) enum Action {
+    Include(Include),
+    If,
     Else,
     EndIf,
-    Define(String),
-    Undefine(String),
-    PragmaOnce,
+    Once,
 }
 
-pub fn is_identifier(text: &str) -> bool {
-    !text.is_empty()
-        && !text.starts_with(|c: char| c.is_ascii_digit())
-        && split_word(text).0 == text
+#[derive(Debug, PartialEq)]
+pub(super) enum Include {
+    Quoted(Box<str>),
+    Angled(Box<str>),
+    /// `#include __FILE__`.
+    Itself,
 }
 
-fn split_word(text: &str) -> (&str, &str) {
-    let text = text.trim_start();
-    let (word, rest) = text.split_at(
-        text.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(text.len()),
-    );
-    (word, rest.trim())
-}
-
-pub(super) fn outline(lines: &[String]) -> Outline {
-    let mut outline = Outline::default();
-    let mut stripper = Stripper::default();
-    let mut with_code: Option<Range<usize>> = None;
-    let mut start = 0;
-    for (number, line) in lines.iter().enumerate() {
-        let Some(code) = stripper.feed(number, line, number + 1 == lines.len()) else { continue };
-        let taken = std::mem::replace(&mut start, number + 1)..number + 1;
-        if !code.trim().is_empty() {
-            with_code = Some(with_code.map_or(taken.start, |so_far| so_far.start)..taken.end);
+pub(super) fn outline(text: &str) -> Outline {
+    let (mut outline, mut open) = (Outline::default(), Vec::new());
+    (outline.end, outline.unclosed_comment) = lines::read(text, |line| {
+        if line.code.contains('\u{fffd}') {
+            outline.replacement_in_code.get_or_insert(line.start.line);
         }
-        if let Some(text) = code.trim_start().strip_prefix('#') {
-            let directive = parse(text);
-            outline.pragma_once |= directive == Some(Directive::PragmaOnce);
-            outline.has_computed_include |= text.contains("__has_include")
-                || directive.is_none() && split_word(text).0.starts_with("include");
-            outline.directives.extend(directive.map(|directive| (taken, directive)));
+        let Some(action) = outline.action_of(&line) else { return };
+        let index = outline.directives.len();
+        if matches!(action, Action::Else | Action::EndIf) {
+            match open.pop() {
+                Some(start) => outline.end_branch(start, index),
+                None => _ = outline.unmatched.get_or_insert(line.start.line),
+            }
         }
-    }
-    outline.unclosed_comment = stripper.comment;
-    outline.guard = with_code.and_then(|with_code| guard(&outline.directives, with_code));
+        if matches!(action, Action::If | Action::Else) {
+            open.push(index);
+        }
+        outline.has_once |= action == Action::Once;
+        let Line { start, end, .. } = line;
+        outline.directives.push(Directive { start, end, action, branch_end: None });
+    });
+    let never_ended = open.first().map(|&index| outline.directives[index].start.line);
+    outline.unmatched = outline.unmatched.or(never_ended);
     outline
 }
 
-fn parse(text: &str) -> Option<Directive> {
-    let (keyword, rest) = split_word(text);
-    let name = || split_word(rest).0.to_owned();
-    Some(match keyword {
-        "include" => {
-            let quoted = rest.starts_with('"');
-            let (name, _) = if quoted {
-                rest[1..].split_once('"')
-            } else {
-                rest.strip_prefix('<')?.split_once('>')
-            }?;
-            Directive::Include { name: name.replace('\\', "/"), quoted }
-        }
-        "ifndef" => Directive::If(Some(name())),
-        "ifdef" => Directive::If(None),
-        "if" => {
-            let subject =
-                rest.strip_prefix('!').map(split_word).filter(|(word, _)| *word == "defined");
-            let subject = subject.map(|(_, subject)| subject.trim_matches(['(', ')', ' ', '\t']));
-            Directive::If(subject.filter(|subject| is_identifier(subject)).map(str::to_owned))
-        }
-        "else" | "elif" | "elifdef" | "elifndef" => Directive::Else,
-        "endif" => Directive::EndIf,
-        "define" => Directive::Define(name()),
-        "undef" => Directive::Undefine(name()),
-        "pragma" if rest == "once" => Directive::PragmaOnce,
-        _ => return None,
-    })
-}
-
-fn guard(directives: &[(Range<usize>, Directive)], with_code: Range<usize>) -> Option<String> {
-    let [
-        (first, Directive::If(Some(name))),
-        (_, Directive::Define(defined)),
-        inner @ ..,
-        (last, Directive::EndIf),
-    ] = directives
-    else {
-        return None;
-    };
-    let mut depth = 0usize;
-    for (_, directive) in inner {
-        match directive {
-            Directive::If(_) => depth += 1,
-            Directive::EndIf => depth = depth.checked_sub(1)?,
-            Directive::Else if depth == 0 => return None,
-            _ => {}
-        }
+impl Outline {
+    fn end_branch(&mut self, start: usize, end: usize) {
+        self.directives[start].branch_end = Some(end);
     }
-    (depth == 0 && name == defined && (first.start..last.end) == with_code).then(|| name.clone())
-}
 
-/// Joins continued lines and removes comments, as a compiler does before it looks for directives.
-#[derive(Default)]
-struct Stripper {
-    /// Lines that ended in a backslash.
-    continued: String,
-    code: String,
-    /// Where the open `/*` is.
-    comment: Option<(usize, usize)>,
-}
-
-impl Stripper {
-    /// The code of the logical line, if `line` ends one.
-    fn feed(&mut self, number: usize, line: &str, is_last: bool) -> Option<String> {
-        if let Some(start) = line.trim_end().strip_suffix('\\').filter(|_| !is_last) {
-            self.continued += start;
-            return None;
-        }
-        let line_start = self.continued.len();
-        let text = std::mem::take(&mut self.continued) + line;
-        let mut chars = text.char_indices().peekable();
-        let mut quote = None;
-        while let Some((at, c)) = chars.next() {
-            let mut next_is = |wanted| chars.next_if(|&(_, next)| next == wanted).is_some();
-            if self.comment.is_some() {
-                self.comment.take_if(|_| c == '*' && next_is('/'));
-            } else if quote.is_none() && c == '/' && next_is('/') {
-                break;
-            } else if quote.is_none() && c == '/' && next_is('*') {
-                self.comment = Some((number, at.saturating_sub(line_start)));
-                self.code.push(' ');
-            } else {
-                self.code.push(c);
-                match quote {
-                    Some(_) if c == '\\' => {
-                        self.code.extend(chars.next().map(|(_, escaped)| escaped))
-                    }
-                    Some(open) if c == open => quote = None,
-                    None if c == '"' || c == '\'' => quote = Some(c),
-                    _ => {}
-                }
+    fn action_of(&mut self, line: &Line<'_>) -> Option<Action> {
+        if line.code.contains("_Pragma") && line.code.contains("once") {
+            if line.code.split_whitespace().collect::<String>() == r#"_Pragma("once")"# {
+                return Some(Action::Once);
             }
+            self.has_computed_once = true;
         }
-        self.comment.is_none().then(|| std::mem::take(&mut self.code))
+        let (keyword, rest) = line.directive()?;
+        self.has_computed_include |=
+            rest.contains("__has_include") || rest.contains("__INCLUDE_LEVEL__");
+        match keyword {
+            "include" | "include_next" | "import" => {
+                let include = named(rest).filter(|_| keyword == "include");
+                self.has_computed_include |= include.is_none();
+                include.map(Action::Include)
+            }
+            "if" | "ifdef" | "ifndef" => Some(Action::If),
+            "else" | "elif" | "elifdef" | "elifndef" => Some(Action::Else),
+            "endif" => Some(Action::EndIf),
+            "pragma" if split_word(rest).0 == "once" => Some(Action::Once),
+            _ => None,
+        }
     }
+}
+
+fn named(text: &str) -> Option<Include> {
+    let between = |open, close| Some(text.strip_prefix(open)?.split_once(close)?.0.into());
+    (between('"', '"').map(Include::Quoted))
+        .or_else(|| between('<', '>').map(Include::Angled))
+        .or((text == "__FILE__").then_some(Include::Itself))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    fn of(text: &str) -> Outline {
-        outline(&text.lines().map(str::to_owned).collect::<Vec<_>>())
-    }
+    use std::ops::Range;
 
     fn includes(text: &str) -> Vec<(Range<usize>, String)> {
-        let include = |(lines, directive)| match directive {
-            Directive::Include { name, .. } => Some((lines, name)),
+        let include = |Directive { start, end, action, .. }| match action {
+            Action::Include(Include::Quoted(name) | Include::Angled(name)) => {
+                Some((start.line..end.line, name.into()))
+            }
             _ => None,
         };
-        of(text).directives.into_iter().filter_map(include).collect()
+        outline(&format!("{text}\n")).directives.into_iter().filter_map(include).collect()
     }
 
     #[test]
     fn includes_are_found_as_a_compiler_finds_them() {
         assert_eq!(includes("  #  include <a.h> // why"), [(0..1, "a.h".into())]);
+        assert_eq!(includes("\n\n%:include <a.h>"), [(2..3, "a.h".into())]);
         assert_eq!(
             includes("x\n#include \\\n \"d\\b.h\" /* two\nlines */\ny"),
-            [(1..4, "d/b.h".into())]
+            [(1..4, "d\\b.h".into())]
         );
         assert_eq!(includes("char *s = \"/*\";\n#include \"c.h\""), [(1..2, "c.h".into())]);
         assert_eq!(
@@ -196,23 +138,16 @@ mod tests {
             ),
             []
         );
-        assert!(of("#include NAME").has_computed_include);
+        assert!(outline("#include NAME\n").has_computed_include);
     }
 
     #[test]
-    fn only_a_guard_around_everything_counts() {
-        assert_eq!(
-            of("// a\n#ifndef A\n#define A\n#if X\n#else\n#endif\n#endif\n\n").guard.as_deref(),
-            Some("A")
-        );
-        assert_eq!(of("#if !defined(A)\n#define A\nx\n#endif").guard.as_deref(), Some("A"));
-        for partial in [
-            "x\n#ifndef A\n#define A\n#endif",
-            "#ifndef A\n#define A\n#endif\nx",
-            "#ifndef A\n#define A\n#else\n#endif",
-            "#ifndef A\n#define A\n#endif\n#if B\n#endif",
-        ] {
-            assert_eq!(of(partial).guard, None, "{partial}");
-        }
+    fn a_branch_ends_at_the_next_directive_of_its_own_conditional() {
+        let found = outline("#if A\n#ifdef B\n#endif\n#elif C\n#else\n#endif\n");
+        let ends: Vec<_> = found.directives.iter().map(|directive| directive.branch_end).collect();
+        assert_eq!(ends, [Some(3), Some(2), None, Some(4), Some(5), None]);
+        assert_eq!(found.unmatched, None);
+        assert_eq!(outline("\n#if A\n").unmatched, Some(1));
+        assert_eq!(outline("#if A\n#endif\n#else\n").unmatched, Some(2));
     }
 }

@@ -1,26 +1,39 @@
-use super::File;
-use super::file::check_size;
-use crate::error::Result;
+use super::search::Sources;
+use super::{File, SIZE_LIMIT, limits, too_large};
+use crate::error::{Error, Result};
 use crate::quirks::NAMES_OF_THE_WHOLE_SOURCE;
 use std::fmt::Write;
-use std::path::PathBuf;
+use std::path::Path;
 use std::sync::Arc;
 
+const STOP: &str = "cl_hl_stop_";
+/// How often the compiler may ask for more before a program counts as too large.
+const MOST_ROUNDS: usize = 256;
+
 /// The text that a driver compiles, and where each of its lines came from.
-#[derive(Clone, Default)]
 pub struct Snapshot {
     pub text: String,
-    pub files: Vec<Arc<File>>,
-    /// An include was left to the driver, so `text` may not be all that it compiles.
-    pub is_partial: bool,
-    /// Where the driver should look for the includes that only it can work out.
-    pub folders_for_driver: Vec<PathBuf>,
+    pub sources: Arc<Sources>,
+    preface_len: usize,
+    /// The numbers of the stops that the compiler has reached, whose parts are in the text.
+    reached: Vec<usize>,
+    stops: Vec<Stop>,
+    /// What the library has added at the end. Its number follows those of the other files.
+    appendix: Option<Arc<File>>,
+    size_limit: usize,
     line_count: usize,
     stretches: Vec<Stretch>,
 }
 
+/// What it means if the compiler reaches an `#error` that [pasting](super::paste) has put in.
+#[derive(Clone, Copy)]
+pub(super) enum Stop {
+    LeftOut,
+    Flawed(usize),
+    TooDeep { file: usize, line: usize },
+}
+
 /// From line `start` of the text on, the lines are those of `file` from `line` on. All count from 0.
-#[derive(Clone)]
 struct Stretch {
     start: usize,
     file: usize,
@@ -28,25 +41,126 @@ struct Stretch {
 }
 
 impl Snapshot {
-    pub fn add_file(&mut self, file: File) -> usize {
-        self.files.push(Arc::new(file));
-        self.files.len() - 1
+    /// `preface` is whole lines that come first, and do not count towards the size.
+    pub fn new(sources: Sources, preface: &str) -> Result<Self> {
+        Self::begin(&Arc::new(sources), preface, Vec::new()).pasted(false)
+    }
+
+    fn begin(sources: &Arc<Sources>, preface: &str, reached: Vec<usize>) -> Self {
+        Self {
+            text: preface.to_owned(),
+            sources: Arc::clone(sources),
+            preface_len: preface.len(),
+            reached,
+            stops: Vec::new(),
+            appendix: None,
+            size_limit: SIZE_LIMIT + preface.len(),
+            line_count: preface.lines().count(),
+            stretches: Vec::new(),
+        }
+    }
+
+    /// The text to try next, if this one failed to build only because a part was left out.
+    pub fn after_failure(&self, error: Error) -> Result<Self> {
+        // What the compiler says after the first stop is about a text that is not the user's.
+        let said = error.build_logs().iter().flat_map(|log| log.text.split(STOP).skip(1));
+        let first = said.filter_map(|rest| rest.split_once('_')?.0.parse::<usize>().ok()).min();
+        let files = &self.sources.files;
+        match first.and_then(|number| Some((number, *self.stops.get(number)?))) {
+            None => Err(self.explain(error)),
+            Some((_, Stop::Flawed(file))) => Err(files[file].flaw.clone().unwrap_or(error)),
+            Some((_, Stop::TooDeep { file, line })) => Err(files[file].refuse(
+                line,
+                0,
+                &format!(
+                    "includes are nested too deeply, as when a guard is missing; {}",
+                    limits()
+                ),
+            )),
+            Some((number, Stop::LeftOut)) if self.reached.contains(&number) => Err(error),
+            Some(_) if self.reached.len() == MOST_ROUNDS => Err(too_large(self.current_name())),
+            Some((number, Stop::LeftOut)) => {
+                let earlier = self.reached.iter().copied().filter(|&earlier| earlier < number);
+                let preface = &self.text[..self.preface_len];
+                Self::begin(&self.sources, preface, earlier.chain([number]).collect()).pasted(false)
+            }
+        }
+    }
+
+    /// Adds the causes that the compiler cannot know of.
+    fn explain(&self, mut error: Error) -> Error {
+        let has_errors = error.build_logs().iter().any(|log| log.has_errors());
+        let misses_file = error.build_logs().iter().any(|log| log.text.contains("file not found"));
+        let undecoded =
+            self.sources.files.iter().find_map(|file| Some((&file.name, file.undecoded_line? + 1)));
+        if let Some((name, line)) = undecoded.filter(|_| has_errors) {
+            error = error.with_help(format_args!(
+                "{name}:{line} has bytes that are not UTF-8; save the file as UTF-8, or write them as escapes such as `\\351`"
+            ));
+        }
+        let spaced = self.sources.search_options.iter().find(|option| option.contains('"'));
+        match spaced.filter(|_| misses_file || !has_errors) {
+            Some(option) => error.with_help(format_args!(
+                "a computed #include needs `{option}`, and some drivers cannot search a folder with a space in its name; rename the folder, or include the header by its name"
+            )),
+            None => error,
+        }
+    }
+
+    /// A marked copy with more text at each end. Neither has includes.
+    pub fn between(&self, prelude: &str, appendix: File) -> Result<Self> {
+        let mut copy = Self::begin(&self.sources, prelude, self.reached.clone());
+        // The user's part is known to fit.
+        copy.size_limit = usize::MAX;
+        let mut copy = copy.pasted(true)?;
+        let appendix = Arc::clone(copy.appendix.insert(Arc::new(appendix)));
+        copy.continue_at(copy.sources.files.len(), 0)?;
+        copy.push_lines(&appendix.text, appendix.line_count())?;
+        Ok(copy)
+    }
+
+    fn file(&self, id: usize) -> Option<&File> {
+        self.sources.files.get(id).or(self.appendix.as_deref())
+    }
+
+    fn current_name(&self) -> &str {
+        self.stretches.last().and_then(|last| self.file(last.file)).map_or("", |file| &file.name)
     }
 
     pub(super) fn push_line(&mut self, line: &str) -> Result<()> {
         self.text.push_str(line);
-        self.text.push('\n');
-        self.line_count += 1;
-        check_size(
-            self.stretches.last().map_or("", |last| &self.files[last.file].name),
-            self.text.len(),
-        )
+        self.push_lines("\n", 1)
+    }
+
+    pub(super) fn push_lines(&mut self, text: &str, count: usize) -> Result<()> {
+        if self.text.len() + text.len() > self.size_limit {
+            return Err(too_large(self.current_name()));
+        }
+        self.text.push_str(text);
+        self.line_count += count;
+        Ok(())
+    }
+
+    /// Whether the compiler has reached the stop that would come next.
+    pub(super) fn was_reached(&self) -> bool {
+        self.reached.contains(&self.stops.len())
+    }
+
+    /// Keeps the numbers of later stops, where one gives way to its part.
+    pub(super) fn skip_stop(&mut self) {
+        self.stops.push(Stop::LeftOut);
+    }
+
+    pub(super) fn push_stop(&mut self, stop: Stop) -> Result<()> {
+        self.stops.push(stop);
+        self.push_line(&format!("#error {STOP}{}_", self.stops.len() - 1))
     }
 
     /// Says that the next line is `line` of `file`, both to the compiler and to `locate`.
     pub(super) fn continue_at(&mut self, file: usize, line: usize) -> Result<()> {
         let mut directive = format!("#line {} \"[{file}]", line + 1);
-        let base_name = self.files[file].name.rsplit(['/', '\\']).next().unwrap_or_default();
+        let name = self.file(file).map_or("", |file| &file.name);
+        let base_name = name.rsplit(['/', '\\']).next().unwrap_or_default();
         let plain = |c: char| if c.is_ascii_alphanumeric() || ".-".contains(c) { c } else { '_' };
         _ = write!(directive, "{}\"", base_name.chars().take(64).map(plain).collect::<String>());
         // The empty line ends a file whose last line is continued.
@@ -56,28 +170,23 @@ impl Snapshot {
         Ok(())
     }
 
-    /// A copy with one more file, which has no includes, at the end.
-    pub fn with_appendix(&self, appendix: File) -> Result<Self> {
-        let mut copy = self.clone();
-        let file = copy.add_file(appendix);
-        copy.continue_at(file, 0)?;
-        Arc::clone(&copy.files[file]).lines.iter().try_for_each(|line| copy.push_line(line))?;
-        Ok(copy)
-    }
-
     /// The user's file and line, from 1, for the name and line in a driver's log.
     pub fn locate(&self, name: &str, line: usize) -> Option<(&File, usize)> {
         if NAMES_OF_THE_WHOLE_SOURCE.contains(&name) {
             let stretch = self.stretches.get(
                 self.stretches.partition_point(|stretch| stretch.start < line).checked_sub(1)?,
             )?;
-            return Some((
-                &self.files[stretch.file],
-                stretch.line.saturating_add(line - stretch.start),
-            ));
+            let line = stretch.line.saturating_add(line - stretch.start);
+            return Some((self.file(stretch.file)?, line));
         }
         // Some drivers put a folder in front.
-        let (file, _) = name.rsplit_once('[')?.1.split_once(']')?;
-        Some((self.files.get(file.parse::<usize>().ok()?)?, line))
+        let number = || name.rsplit_once('[')?.1.split_once(']')?.0.parse().ok();
+        let opened = self.sources.is_partial.then(|| self.opened_by_driver(Path::new(name)));
+        Some((opened.flatten().or_else(|| self.file(number()?))?, line))
+    }
+
+    fn opened_by_driver(&self, path: &Path) -> Option<&File> {
+        let is_it = |own: &Path| std::path::absolute(own).is_ok_and(|own| own == path);
+        self.sources.files.iter().find(|file| file.path.as_deref().is_some_and(is_it))
     }
 }

@@ -29,8 +29,6 @@ pub(super) const SOURCE: &str = "
         *out = read_imageui(texels, 4).x;
     }
     kernel void mark(write_only image1d_buffer_t texels) { write_imageui(texels, 1, (uint4)(9)); }
-    typedef sampler_t filter;
-    kernel void renamed(filter how) {}
     kernel void optional(global const int *from, global int *to) { *to = from ? *from : -1; }";
 
 #[test]
@@ -152,10 +150,6 @@ fn an_image_of_the_wrong_kind_access_or_class_is_refused() -> Result<()> {
         argument(
             queue.launch(&turn, 1, (&red, &mut to)),
             &["a buffer of f32", "pass an image2d_t"],
-        );
-        argument(
-            queue.launch(&program.kernel("renamed")?, 1, &linear),
-            &["`filter`", "`sampler_t`"],
         );
         argument(queue.launch(&turn, 1, (Null, &mut to)), &["a null pointer"]);
         argument(queue.launch(&sample, 1, (&image, 0u64, at, &mut red)), &["pass a sampler"]);

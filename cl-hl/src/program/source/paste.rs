@@ -1,0 +1,190 @@
+//! Puts each header in the place of its `#include`.
+//!
+//! Done in full, that would give the compiler exactly what it would read from the files, but it
+//! never ends for headers that include each other. So each file is pasted whole the first time, and
+//! its repeats as far as a budget goes. A part that is left out is replaced by a **stop**: an
+//! `#error` with a number. If a guard keeps the compiler away from every stop, the text was as good
+//! as the full one. If it reaches one, the text is pasted again with that part in.
+
+use super::directives::{Action, Directive};
+use super::lines::Place;
+use super::snapshot::{Snapshot, Stop};
+use super::{DEPTH_LIMIT, File, SIZE_LIMIT};
+use crate::error::Result;
+use std::sync::Arc;
+
+/// The bytes of repeats that are pasted before the compiler asks for them, and after each time it has.
+const BUDGET: usize = 1 << 20;
+/// What our own directives around a piece of a file cost.
+const BYTES_PER_PIECE: usize = 128;
+
+/// The macro that a marked text defines at the start of a file, or of the branch of a conditional
+/// that starts at this byte.
+pub(super) fn mark(file: usize, byte: usize) -> String {
+    format!("CL_HL_READ_{file}_{byte}")
+}
+
+struct Paster {
+    out: Snapshot,
+    is_marked: bool,
+    /// How many stops that the compiler has reached lie behind. What came before the last of them
+    /// may have been skipped, so the other fields start anew there.
+    round: usize,
+    /// For each file, whether it has been pasted outside a repeat.
+    is_seen: Vec<bool>,
+    /// The files that are being pasted.
+    open: Vec<usize>,
+    /// How many of those are repeats or lie inside one.
+    open_repeats: usize,
+    /// The bytes left for repeats.
+    budget: usize,
+    /// The bytes of all that has been copied.
+    copied: usize,
+}
+
+impl Snapshot {
+    /// Makes the text. A marked one has the same parts, and tells which of them the compiler reads.
+    pub(super) fn pasted(self, is_marked: bool) -> Result<Self> {
+        let sources = Arc::clone(&self.sources);
+        let is_seen = vec![false; sources.files.len()];
+        let (round, open, open_repeats, copied) = Default::default();
+        let mut paster = Paster {
+            out: self,
+            is_marked,
+            round,
+            is_seen,
+            open,
+            open_repeats,
+            budget: BUDGET,
+            copied,
+        };
+        sources.roots.iter().try_for_each(|&root| paster.file(root, 0))?;
+        Ok(paster.out)
+    }
+}
+
+impl Paster {
+    /// Whether a part is to be pasted. If not, a stop has taken its place.
+    fn admits(&mut self, is_cheap: bool) -> Result<bool> {
+        if is_cheap {
+            return Ok(true);
+        }
+        if !self.out.was_reached() {
+            return self.out.push_stop(Stop::LeftOut).map(|()| false);
+        }
+        self.out.skip_stop();
+        // What nobody has asked for must not take the text over its limit.
+        self.budget = BUDGET.min(SIZE_LIMIT.saturating_sub(self.copied) / 64);
+        (self.round, self.open_repeats) = (self.round + 1, 0);
+        self.is_seen.fill(false);
+        self.open.clear();
+        Ok(true)
+    }
+
+    fn is_repeat(&self, id: usize) -> bool {
+        self.is_seen[id] || self.open_repeats > 0
+    }
+
+    fn include(&mut self, id: usize, (from, line): (usize, usize), depth: usize) -> Result<()> {
+        if self.out.sources.files[id].flaw.is_some() {
+            return self.out.push_stop(Stop::Flawed(id));
+        }
+        if depth > DEPTH_LIMIT {
+            return self.out.push_stop(Stop::TooDeep { file: from, line });
+        }
+        // A file that includes itself ever deeper gets twice as far in each round.
+        let most = if self.budget > 0 { 2 << self.round.min(6) } else { 1 };
+        let within_itself = self.open.iter().filter(|&&open| open == id).count();
+        if self.admits(self.open_repeats == 0 || within_itself < most)? {
+            self.file(id, depth)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn file(&mut self, id: usize, depth: usize) -> Result<()> {
+        let sources = Arc::clone(&self.out.sources);
+        let (file, path) = (&sources.files[id], sources.handed_over.get(&id));
+        if let Some(path) = path {
+            // A driver on another machine does not have the file.
+            self.out.push_line(&format!("#if __has_include(\"{path}\")"))?;
+            self.out.push_line(&format!("#include \"{path}\""))?;
+            self.out.push_line("#else")?;
+        }
+        if file.outline.has_once {
+            self.out.push_line(&format!("#ifndef CL_HL_ONCE_{id}"))?;
+        }
+        let may_be_skipped = file.outline.has_once && self.is_repeat(id);
+        if self.admits(!may_be_skipped || file.text.len() <= self.budget)? {
+            if self.is_repeat(id) {
+                self.open_repeats += 1;
+            } else {
+                self.is_seen[id] = true;
+            }
+            self.open.push(id);
+            self.contents(id, file, depth)?;
+            self.open.pop();
+            self.open_repeats = self.open_repeats.saturating_sub(1);
+        }
+        for _ in 0..usize::from(file.outline.has_once) + usize::from(path.is_some()) {
+            // The empty line ends a file whose last line is continued.
+            self.out.push_line("")?;
+            self.out.push_line("#endif")?;
+        }
+        Ok(())
+    }
+
+    fn contents(&mut self, id: usize, file: &File, depth: usize) -> Result<()> {
+        let directives = &file.outline.directives;
+        let once = format!("#define CL_HL_ONCE_{id}");
+        if directives.first().is_some_and(|first| first.action == Action::Once) {
+            self.out.push_line(&once)?;
+        }
+        if self.is_marked {
+            self.out.push_line("")?;
+            self.out.push_line(&format!("#define {}", mark(id, 0)))?;
+        }
+        self.out.continue_at(id, 0)?;
+
+        let (mut copied, mut has_shifted, mut index) = (Place::default(), false, 0);
+        while let Some(&Directive { start, end, ref action, branch_end }) = directives.get(index) {
+            let header = self.out.sources.includes.get(&(id, index)).copied().flatten();
+            let mut shifts = header.is_some() || *action == Action::Once;
+            self.copy(file, copied, if shifts { start } else { end })?;
+            (copied, index) = (end, index + 1);
+            if let Some(header) = header {
+                self.include(header, (id, start.line), depth + 1)?;
+            } else if *action == Action::Once && index > 1 {
+                self.out.push_line(&once)?;
+            } else if let Some(last) = branch_end {
+                let size = directives[last].start.byte - end.byte;
+                if !self.admits(self.open_repeats == 0 || size <= self.budget)? {
+                    (copied, index, shifts) = (directives[last].start, last, true);
+                } else if self.is_marked {
+                    self.out.push_line(&format!("#define {}", mark(id, end.byte)))?;
+                    shifts = true;
+                }
+            }
+            has_shifted |= shifts;
+            // A `#line` in a branch that the compiler skips has no effect.
+            if shifts || has_shifted && matches!(action, Action::Else | Action::EndIf) {
+                self.out.continue_at(id, copied.line)?;
+            }
+        }
+        self.copy(file, copied, file.outline.end)
+    }
+
+    fn copy(&mut self, file: &File, from: Place, to: Place) -> Result<()> {
+        let text = &file.text[from.byte..to.byte];
+        self.copied += text.len() + BYTES_PER_PIECE;
+        if self.open_repeats > 0 {
+            self.budget = self.budget.saturating_sub(text.len() + BYTES_PER_PIECE);
+        }
+        if file.undecoded_line.is_none() {
+            return self.out.push_lines(text, to.line - from.line);
+        }
+        // An escape without digits is an error wherever the compiler uses it. The second one is
+        // for when a backslash comes before.
+        self.out.push_lines(&text.replace('\u{fffd}', "\\x\\x\u{fffd}"), to.line - from.line)
+    }
+}
