@@ -12,7 +12,8 @@ use crate::{ArgList, AsViewMut, ProgramBuilder, Queue, ViewMut};
 
 /// Stores running sums: `out[i]` is the sum of `expr[..=i]`.
 ///
-/// Integers wrap. Floats are added in an order that is the same on every run.
+/// Integers wrap. Floats are added in an order that is the same on every run, and if none is
+/// negative the sums never go down.
 ///
 /// ```
 /// use cl_hl::{Context, ops};
@@ -97,7 +98,9 @@ impl Recipe for Scan {
     }
 
     fn complete<'ctx>(&self, program: ProgramBuilder<'ctx>) -> ProgramBuilder<'ctx> {
-        let program = define_store(program, self.out).define("SUM", "WRAPPING(T)");
+        let program = define_store(program, self.out)
+            .define("SUM", "WRAPPING(T)")
+            .define("IS_FLOAT", u8::from(self.out.is_float()));
         let program =
             self.formula.add_to(program.define("INCLUSIVE", u8::from(self.ends == Ends::After)));
         program

@@ -4,8 +4,13 @@
 
 #define SCAN_SCRATCH PADDED(GROUP)
 
-// The sum of `own` over the work-items before this one. Every work-item must call it.
-INLINE SUM sum_before(SUM own, local SUM *scratch) {
+// The sum of `own` over the work-items before this one, in two parts: the earlier runs of 16, and
+// the earlier work-items of its own run. Every work-item must call it.
+typedef struct {
+    SUM runs, neighbours;
+} Before;
+
+INLINE Before sums_before(SUM own, local SUM *scratch) {
     const uint id = get_local_id(0);
     scratch[PADDED(id)] = own;
     SYNC();
@@ -26,7 +31,8 @@ INLINE SUM sum_before(SUM own, local SUM *scratch) {
         const SUM total = scratch[run * 17 + 16];
         before += run < id / 16 ? total : (SUM)0;
     }
-    return before + scratch[PADDED(id)];
+    const Before sums = {before, scratch[PADDED(id)]};
+    return sums;
 }
 
 #endif

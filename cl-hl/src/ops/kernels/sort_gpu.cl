@@ -107,7 +107,8 @@ KERNEL ops_scatter(SCATTER_PARAMETERS) {
     if (id < DIGITS) {
         UNROLL for (uint t = 0; t < TEAMS; t++) total += seen[t][id];
     }
-    uint start = sum_before(total, scratch);
+    const Before before = sums_before(total, scratch);
+    uint start = before.runs + before.neighbours;
     if (id < DIGITS) {
         moved_by[id] = start_in_all - start;
         UNROLL for (uint t = 0; t < TEAMS; t++) {

@@ -3,7 +3,7 @@
 
 mod expressions;
 mod matmul;
-mod random;
+pub mod random;
 mod reductions;
 mod refusals;
 mod small_devices;

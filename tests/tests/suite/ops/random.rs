@@ -2,7 +2,7 @@ use super::{Framed, assert_same, has_doubles, queue};
 use cl_hl::{Result, ops};
 
 /// The first 64 bits of Philox4x32-10.
-fn philox(seed: u64, index: u64) -> u64 {
+pub fn philox(seed: u64, index: u64) -> u64 {
     let (mut x, mut key) =
         ([index as u32, (index >> 32) as u32, 0, 0], [seed as u32, (seed >> 32) as u32]);
     for _ in 0..10 {

@@ -173,3 +173,25 @@ fn threads_share_kernels_and_get_their_own_results() {
         });
     });
 }
+
+#[test]
+fn running_sums_of_floats_that_are_not_negative_never_go_down() -> Result<()> {
+    let queue = queue();
+    let len = if is_simulated() { 3 << 12 } else { 1 << 20 };
+    // Most are so small that their neighbours' rounding would outweigh them.
+    let small = ops::uniform::<f32>(len, 1).powf(20.0);
+    let mut sums = queue.zeros::<f32>(len)?;
+    for values in [ops::uniform::<f32>(len, 2), small] {
+        let exact: f64 =
+            queue.download(&ops::eval(&queue, values.clone())?)?.into_iter().map(f64::from).sum();
+        ops::exclusive_scan(&queue, &mut sums, values.clone())?;
+        assert!(queue.download(&sums)?.is_sorted());
+        ops::inclusive_scan(&queue, &mut sums, values)?;
+        let sums = queue.download(&sums)?;
+        assert!(sums.is_sorted() && (f64::from(sums[len - 1]) / exact - 1.0).abs() < 1e-5);
+    }
+    // A tile with a negative value rises above the next one's start.
+    ops::inclusive_scan(&queue, &mut sums, (ops::index(len) % 1024).lt(512).select(1.0, -1.0))?;
+    assert_eq!(ops::max(&queue, &sums)?, Some(512.0));
+    Ok(())
+}
