@@ -2,14 +2,14 @@
 
 use crate::context::Context;
 use crate::device_side::Pipe;
-use crate::engine::{Command, Track, on_callback_thread};
+use crate::engine::{Command, Track};
 use crate::error::Result;
 use crate::image::{Image, Pixel};
 use crate::memory::Buffer;
 use crate::queue::Queue;
 use crate::svm::Svm;
 use crate::types::ClType;
-use cl_core::{Events, Mem, MigrationFlags};
+use cl_core::{Events, MigrationFlags};
 
 /// Users can call a sealed trait's methods, so they must have no way to make this: one of the flags
 /// leaves the contents undefined.
@@ -82,26 +82,23 @@ impl<T: ClType> Sealed for Svm<'_, T> {
     }
 }
 
-fn call_when_destroyed(mem: &Mem, callback: impl FnOnce() + Send + 'static) -> Result<()> {
-    Ok(mem.on_destroyed(on_callback_thread(callback)?)?)
-}
-
 macro_rules! destructor_callbacks {
-    ($([$($generics:tt)*] $memory:ty;)*) => {$(
+    ($([$($generics:tt)*] $memory:ty, |$it:ident| $ctx:expr;)*) => {$(
         impl<$($generics)*> $memory {
             /// Calls `callback` when the driver destroys the memory: after this is dropped, its
             /// commands have ended, and no handle to it is left. It runs as the callbacks of
             /// [`Event::on_complete`](crate::Event::on_complete) do, never inside the driver.
             #[doc(alias = "clSetMemObjectDestructorCallback")]
             pub fn on_destroyed(&self, callback: impl FnOnce() + Send + 'static) -> Result<()> {
-                call_when_destroyed(self.as_core(), callback)
+                let $it = self;
+                Ok(self.as_core().on_destroyed($ctx.shared.callbacks.defer(callback)?)?)
             }
         }
     )*};
 }
 
 destructor_callbacks! {
-    [T: ClType] Buffer<'_, T>;
-    [P: Pixel, const N: usize] Image<'_, P, N>;
-    [T: ClType] Pipe<'_, T>;
+    [T: ClType] Buffer<'_, T>, |buffer| buffer.context();
+    [P: Pixel, const N: usize] Image<'_, P, N>, |image| image.context();
+    [T: ClType] Pipe<'_, T>, |pipe| pipe.core.ctx;
 }

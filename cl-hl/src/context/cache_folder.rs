@@ -3,16 +3,20 @@
 use std::fs::{self, DirBuilder, File, Metadata, OpenOptions};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Once;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 const ENTRY: &str = "clhl";
 const DRAFT: &str = "clhl-draft";
+/// A draft as old as this has lost its writer. If not, that only costs the writer its entry.
+const DRAFT_LIFE: Duration = Duration::from_secs(600);
 
 pub(crate) struct CacheFolder {
     path: PathBuf,
     /// In bytes, for all entries together.
     limit: u64,
+    first_read: Once,
 }
 
 /// An entry that others cannot see yet. Dropping it removes it.
@@ -26,7 +30,7 @@ pub(crate) struct Draft<'a> {
 impl CacheFolder {
     /// `None` for an empty path.
     pub(super) fn new(path: &Path, limit: u64) -> Option<Self> {
-        Some(Self { path: std::path::absolute(path).ok()?, limit })
+        Some(Self { path: std::path::absolute(path).ok()?, limit, first_read: Once::new() })
     }
 
     fn entry(&self, key: u128) -> PathBuf {
@@ -43,6 +47,8 @@ impl CacheFolder {
     pub fn read(&self, key: u128) -> Option<Vec<u8>> {
         let path = self.entry(key);
         self.check_folder().ok()?;
+        // Processes that only ever hit must clean up too.
+        self.first_read.call_once(|| _ = self.list());
         // Opening a named pipe would block.
         fs::symlink_metadata(&path).ok().filter(Metadata::is_file)?;
         // Windows sets times only through a handle that may write.
@@ -73,21 +79,30 @@ impl CacheFolder {
         Ok(Draft { folder: self, key, path, file })
     }
 
-    /// Removes the entries, and the drafts of dead processes, that were used longest ago. Files with
-    /// other names are not ours.
-    fn trim(&self) -> io::Result<()> {
+    /// Removes the drafts of dead processes, and lists the rest by their last use, with their sizes.
+    /// Files with other names are not ours.
+    fn list(&self) -> io::Result<Vec<(SystemTime, u64, PathBuf)>> {
         let ours = |found: io::Result<fs::DirEntry>| {
             let found = found.ok()?;
             let name = found.file_name().into_string().ok()?;
             let (stem, extension) = name.split_once('.')?;
             u128::from_str_radix(stem.get(..32)?, 16).ok()?;
             let about = found.metadata().ok().filter(|_| [ENTRY, DRAFT].contains(&extension))?;
-            Some((about.modified().ok()?, about.len(), found.path()))
+            let used = about.modified().ok()?;
+            if extension == DRAFT && used.elapsed().is_ok_and(|age| age > DRAFT_LIFE) {
+                fs::remove_file(found.path()).err()?;
+            }
+            Some((used, about.len(), found.path()))
         };
         let mut files: Vec<_> = fs::read_dir(&self.path)?.filter_map(ours).collect();
         files.sort_unstable();
+        Ok(files)
+    }
+
+    /// Removes what was used longest ago.
+    fn trim(&self) -> io::Result<()> {
         let mut total = 0u64;
-        for (_, size, path) in files.iter().rev() {
+        for (_, size, path) in self.list()?.iter().rev() {
             total = total.saturating_add(*size);
             if total > self.limit {
                 // Another process may have been quicker.

@@ -7,7 +7,7 @@ pub use builder::ContextBuilder;
 pub(crate) use cache_folder::CacheFolder;
 
 use crate::device::{Device, Feature, Limits};
-use crate::engine::{GUARD_SIZE, Held, Overruns, Pool, Shared, Stack};
+use crate::engine::{GUARD_SIZE, Held, Overruns, Pool, Shared, Shutdown, Stack};
 use crate::error::Result;
 use crate::quirks::Quirks;
 use crate::staging::Stager;
@@ -17,6 +17,9 @@ use std::sync::Arc;
 
 /// Devices of one platform that share memory and programs. Queues, buffers and kernels borrow it.
 ///
+/// Dropping it waits for its commands, unless a queue waits for a user event; so does the end of the
+/// process. Neither waits for more than a minute.
+///
 /// ```
 /// let ctx = cl_hl::Context::new()?;
 /// println!("running on {}", ctx.device());
@@ -25,6 +28,8 @@ use std::sync::Arc;
 /// # Ok::<(), cl_hl::Error>(())
 /// ```
 pub struct Context {
+    /// Dropped first, so that the rest is released with no work under way.
+    pub(crate) shutdown: Shutdown,
     /// It holds kernels, so it is dropped before `shared`.
     #[cfg(feature = "ops")]
     extras: extras::Extras,
@@ -76,6 +81,7 @@ impl Context {
         let memory = limits.iter().map(|limits| limits.global_bytes).min().unwrap_or(0);
         let share = usize::try_from(memory / 16).unwrap_or(usize::MAX);
         Ok(Self {
+            shutdown: Shutdown::new(&shared),
             programs: Mutex::default(),
             sub_buffers: Stack::default(),
             pool: Pool::new(settings.pool_limit.unwrap_or(share)),
@@ -115,7 +121,7 @@ impl Context {
     #[doc(alias = "clSetContextDestructorCallback")]
     pub fn on_destroyed(&self, callback: impl FnOnce() + Send + 'static) -> Result<()> {
         self.require(Feature::DestructorCallbacks)?;
-        Ok(self.as_core().on_destroyed(crate::engine::on_callback_thread(callback)?)?)
+        Ok(self.as_core().on_destroyed(self.shared.callbacks.defer(callback)?)?)
     }
 
     /// The memory of dropped buffers.

@@ -53,12 +53,19 @@ fn some_devices() -> Result<Vec<Device>> {
             |_| format!("{platform} has none"),
         )
     };
-    let why = match cl_core::Platform::all() {
+    let platforms = cl_core::Platform::all();
+    let why = match &platforms {
         Err(error) => error.cause().to_string(),
         Ok(platforms) if platforms.is_empty() => "the OpenCL library knows of no driver".to_owned(),
-        Ok(platforms) => platforms.into_iter().map(state).collect::<Vec<_>>().join(", "),
+        Ok(platforms) => platforms.iter().copied().map(state).collect::<Vec<_>>().join(", "),
     };
-    Err(error!(NoDevice, "no OpenCL device: {why}\n{WHAT_TO_INSTALL}"))
+    let names = platforms.into_iter().flatten().map(|it| Platform::from_core(it).to_string());
+    let mut cures: Vec<_> =
+        names.filter_map(|name| quirks::cure_for_empty_platform(&name)).collect();
+    if !cures.iter().any(|cure| cure.starts_with("PoCL")) {
+        cures.push(WHAT_TO_INSTALL);
+    }
+    Err(error!(NoDevice, "no OpenCL device: {why}\n{}", cures.join("\n")))
 }
 
 /// The first of the best rank.

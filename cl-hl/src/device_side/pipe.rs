@@ -53,14 +53,15 @@ impl Context {
         let (flags, capacity) = (MemFlags::READ_WRITE | MemFlags::HOST_NO_ACCESS, capacity.max(1));
         let mem = self
             .pool
-            .with_room(|| Ok(self.as_core().create_pipe(flags, size as u32, capacity as u32)?));
+            .allocate(|| Ok(self.as_core().create_pipe(flags, size as u32, capacity as u32)?));
         Ok(Pipe::new(self, self.shared.hold(mem.map_err(in_pipe)?), capacity))
     }
 }
 
 impl<'ctx, T: ClType> Pipe<'ctx, T> {
     fn new(ctx: &'ctx Context, mem: Held<Mem>, capacity: usize) -> Self {
-        Self { core: PipeCore { ctx, track: Track::default(), mem }, capacity, packet: PhantomData }
+        let track = ctx.pool.track(capacity.saturating_mul(size_of::<T>()));
+        Self { core: PipeCore { ctx, track, mem }, capacity, packet: PhantomData }
     }
 
     /// How many packets it has room for.

@@ -1,5 +1,6 @@
 use super::gates::Held;
 use super::shared::Shared;
+use super::shutdown::watch_this_thread;
 use super::stamp::Stamp;
 use super::track::{Track, Use};
 use crate::error::{Error, Result};
@@ -27,6 +28,7 @@ struct State {
     in_use: bool,
     /// It is the context's only queue, and in order: commands need no events.
     alone: bool,
+    has_worked: bool,
     /// The stamp of the commands without events, and its number, which is even and never reused.
     run: Option<(Arc<Stamp>, u64)>,
 }
@@ -162,6 +164,17 @@ impl Lane {
         Ok(())
     }
 
+    pub(super) fn is_in_use(&self) -> bool {
+        self.state.lock().in_use
+    }
+
+    /// A marker behind all its commands, also in a context that is lost. `None` if there were none.
+    pub(super) fn end_of_work(self: &Arc<Self>) -> Option<Arc<Stamp>> {
+        self.state.lock().has_worked.then_some(())?;
+        let marker = self.marker().or_else(|_| self.marker()).ok()?;
+        Some(Stamp::on_lane(self, "a marker", None, Some(marker)))
+    }
+
     /// Whether it is the context's only queue, and in order.
     pub fn is_alone(&self) -> bool {
         self.state.lock().alone
@@ -203,7 +216,7 @@ impl Lane {
 
     /// Prepares for a barrier on `stamp`. Earlier work gets its event first: a marker placed later
     /// would sit behind the barrier, and another queue that waits for it could deadlock.
-    pub fn prepare_to_wait_for(&self, stamp: &Stamp) -> Result<()> {
+    pub fn prepare_to_wait_for(&self, stamp: &Arc<Stamp>) -> Result<()> {
         self.end_run(&mut self.state.lock())?;
         stamp.expect_waiter()
     }
@@ -252,6 +265,7 @@ impl Lane {
         command: &Command<'_>,
         enqueue: &mut dyn FnMut(&cl_core::Queue, Events<'_>) -> cl_core::Result<()>,
     ) -> Result<Option<Arc<Stamp>>> {
+        watch_this_thread();
         let mut uses = PerUse::from_slice(command.uses);
         uses.sort_unstable_by_key(|using| (std::ptr::from_ref(using.track), !using.writes));
         uses.dedup_by_key(|using| std::ptr::from_ref(using.track));
@@ -293,6 +307,7 @@ impl Lane {
             let mut event = None;
             let events = Events::after(&wait_list);
             enqueue(&self.core, if has_event { events.signal(&mut event) } else { events })?;
+            state.has_worked = true;
             drop(wait_list);
             drop(conflicts);
 

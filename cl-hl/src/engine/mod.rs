@@ -10,6 +10,8 @@
 //! tracks by address, the gates. A release may take the stack while it reads the gates, since a
 //! reader never keeps another out. No user code runs under any of them.
 
+mod callers;
+mod discards;
 mod gates;
 mod kept;
 mod lane;
@@ -17,6 +19,7 @@ mod overruns;
 mod pool;
 mod ranges;
 mod shared;
+mod shutdown;
 mod stack;
 mod stamp;
 mod track;
@@ -30,7 +33,8 @@ pub(crate) use pool::{Class, Spare};
 pub use pool::{Pool, PoolStats};
 pub(crate) use ranges::AddressRanges;
 pub(crate) use shared::Shared;
+pub(crate) use shutdown::Shutdown;
 pub(crate) use stack::{Stack, Turn};
 pub(crate) use stamp::Stamp;
 pub(crate) use track::{Track, Use};
-pub(crate) use watcher::{Watch, call_when_ended, keep_until_ended, on_callback_thread};
+pub(crate) use watcher::{Watch, call_when_ended, keep_until_ended};

@@ -1,5 +1,6 @@
 //! Device memory that dropped buffers leave for new ones.
 
+use super::discards::{ALLOWANCE, Discards, wait_for};
 use super::gates::Held;
 use super::lane::Lane;
 use super::track::Track;
@@ -8,6 +9,7 @@ use cl_core::{Mem, MemFlags, Status};
 use parking_lot::Mutex;
 use std::collections::VecDeque;
 use std::fmt;
+use std::sync::Arc;
 
 /// Keeps a search short.
 const MOST_BUFFERS: usize = 256;
@@ -17,7 +19,9 @@ const MOST_POLLS: usize = 4;
 /// The memory of dropped buffers, which new ones of about the same size take over.
 ///
 /// The oldest is released when the pool passes its [limit](crate::ContextBuilder::pool_limit), and
-/// all of it before anything reports that the device is out of memory.
+/// all of it before anything reports that the device is out of memory. The driver frees released
+/// memory only when its commands have ended, so while over 32 MiB are in that state, making more
+/// waits for the device. It does not wait while a queue waits for a user event.
 ///
 /// ```
 /// let ctx = cl_hl::Context::new()?;
@@ -32,6 +36,7 @@ const MOST_POLLS: usize = 4;
 pub struct Pool {
     pub(crate) limit: usize,
     state: Mutex<State>,
+    pub(crate) discards: Arc<Discards>,
 }
 
 /// What a [`Pool`] holds and how well it has served.
@@ -77,7 +82,7 @@ pub(crate) struct Spare {
 
 impl Pool {
     pub(crate) fn new(limit: usize) -> Self {
-        Self { limit, state: Mutex::default() }
+        Self { limit, state: Mutex::default(), discards: Arc::default() }
     }
 
     /// The figures so far.
@@ -98,6 +103,7 @@ impl Pool {
     /// Memory whose commands have all ended, or are on `behind`: an in-order lane whose earlier
     /// commands the new owner would wait for anyway.
     pub(crate) fn take(&self, class: Class, behind: Option<&Lane>) -> Option<Spare> {
+        self.wait_if_crowded(class, behind);
         let mut state = self.state.lock();
         let fitting = || state.spares.iter().enumerate().filter(|(_, spare)| spare.class == class);
         let is_free = |spare: &Spare, asks_driver: bool| {
@@ -120,6 +126,22 @@ impl Pool {
         spare
     }
 
+    /// Where the pool has no room for one more of this class, new memory would only push out the
+    /// same, still in use. Waiting for the oldest costs no more than the wait that follows then.
+    fn wait_if_crowded(&self, class: Class, behind: Option<&Lane>) {
+        let state = self.state.lock();
+        let fitting = || state.spares.iter().filter(|spare| spare.class == class);
+        let held = fitting().count() * class.capacity;
+        let is_crowded = held > ALLOWANCE && held > self.limit - class.capacity;
+        let is_free = |spare: &Spare| {
+            spare.track.all_stamps(|it| it.has_ended() || behind.is_some_and(|lane| it.is_on(lane)))
+        };
+        let oldest = fitting().next().filter(|_| is_crowded && !fitting().any(is_free));
+        let users = oldest.map(|spare| spare.track.unfinished()).unwrap_or_default();
+        drop(state);
+        wait_for(&users);
+    }
+
     /// `spare` is not mapped, and no larger than the limit.
     pub(crate) fn put(&self, spare: Spare) {
         let mut evicted = Vec::new();
@@ -134,6 +156,17 @@ impl Pool {
         state.bytes += spare.class.capacity;
         state.spares.push_back(spare);
         drop(state);
+    }
+
+    /// The track of new memory.
+    pub(crate) fn track(&self, bytes: usize) -> Track {
+        Track::counted(bytes, &self.discards)
+    }
+
+    /// Has the driver make new memory, once it is not keeping too much that was dropped.
+    pub(crate) fn allocate<R>(&self, attempt: impl FnMut() -> Result<R>) -> Result<R> {
+        self.discards.wait();
+        self.with_room(attempt)
     }
 
     /// Runs `attempt`, and once more if it ran out of memory that the pool can give back. Some

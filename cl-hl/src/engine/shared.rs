@@ -1,5 +1,7 @@
+use super::callers::Caller;
 use super::gates::{Gates, Held};
 use super::lane::Lane;
+use super::stamp::Stamp;
 use crate::error::{Error, ErrorKind, Result};
 use crate::quirks::Quirks;
 use parking_lot::Mutex;
@@ -12,6 +14,11 @@ pub(crate) struct Shared {
     pub gates: Arc<Gates>,
     /// The lanes of users' queues, while anything refers to them.
     pub(super) lanes: Mutex<Vec<Weak<Lane>>>,
+    /// The user events that queues have waited for, while anything refers to them.
+    pub(super) awaited: Mutex<Vec<Weak<Stamp>>>,
+    pub callbacks: Caller,
+    /// A thread of their own, since a callback may block on a future.
+    pub(super) wakers: Caller,
     lost: OnceLock<Error>,
 }
 
@@ -23,6 +30,9 @@ impl Shared {
             quirks,
             gates,
             lanes: Mutex::default(),
+            awaited: Mutex::default(),
+            callbacks: Caller::new("cl-hl callbacks"),
+            wakers: Caller::new("cl-hl wakers"),
             lost: OnceLock::new(),
         })
     }
@@ -43,6 +53,15 @@ impl Shared {
     #[inline]
     pub fn check(&self) -> Result<()> {
         self.lost.get().map_or(Ok(()), |cause| Err(cause.clone()))
+    }
+
+    /// Does to the unset user events what dropping them would have done.
+    #[cfg(unix)]
+    pub(super) fn abandon_gates(&self) {
+        let awaited = std::mem::take(&mut *self.awaited.lock());
+        for gate in awaited.iter().filter_map(Weak::upgrade) {
+            _ = gate.set(Some(error!(ContextLost, "the process is exiting")));
+        }
     }
 
     /// Counts one awaited user event as set.

@@ -220,11 +220,14 @@ impl Stamp {
     }
 
     /// Notes that a queue is about to wait for this.
-    pub(super) fn expect_waiter(&self) -> Result<()> {
+    pub(super) fn expect_waiter(self: &Arc<Self>) -> Result<()> {
         if let Origin::Host { shared, gate } = &self.origin {
             let mut gate = gate.lock();
             if !gate.set && !std::mem::replace(&mut gate.awaited, true) {
                 shared.gates.add();
+                let mut awaited = shared.awaited.lock();
+                awaited.retain(|stamp| stamp.strong_count() > 0);
+                awaited.push(Arc::downgrade(self));
             }
         }
         self.outcome()

@@ -1,3 +1,4 @@
+use super::discards::Discards;
 use super::lane::{Command, Lane};
 use super::stamp::Stamp;
 use crate::error::Result;
@@ -23,6 +24,8 @@ pub(crate) struct Track {
     pub(super) covered_by: AtomicU64,
     mapping: Mutex<Option<Mapping>>,
     unclaimed: Condvar,
+    /// The bytes of the allocation, and what counts them if it is dropped while in use.
+    memory: Option<(usize, Arc<Discards>)>,
 }
 
 /// How a command uses an allocation.
@@ -55,6 +58,12 @@ struct Mapping {
 }
 
 impl Track {
+    pub(super) fn counted(bytes: usize, discards: &Arc<Discards>) -> Self {
+        let mut track = Self::default();
+        track.memory = Some((bytes, Arc::clone(discards)));
+        track
+    }
+
     pub fn read(&self) -> Use<'_> {
         Use { track: self, writes: false }
     }
@@ -107,6 +116,9 @@ impl Drop for Track {
         // The driver keeps a mapped object for ever, so one failure is not the last word.
         if let Err(error) = self.end_mapping().or_else(|_| self.end_mapping()) {
             error.log("dropping mapped memory");
+        }
+        if let Some((bytes, discards)) = &self.memory {
+            discards.add(*bytes, self.unfinished());
         }
     }
 }

@@ -2,27 +2,26 @@
 //!
 //! Drivers' callbacks may lie or never come, so they are only hints. One thread for the process
 //! asks for the status of the hinted commands at once, and of all others now and then. Users'
-//! callbacks run on a second thread, where they may block and call anything.
+//! callbacks and wakers run on their context's [threads](super::callers).
 
+use super::callers::Job;
 use super::stamp::Stamp;
-use crate::error::{Result, contain_panic};
+use crate::error::Result;
 use cl_core::ExecutionStatus;
 use parking_lot::{Condvar, Mutex};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::mpsc::{Sender, channel};
+use std::sync::mpsc::Sender;
 use std::task::Waker;
 use std::time::{Duration, Instant};
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(1);
 const LONGEST_PAUSE: Duration = Duration::from_millis(64);
 
-type Job = Box<dyn FnOnce() + Send>;
-
 enum Action {
-    Wake(Waker),
-    Call(Box<dyn FnOnce(Result<()>) + Send>),
+    Wake(Waker, Sender<Job>),
+    Call(Box<dyn FnOnce(Result<()>) + Send>, Sender<Job>),
     /// Memory that the command uses.
     Keep(#[expect(dead_code, reason = "only its drop matters")] Box<dyn Send>),
 }
@@ -36,8 +35,7 @@ static ENTRIES: Mutex<BTreeMap<u64, Entry>> = Mutex::new(BTreeMap::new());
 /// Has its own lock because drivers call back from inside their own.
 static HINTS: Mutex<Vec<u64>> = Mutex::new(Vec::new());
 static HINTED: Condvar = Condvar::new();
-/// The way to the callback thread, once the threads have been started.
-static CALLER: Mutex<Option<Sender<Job>>> = Mutex::new(None);
+static IS_STARTED: Mutex<bool> = Mutex::new(false);
 
 /// A task that is woken when a stamp ends or its context is lost. Dropping this ends the watch.
 pub(crate) struct Watch(u64);
@@ -46,19 +44,19 @@ impl Watch {
     pub fn new(stamp: &Arc<Stamp>, waker: &Waker) -> Result<Self> {
         start()?;
         stamp.flush()?;
-        Ok(Self(add(stamp, Action::Wake(waker.clone()))))
+        Ok(Self(add(stamp, Action::Wake(waker.clone(), stamp.shared().wakers.sender()?))))
     }
 
     /// Changes who is woken. False if the watch is over.
     pub fn renew(&self, waker: &Waker) -> bool {
-        let action = Action::Wake(waker.clone());
+        let waker = waker.clone();
         let mut entries = ENTRIES.lock();
-        let Some(entry) = entries.get_mut(&self.0) else {
+        let Some(Entry { action: Action::Wake(known, _), .. }) = entries.get_mut(&self.0) else {
             drop(entries);
             return false;
         };
         // A waker's drop is user code, which must not run under the lock.
-        let _old = std::mem::replace(&mut entry.action, action);
+        let _old = std::mem::replace(known, waker);
         drop(entries);
         true
     }
@@ -77,16 +75,8 @@ pub(crate) fn call_when_ended(
 ) -> Result<()> {
     start()?;
     stamp.flush()?;
-    add(stamp, Action::Call(Box::new(callback)));
+    add(stamp, Action::Call(Box::new(callback), stamp.shared().callbacks.sender()?));
     Ok(())
-}
-
-/// What a driver may call in the place of a user's `callback`: it only passes that on.
-pub(crate) fn on_callback_thread(
-    callback: impl FnOnce() + Send + 'static,
-) -> Result<impl FnOnce() + Send + 'static> {
-    let caller = start()?;
-    Ok(move || _ = caller.send(Box::new(callback)))
 }
 
 /// Drops `memory` once the stamp has ended, and never if that cannot be found out.
@@ -94,7 +84,7 @@ pub(crate) fn keep_until_ended(stamp: &Arc<Stamp>, memory: impl Send + 'static) 
     if stamp.poll().unwrap_or(false) {
         return;
     }
-    if let Err(error) = start().and_then(|_| stamp.flush().or_else(|_| stamp.flush())) {
+    if let Err(error) = start().and_then(|()| stamp.flush().or_else(|_| stamp.flush())) {
         error.log("dropping memory that a command still uses");
     }
     add(stamp, Action::Keep(Box::new(memory)));
@@ -117,20 +107,16 @@ fn hint(id: u64) {
     HINTED.notify_one();
 }
 
-fn start() -> Result<Sender<Job>> {
-    let mut started = CALLER.lock();
-    if let Some(caller) = &*started {
-        return Ok(caller.clone());
+fn start() -> Result<()> {
+    let mut is_started = IS_STARTED.lock();
+    if !*is_started {
+        std::thread::Builder::new().name("cl-hl events".to_owned()).spawn(watch)?;
+        *is_started = true;
     }
-    let (caller, jobs) = channel::<Job>();
-    let for_events = caller.clone();
-    let thread = |name: &str| std::thread::Builder::new().name(name.to_owned());
-    thread("cl-hl callbacks").spawn(move || jobs.into_iter().for_each(contain_panic))?;
-    thread("cl-hl events").spawn(move || watch(&for_events))?;
-    Ok(started.insert(caller).clone())
+    Ok(())
 }
 
-fn watch(caller: &Sender<Job>) {
+fn watch() {
     let (mut pause, mut next_sweep) = (SHORTEST_PAUSE, Instant::now());
     loop {
         let idle = ENTRIES.lock().is_empty();
@@ -149,11 +135,11 @@ fn watch(caller: &Sender<Job>) {
         if idle {
             next_sweep = Instant::now() + pause;
         }
-        hinted.into_iter().for_each(|id| look_at(id, caller));
+        hinted.into_iter().for_each(look_at);
         let began = Instant::now();
         if began >= next_sweep {
             let all: Vec<_> = ENTRIES.lock().keys().copied().collect();
-            all.into_iter().for_each(|id| look_at(id, caller));
+            all.into_iter().for_each(look_at);
             // With very many entries, sweeping still takes a small share of the time.
             next_sweep = Instant::now() + pause.max(began.elapsed() * 20);
             pause = (pause * 2).min(LONGEST_PAUSE);
@@ -161,7 +147,7 @@ fn watch(caller: &Sender<Job>) {
     }
 }
 
-fn look_at(id: u64, caller: &Sender<Job>) {
+fn look_at(id: u64) {
     let mut entries = ENTRIES.lock();
     let Some(Entry { stamp, action }) = entries.get(&id) else { return };
     let polled = stamp.poll();
@@ -179,12 +165,12 @@ fn look_at(id: u64, caller: &Sender<Job>) {
     // could be inside the driver while the process exits. A future has a share of its own, so
     // nothing is released under the lock.
     match action {
-        Action::Wake(waker) => {
+        Action::Wake(waker, caller) => {
             drop(stamp);
             drop(entries);
-            contain_panic(|| waker.wake());
+            _ = caller.send(Box::new(|| waker.wake()));
         }
-        Action::Call(callback) => {
+        Action::Call(callback, caller) => {
             drop(entries);
             let outcome = stamp.outcome();
             drop(stamp);

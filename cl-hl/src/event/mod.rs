@@ -84,8 +84,8 @@ impl<'ctx> Event<'ctx> {
 
     /// Calls `callback` when the commands have ended or the context is lost.
     ///
-    /// All callbacks run one after another on a thread of this library. They may block and use any
-    /// part of it, and a panic ends only that callback.
+    /// A context's callbacks run one after another, on a thread that is its own. They may block and
+    /// use any part of this library, and a panic ends only that callback.
     #[doc(alias = "clSetEventCallback")]
     pub fn on_complete(&self, callback: impl FnOnce(Result<()>) + Send + 'static) -> Result<()> {
         call_when_ended(&self.stamp, callback)

@@ -239,7 +239,7 @@ fn create<P: Pixel>(
     let (core, host) = (ctx.as_core(), std::ptr::null_mut());
     // SAFETY: there is no host pointer, and a backing buffer covers the image.
     let make = || Ok(unsafe { core.create_image(access.flags(), format, desc, host) }?);
-    let mem = ctx.pool.with_room(make).map_err(|error| {
+    let mem = ctx.pool.allocate(make).map_err(|error| {
         error.during(format_args!("making an {kind} of size {:?}", &whole.size[..kind.axes()]))
     })?;
     Ok(ctx.shared.hold(mem))

@@ -73,7 +73,8 @@ impl<'ctx, P: Pixel, const N: usize> Image<'ctx, P, N> {
                 size_of::<P>()
             ));
         }
-        let core = ImageCore { ctx, own_track: Track::default(), buffer, mem, shape, permissions };
+        let own_track = ctx.pool.track(shape.whole.len().unwrap_or(0).saturating_mul(size));
+        let core = ImageCore { ctx, own_track, buffer, mem, shape, permissions };
         Ok(Self { core, pixel: PhantomData })
     }
 

@@ -1,8 +1,8 @@
 //! The one place where buffers get and give back their device memory.
 
-use super::{HostBlock, Parts, Permissions};
+use super::{Filling, HostBlock, Parts, Permissions, fill};
 use crate::context::Context;
-use crate::engine::{Class, Command, GUARD_BYTE, GUARD_SIZE, Held, Spare, Track, keep_while_used};
+use crate::engine::{Class, GUARD_BYTE, GUARD_SIZE, Held, Spare, Track, keep_while_used};
 use crate::error::{Error, Result};
 use crate::queue::Queue;
 use crate::types::{ClType, element_size};
@@ -119,14 +119,14 @@ impl<'ctx> Lease<'ctx> {
                 Some(Spare { track, mem, .. }) => (track, mem),
                 None => {
                     let capacity = class.map_or(capacity, |class| class.capacity);
-                    let mem = ctx.pool.with_room(|| match &host {
+                    let mem = ctx.pool.allocate(|| match &host {
                         Some(host) => host.lend(ctx, flags, capacity),
                         None => Ok(ctx.shared.hold(ctx.as_core().create_buffer(flags, capacity)?)),
                     });
                     let explain = |error: Error| {
                         error.during(format_args!("allocating {size} bytes on {}", queue.device()))
                     };
-                    (Track::default(), mem.map_err(explain)?)
+                    (ctx.pool.track(capacity), mem.map_err(explain)?)
                 }
             };
         let (parts, exposed) = (Parts::default(), AtomicBool::new(false));
@@ -146,7 +146,8 @@ impl<'ctx> Lease<'ctx> {
         size: usize,
         permissions: Permissions,
     ) -> Self {
-        let (track, parts, exposed) = (Track::default(), Parts::default(), AtomicBool::new(true));
+        let (track, parts, exposed) =
+            (ctx.pool.track(size), Parts::default(), AtomicBool::new(true));
         let allocation = Allocation {
             track,
             parts,
@@ -196,14 +197,8 @@ impl Deref for Lease<'_> {
 
 impl Allocation {
     pub fn paint_guard(&self, queue: &Queue<'_>) -> Result<()> {
-        queue.submit(
-            Command::new("painting a guard", &[self.track.write()]),
-            // SAFETY: the guard lies inside the buffer, and the command is ordered as a write.
-            |core, events| unsafe {
-                core.enqueue_fill_buffer(&self.mem, &GUARD_BYTE, self.size, GUARD_SIZE, events)
-            },
-        )?;
-        Ok(())
+        let guard = Span { ctx: queue.ctx, allocation: self, start: self.size, size: GUARD_SIZE };
+        fill(&Filling(queue, "painting a guard", guard), GUARD_BYTE)
     }
 }
 

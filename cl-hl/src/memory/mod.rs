@@ -3,6 +3,7 @@
 mod access;
 mod allocation;
 mod buffer;
+mod fill;
 mod host;
 mod parts;
 mod pinned;
@@ -12,6 +13,7 @@ pub(crate) use access::Permissions;
 pub use access::{Access, HostAccess};
 pub(crate) use allocation::{Allocation, FirstUse, Lease, Span, byte_size};
 pub use buffer::Buffer;
+pub(crate) use fill::{Fillable, Filling, fill, fill_with_zeros};
 pub(crate) use host::HostBlock;
 pub use host::HostMemory;
 pub(crate) use parts::{Part, Parts};

@@ -110,6 +110,7 @@ impl<'ctx> Queue<'ctx> {
 impl Drop for Queue<'_> {
     fn drop(&mut self) {
         if self.recorded.is_none() {
+            self.ctx.shutdown.leave_behind(&self.lane);
             self.lane.close();
         }
     }

@@ -4,6 +4,7 @@ use super::Grain;
 use crate::context::Context;
 use crate::engine::{AddressRanges, Command, GUARD_BYTE, GUARD_SIZE, Lane, Shared, Track};
 use crate::error::{Error, Result};
+use crate::memory::{Filling, fill};
 use crate::queue::Queue;
 use cl_core::{MemFlags, QueueProperties};
 use std::ffi::c_void;
@@ -61,11 +62,11 @@ impl<'ctx> Block<'ctx> {
         let asked = if align > DEFAULT_ALIGNMENT { align as u32 } else { 0 };
         let allocate =
             || Ok(ctx.as_core().svm_alloc(flags | MemFlags::READ_WRITE, capacity, asked)?);
-        let start = ctx.pool.with_room(allocate).map_err(|error| {
+        let start = ctx.pool.allocate(allocate).map_err(|error| {
             let device = queue.device();
             error.during(format_args!("allocating {size} bytes of shared memory on {device}"))
         })?;
-        let block = Self { ctx, track: Track::default(), start: Address(start), size, guarded };
+        let block = Self { ctx, track: ctx.pool.track(size), start: Address(start), size, guarded };
         if grain == Grain::Coarse {
             COARSE.insert(start.addr().get(), size);
         }
@@ -91,13 +92,8 @@ impl<'ctx> Block<'ctx> {
     }
 
     pub fn paint_guard(&self, queue: &Queue<'_>) -> Result<()> {
-        let uses = [self.track.write()];
-        // SAFETY: the guard lies inside the allocation, and the command is ordered as a write.
-        queue
-            .submit(Command::new("painting a guard", &uses), |core, events| unsafe {
-                core.enqueue_svm_fill(self.end(), &GUARD_BYTE, GUARD_SIZE, events)
-            })
-            .map(drop)
+        let guard = self.span().part(self.size, GUARD_SIZE);
+        fill(&Filling(queue, "painting a guard", guard), GUARD_BYTE)
     }
 
     /// Commands do not retain this memory, so the free must come after them. An error leaks it.

@@ -2,9 +2,8 @@ use super::block::{Address, Block};
 use super::{SvmView, SvmViewMut};
 use crate::context::Context;
 use crate::device::Feature;
-use crate::engine::Track;
 use crate::error::Result;
-use crate::memory::byte_size;
+use crate::memory::{Filling, byte_size, fill_with_zeros};
 use crate::queue::Queue;
 use crate::types::{ClType, element_size};
 use std::fmt;
@@ -61,12 +60,7 @@ impl<'ctx> Queue<'ctx> {
     #[doc(alias = "clSVMAlloc")]
     pub fn zeros_svm<T: ClType>(&self, grain: Grain, len: usize) -> Result<Svm<'ctx, T>> {
         let svm = self.unfilled_svm(grain, len)?;
-        let span = svm.block.span();
-        if span.size.is_multiple_of(size_of::<u32>()) {
-            self.fill_svm_span(span, &0u32)?;
-        } else {
-            self.fill_svm_span(span, &0u8)?;
-        }
+        fill_with_zeros(&Filling(self, "fill_svm", svm.block.span()))?;
         Ok(svm)
     }
 
@@ -120,8 +114,8 @@ impl<'ctx, T: ClType> Svm<'ctx, T> {
     /// `start` came from this context's `svm_alloc`, and holds `len` aligned, initialised elements.
     /// It is not mapped, no command uses it, and nobody else uses or frees it from now on.
     pub unsafe fn from_core(ctx: &'ctx Context, start: NonNull<T>, len: usize) -> Self {
-        let (track, start, size) =
-            (Track::default(), Address(start.cast()), len * element_size::<T>());
+        let size = len * element_size::<T>();
+        let (track, start) = (ctx.pool.track(size), Address(start.cast()));
         Self { block: Block { ctx, track, start, size, guarded: false }, element: PhantomData }
     }
 }

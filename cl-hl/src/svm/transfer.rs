@@ -2,10 +2,9 @@ use super::block::{Address, COARSE};
 use super::{SvmSpan, SvmView, SvmViewMut};
 use crate::engine::{Command, Stamp, keep_until_ended};
 use crate::error::Result;
+use crate::memory::{Fillable, Filling, fill};
 use crate::queue::Queue;
-use crate::transfer::{
-    LARGEST_PATTERN, Mapped, MappedMut, SEED_SIZE, Scope, check_lengths, with_room,
-};
+use crate::transfer::{Mapped, MappedMut, Scope, check_lengths, with_room};
 use crate::types::{ClType, element_size};
 use cl_core::{Blocking, MapFlags};
 use std::ptr::{self, NonNull};
@@ -117,22 +116,7 @@ impl Queue<'_> {
     ) -> Result<()> {
         let to = to.into().0.span;
         self.check_owns_svm(to)?;
-        if to.size == 0 || size_of::<T>().is_power_of_two() && size_of::<T>() <= LARGEST_PATTERN {
-            return self.fill_svm_span(to, &value);
-        }
-        let seed = vec![value; SEED_SIZE.min(to.size).div_ceil(size_of::<T>())];
-        let mut done = size_of_val(&seed[..]);
-        // SAFETY: the seed fits the span, and is kept until the write has ended.
-        if let Some(stamp) = unsafe { self.start_svm_write(to.part(0, done), &raw const seed[..]) }?
-        {
-            keep_until_ended(&stamp, seed);
-        }
-        while done < to.size {
-            let more = done.min(to.size - done);
-            self.copy_svm_span(to.part(done, more), to.part(0, more))?;
-            done += more;
-        }
-        Ok(())
+        fill(&Filling(self, "fill_svm", to), value)
     }
 
     fn check_owns_svm(&self, span: SvmSpan<'_>) -> Result<()> {
@@ -173,18 +157,6 @@ impl Queue<'_> {
         })
     }
 
-    /// The span starts and ends on a whole pattern.
-    pub(super) fn fill_svm_span<T: Copy>(&self, to: SvmSpan<'_>, pattern: &T) -> Result<()> {
-        if to.size > 0 {
-            let uses = [to.block.track.write()];
-            // SAFETY: the span lies inside its memory, and the command is ordered as a write.
-            self.submit(Command::moving("fill_svm", to.size, &uses), |core, events| unsafe {
-                core.enqueue_svm_fill(to.address(), pattern, to.size, events)
-            })?;
-        }
-        Ok(())
-    }
-
     /// The spans have one size and do not overlap.
     fn copy_svm_span(&self, to: SvmSpan<'_>, from: SvmSpan<'_>) -> Result<()> {
         if to.size > 0 {
@@ -195,6 +167,35 @@ impl Queue<'_> {
             })?;
         }
         Ok(())
+    }
+}
+
+impl Fillable for Filling<'_, SvmSpan<'_>> {
+    fn place(&self) -> (usize, usize) {
+        (self.2.start, self.2.size)
+    }
+
+    fn fill<T: Copy>(&self, pattern: &T) -> Result<()> {
+        let &Self(queue, verb, to) = self;
+        let uses = [to.block.track.write()];
+        // SAFETY: the span lies inside its memory, and the command is ordered as a write.
+        let filled = queue.submit(Command::moving(verb, to.size, &uses), |core, events| unsafe {
+            core.enqueue_svm_fill(to.address(), pattern, to.size, events)
+        });
+        filled.map(drop)
+    }
+
+    fn begin_with<T: ClType>(&self, seed: Vec<T>) -> Result<()> {
+        let start = self.2.part(0, size_of_val(&seed[..]));
+        // SAFETY: the seed fits the span, and is kept until the write has ended.
+        if let Some(stamp) = unsafe { self.0.start_svm_write(start, &raw const seed[..]) }? {
+            keep_until_ended(&stamp, seed);
+        }
+        Ok(())
+    }
+
+    fn repeat(&self, offset: usize, size: usize) -> Result<()> {
+        self.0.copy_svm_span(self.2.part(offset, size), self.2.part(0, size))
     }
 }
 

@@ -1,7 +1,7 @@
 use crate::error::Result;
 use crate::memory::{
-    Access, AsView, AsViewMut, Buffer, FirstUse, HostAccess, HostBlock, HostMemory, Lease,
-    Permissions, byte_size,
+    Access, AsView, AsViewMut, Buffer, Filling, FirstUse, HostAccess, HostBlock, HostMemory, Lease,
+    Permissions, byte_size, fill_with_zeros,
 };
 use crate::queue::Queue;
 use crate::types::ClType;
@@ -113,7 +113,7 @@ impl<'ctx> BufferBuilder<'_, 'ctx> {
     pub fn zeros<T: ClType>(self, len: usize) -> Result<Buffer<'ctx, T>> {
         // SAFETY: every element is written below, or the buffer is dropped.
         let mut buffer = unsafe { self.scratch(len) }?;
-        self.queue.fill_with_zeros(buffer.as_view_mut().span)?;
+        fill_with_zeros(&Filling(self.queue, "fill", buffer.as_view_mut().span))?;
         Ok(buffer)
     }
 

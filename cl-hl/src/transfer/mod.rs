@@ -13,6 +13,5 @@ pub(crate) use blocking::with_room;
 pub use create::BufferBuilder;
 pub(crate) use direct::check_lengths;
 pub use map::{Mapped, MappedMut};
-pub(crate) use on_device::{LARGEST_PATTERN, SEED_SIZE};
 pub use owned::{HostSource, HostTarget, Transfer};
 pub use scope::Scope;

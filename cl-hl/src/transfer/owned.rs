@@ -116,6 +116,8 @@ pub struct Transfer<'ctx, R> {
     detach: fn(R) -> Box<dyn Send>,
     /// Host memory that is not part of the output.
     source: Option<Box<dyn Send>>,
+    /// Of the host memory.
+    bytes: usize,
     /// Makes the output whole once the transfer has succeeded.
     finish: Option<Finish<R>>,
 }
@@ -134,7 +136,7 @@ impl<'ctx> Queue<'ctx> {
         let mut buffer = unsafe { self.buffer().scratch(data.elements().len()) }?;
         // SAFETY: the transfer owns `data` until the stamp has ended.
         let stamp = unsafe { self.start_write(&buffer.as_view_mut(), data.elements()) }?;
-        self.transfer(stamp, buffer, |_| Box::new(()), Some(data.detach()))
+        self.transfer((stamp, buffer.lease.size), buffer, |_| Box::new(()), Some(data.detach()))
     }
 
     /// Starts copying `from` into a buffer or view of the same length, and gives `from` back.
@@ -145,7 +147,7 @@ impl<'ctx> Queue<'ctx> {
     ) -> Result<Transfer<'ctx, H>> {
         // SAFETY: the transfer owns `from` until the stamp has ended.
         let stamp = unsafe { self.start_write(&to.as_view_mut(), from.elements()) }?;
-        self.transfer(stamp, from, H::detach, None)
+        self.transfer((stamp, to.as_view().span.size), from, H::detach, None)
     }
 
     /// Starts copying a buffer or view into `to`, which has the same length, and gives `to` back.
@@ -156,7 +158,7 @@ impl<'ctx> Queue<'ctx> {
     ) -> Result<Transfer<'ctx, H>> {
         // SAFETY: the transfer owns `to` until the stamp has ended.
         let stamp = unsafe { self.start_read(from.as_view(), to.elements_mut()) }?;
-        self.transfer(stamp, to, H::detach, None)
+        self.transfer((stamp, from.as_view().span.size), to, H::detach, None)
     }
 
     /// Starts copying a buffer or view into a new `Vec`.
@@ -170,7 +172,8 @@ impl<'ctx> Queue<'ctx> {
         let stamp = unsafe {
             self.start_read(from.as_view(), ptr::slice_from_raw_parts_mut(values.as_mut_ptr(), len))
         }?;
-        let mut transfer = self.transfer(stamp, values, Vec::detach, None)?;
+        let mut transfer =
+            self.transfer((stamp, from.as_view().span.size), values, Vec::detach, None)?;
         // SAFETY: this runs when the read has succeeded, so every element is written.
         transfer.finish = Some(Box::new(move |values| unsafe { values.set_len(len) }));
         Ok(transfer)
@@ -178,7 +181,7 @@ impl<'ctx> Queue<'ctx> {
 
     fn transfer<R>(
         &self,
-        stamp: Option<Arc<Stamp>>,
+        (stamp, bytes): (Option<Arc<Stamp>>, usize),
         output: R,
         detach: fn(R) -> Box<dyn Send>,
         source: Option<Box<dyn Send>>,
@@ -192,9 +195,11 @@ impl<'ctx> Queue<'ctx> {
             output: Some(output),
             detach,
             source,
+            bytes,
             finish: None,
         };
         transfer.event().stamp.flush()?;
+        self.ctx.pool.discards.wait();
         Ok(transfer)
     }
 }
@@ -242,6 +247,7 @@ impl<R> Drop for Transfer<'_, R> {
     fn drop(&mut self) {
         let stamp = &self.completion.event.stamp;
         if !stamp.has_ended() {
+            self.event().ctx.pool.discards.add(self.bytes, vec![Arc::clone(stamp)]);
             keep_until_ended(stamp, (self.output.take().map(self.detach), self.source.take()));
         }
     }

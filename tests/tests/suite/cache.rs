@@ -211,3 +211,21 @@ fn processes_that_write_one_entry_at_once_all_get_the_program() {
     // SAFETY: an entry is a saved program.
     assert_eq!(value_of(&unsafe { ctx.load(&fs::read(entry).unwrap()) }.unwrap()), 1);
 }
+
+#[test]
+fn the_drafts_of_dead_writers_are_removed_in_time() {
+    let cache = tempdir().unwrap();
+    let draft = |process: u32, age: u64| {
+        let path = cache.path().join(format!("{:032x}-{process}-0.clhl-draft", 7));
+        let file = fs::File::create(&path).unwrap();
+        file.set_modified(std::time::SystemTime::now() - std::time::Duration::from_secs(age))
+            .unwrap();
+        path
+    };
+    // The second context only reads.
+    for _ in 0..2 {
+        let (dead, alive) = (draft(1, 3600), draft(2, 60));
+        assert_eq!(value_of(&build(&caching(cache.path()), 1)), 1);
+        assert_eq!((dead.exists(), alive.exists(), files(cache.path()).len()), (false, true, 2));
+    }
+}

@@ -250,3 +250,20 @@ fn a_version_that_cannot_be_read_counts_as_the_oldest() {
         }
     });
 }
+
+#[test]
+fn pocl_without_its_cache_folder_is_not_called_missing() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let child = cl_tests::Child::new().env("XDG_CACHE_HOME", file.path());
+    child.env("POCL_CACHE_DIR", file.path().join("pocl")).run(|| {
+        if !cl_hl::Device::all().unwrap().is_empty() {
+            cl_tests::skip("PoCL is not the only driver");
+        }
+        let error = cl_tests::refused(
+            Context::new(),
+            ErrorKind::NoDevice,
+            &["cache folder", "XDG_CACHE_HOME"],
+        );
+        assert!(!error.to_string().contains("install"), "{error}");
+    });
+}

@@ -1,0 +1,71 @@
+//! A process may end while its first launch is still being compiled.
+
+use std::time::Duration;
+
+use cl_hl::{Context, Queue, Result};
+use cl_tests::Child;
+
+/// Launches a kernel that no cache has, and does not wait.
+fn launch_new_kernel(queue: &Queue) -> Result<()> {
+    let source = "kernel void k(global float *x) { x[get_global_id(0)] = sin(x[0]) + SEED; }";
+    let program =
+        queue.context().program().define("SEED", fastrand::u16(..)).source("k.cl", source);
+    // SAFETY: one work item touches the one element.
+    unsafe { queue.launch(&program.build()?.kernel("k")?, 1, &mut queue.zeros::<f32>(1)?) }
+}
+
+/// Without a wait, about one such process in three crashes on PoCL.
+fn exits_cleanly(body: fn() -> Result<()>) {
+    let cache = tempfile::tempdir().unwrap();
+    for _ in 0..4 {
+        let child =
+            Child::new().env("POCL_CACHE_DIR", cache.path()).timeout(Duration::from_secs(50));
+        child.run(|| body().unwrap());
+    }
+}
+
+#[test]
+fn after_dropping_the_context() {
+    exits_cleanly(|| {
+        let ctx = Context::new()?;
+        let queue = ctx.queue()?;
+        launch_new_kernel(&queue)?;
+        let end = queue.marker()?.as_core()?.try_clone()?;
+        drop(queue);
+        drop(ctx);
+        assert!(end.info(cl_core::info::event::COMMAND_EXECUTION_STATUS)?.has_ended());
+        Ok(())
+    });
+}
+
+#[test]
+fn with_a_leaked_context() {
+    exits_cleanly(|| launch_new_kernel(&Context::new()?.leak().queue()?));
+}
+
+#[test]
+fn with_a_queue_that_is_still_alive() {
+    exits_cleanly(|| launch_new_kernel(Box::leak(Box::new(Context::new()?.leak().queue()?))));
+}
+
+#[test]
+fn after_dropping_the_user_event_that_held_the_launch() {
+    exits_cleanly(|| {
+        let ctx = Context::new()?;
+        let (queue, gate) = (ctx.queue()?, ctx.user_event()?);
+        queue.wait_for(gate.event())?;
+        launch_new_kernel(&queue)
+    });
+}
+
+#[test]
+fn with_a_user_event_that_is_never_set() {
+    exits_cleanly(|| {
+        let ctx = Context::new()?;
+        let (queue, gate) = (ctx.queue()?, ctx.user_event()?);
+        launch_new_kernel(&queue)?;
+        queue.wait_for(gate.event())?;
+        std::mem::forget(gate);
+        launch_new_kernel(&queue)
+    });
+}
