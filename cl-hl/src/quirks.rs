@@ -68,6 +68,11 @@ pub(crate) struct Quirks {
     /// NVIDIA refuses a copy from an array of 1-D images to a buffer with `CL_INVALID_VALUE`. Copies
     /// in both directions go through host memory, and block.
     pub cannot_copy_line_arrays: bool,
+    /// NVIDIA keeps a launch's offset in a signed 32-bit number, so a larger one gives other ids. It
+    /// cuts long second and third axes into launches with such offsets.
+    pub largest_grid_start: usize,
+    /// NVIDIA keeps the bytes along a rectangle's row in 32 bits, and silently moves other data.
+    pub largest_rect_coordinate: usize,
 }
 
 impl Quirks {
@@ -111,6 +116,8 @@ impl Quirks {
             kernels_keep_arguments: name == "rusticl",
             maps_start_at_first_layer: name == "rusticl",
             cannot_copy_line_arrays: is_nvidia,
+            largest_grid_start: if is_nvidia { i32::MAX as usize } else { usize::MAX },
+            largest_rect_coordinate: if is_nvidia { u32::MAX as usize } else { usize::MAX },
         }
     }
 }

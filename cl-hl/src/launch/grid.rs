@@ -1,5 +1,5 @@
 use crate::device::{Device, Limits};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use cl_core::WorkSize;
 use std::fmt;
 
@@ -109,6 +109,8 @@ pub(super) struct Bounds<'a> {
     /// The kernel's `reqd_work_group_size`.
     pub required: Option<[usize; 3]>,
     pub uneven_groups: bool,
+    /// For an offset, and for any id on the second and third axes.
+    pub largest_start: usize,
 }
 
 impl Grid {
@@ -163,7 +165,23 @@ impl Grid {
                 bounds.device
             ));
         }
+        let [x, y, z] = offset.unwrap_or_default();
+        if !global.contains(&0) && x.max(y + global[1]).max(z + global[2]) > bounds.largest_start {
+            return Err(self.starts_too_far(bounds));
+        }
         Ok(Plan { global, local, offset, len })
+    }
+
+    #[cold]
+    fn starts_too_far(&self, bounds: &Bounds<'_>) -> Error {
+        let at = self.offset.map(|offset| format!(" at offset {offset:?}")).unwrap_or_default();
+        error!(
+            Grid,
+            "global size {:?}{at} is past the limit of {} for offsets and for the second and third axes on {}; use the first axis, and pass the offset as a `ulong`",
+            self.global,
+            bounds.largest_start,
+            bounds.device
+        )
     }
 
     fn check_local(
@@ -172,7 +190,7 @@ impl Grid {
         local: [usize; 3],
         bounds: &Bounds<'_>,
     ) -> Result<()> {
-        let Bounds { device, limits, required, uneven_groups } = *bounds;
+        let Bounds { device, limits, required, uneven_groups, .. } = *bounds;
         let shown = Axes { numbers: local.map(|size| size as i128), len: self.global.len };
         if let Some(required) = required.filter(|required| {
             *required != local || required[shown.len..].iter().any(|&size| size != 1)

@@ -178,6 +178,7 @@ impl Queue<'_> {
             limits: self.limits(),
             required: needs.local_size,
             uneven_groups: kernel.core.program.uneven_groups,
+            largest_start: self.ctx.shared.quirks.largest_grid_start,
         })
     }
 

@@ -51,8 +51,11 @@ impl<const N: usize> Rect<N> {
     fn place<T>(self, part: Cuboid, start: usize) -> Placement {
         let ([width, height, _], [x, y, z]) = (three_axes(self.grid, 1), part.origin);
         let (row, slice) = (width * size_of::<T>(), width * height * size_of::<T>());
-        // NVIDIA wants whole rows and slices to fit, so `start` must not count as more of those.
-        Placement { origin: [start + x * size_of::<T>(), y, z], pitch: Pitch { row, slice } }
+        // NVIDIA wants whole rows and slices to fit, so `start` must not count as more of those
+        // than lie before it. It counts as slices only where it is too large for a row.
+        let slices = if start > i32::MAX as usize { start / slice } else { 0 };
+        let origin = [start - slices * slice + x * size_of::<T>(), y, z + slices];
+        Placement { origin, pitch: Pitch { row, slice } }
     }
 }
 

@@ -24,6 +24,7 @@ impl Plan {
 
 /// Each side is a rectangle, the length of its memory, and the byte at which that memory starts.
 fn plan<T, const N: usize, const M: usize>(
+    queue: &Queue<'_>,
     verb: &str,
     (to, to_len, to_start): (Rect<N>, usize, usize),
     (from, from_len, from_start): (Rect<M>, usize, usize),
@@ -32,11 +33,24 @@ fn plan<T, const N: usize, const M: usize>(
     let from_part = from.check(from_len).map_err(|e| e.during(format_args!("{verb}, source")))?;
     check_same_size::<N, M>(verb, to_part, from_part)?;
     let [width, height, depth] = to_part.size;
-    Ok((!to_part.is_empty()).then(|| Plan {
+    if to_part.is_empty() {
+        return Ok(None);
+    }
+    let plan = Plan {
         to: to.place::<T>(to_part, to_start),
         from: from.place::<T>(from_part, from_start),
         region: [width * size_of::<T>(), height, depth],
-    }))
+    };
+    let limit = queue.ctx.shared.quirks.largest_rect_coordinate;
+    let reach = |side: Placement| (0..3).map(move |axis| side.origin[axis] + plan.region[axis]);
+    if let Some(reached) = reach(plan.to).chain(reach(plan.from)).find(|&reached| reached > limit) {
+        return Err(error!(
+            Unsupported,
+            "{verb}: the rectangle reaches {reached} along an axis, in bytes along a row, but the limit on {} is {limit}; transfer slices of the buffer instead",
+            queue.device()
+        ));
+    }
+    Ok(Some(plan))
 }
 
 /// Rectangles. Each side is some memory and a [`Rect`] in it, and both rectangles have one size.
@@ -84,7 +98,9 @@ impl Queue<'_> {
         self.ctx.check_owns(from.span.ctx, "the source")?;
         let to_side = (to_rect.into(), to.len(), to.span.start);
         let from_side = (from_rect.into(), from.len(), from.span.start);
-        let Some(plan) = plan::<T, N, M>("copy_rect", to_side, from_side)? else { return Ok(()) };
+        let Some(plan) = plan::<T, N, M>(self, "copy_rect", to_side, from_side)? else {
+            return Ok(());
+        };
         if !std::ptr::eq(to.span.allocation, from.span.allocation) {
             return self.copy_planned(to.span, from.span, &plan);
         }
@@ -106,7 +122,8 @@ impl Queue<'_> {
     ) -> Result<Option<Arc<Stamp>>> {
         let (verb, Span { allocation, start, .. }) = ("write_rect", to.span);
         self.check_host_use(verb, to.span, HostAccess::WriteOnly)?;
-        let plan = plan::<T, N, M>(verb, (to_rect, to.len(), start), (from_rect, from.len(), 0))?;
+        let plan =
+            plan::<T, N, M>(self, verb, (to_rect, to.len(), start), (from_rect, from.len(), 0))?;
         let Some(plan) = plan else { return Ok(None) };
         let (mem, host) = ((&*allocation.mem, plan.to), (from.cast(), plan.from));
         let uses = [allocation.track.write()];
@@ -125,7 +142,8 @@ impl Queue<'_> {
     ) -> Result<Option<Arc<Stamp>>> {
         let (verb, Span { allocation, start, .. }) = ("read_rect", from.span);
         self.check_host_use(verb, from.span, HostAccess::ReadOnly)?;
-        let plan = plan::<T, N, M>(verb, (to_rect, to.len(), 0), (from_rect, from.len(), start))?;
+        let plan =
+            plan::<T, N, M>(self, verb, (to_rect, to.len(), 0), (from_rect, from.len(), start))?;
         let Some(plan) = plan else { return Ok(None) };
         let (mem, host) = ((&*allocation.mem, plan.from), (to.cast(), plan.to));
         let uses = [allocation.track.read()];

@@ -186,3 +186,22 @@ fn no_answer_to_any_query_panics_or_changes_a_result() {
         }
     });
 }
+
+#[test]
+fn offsets_that_nvidia_would_cut_to_32_bits_are_refused() {
+    with_layer(|layer| {
+        layer.pose_as_nvidia();
+        let ctx = Context::new().unwrap();
+        let queue = ctx.queue().unwrap();
+        let source = "kernel void k(global ulong *id) { *id = get_global_id(0); }";
+        let (kernel, mut id) =
+            (ctx.build(source).unwrap().kernel("k").unwrap(), queue.zeros::<u64>(1).unwrap());
+        // SAFETY: the one launch that runs is one work item, which writes the one element.
+        let mut launch = |grid| unsafe { queue.launch(&kernel, grid, &mut id) };
+        launch(cl_hl::Grid::new(1).offset(i32::MAX)).unwrap();
+        for grid in [cl_hl::Grid::new(1).offset(1u32 << 31), cl_hl::Grid::new([1, 1u32 << 31])] {
+            assert_error(&launch(grid).unwrap_err(), ErrorKind::Grid, &["2147483647", "`ulong`"]);
+        }
+        assert_eq!(queue.download(&id).unwrap(), [i32::MAX as u64]);
+    });
+}

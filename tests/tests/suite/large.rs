@@ -4,10 +4,10 @@
 
 use std::fmt::Debug;
 
-use cl_hl::ErrorKind::{OutOfMemory, Range, Unsupported};
+use cl_hl::ErrorKind::{self, OutOfMemory, Range, Unsupported};
 use cl_hl::ops::{self, Element, Expr, Number};
-use cl_hl::{AsView, Buffer, ClType, Context, Feature, Grain, Queue, Rect, Result};
-use cl_tests::refused;
+use cl_hl::{AsView, Buffer, ClType, Context, Feature, Grain, Grid, Queue, Rect, Result};
+use cl_tests::{Driver, refused};
 
 const SHORTER: usize = (1 << 31) + 77;
 const LONGER: usize = (1 << 32) + 77;
@@ -155,46 +155,63 @@ fn transfers<T: Word>(len: usize) -> Result<()> {
     })
 }
 
+/// Whether NVIDIA has refused what it would get wrong.
+fn is_refused(result: Result<()>, kind: ErrorKind) -> bool {
+    let is_refused = result.is_err() && Driver::current() == Driver::Nvidia;
+    match is_refused {
+        true => _ = refused(result, kind, &["limit"]),
+        false => result.unwrap(),
+    }
+    is_refused
+}
+
+/// Moves the far corner of a grid that starts at element `start` of the ramp in `x`, every way.
+fn corner<T: Word>(queue: &Queue, x: &mut Buffer<T>, start: usize, grid: [usize; 3]) -> Result<()> {
+    let ([width, height, depth], size) = (grid, grid.map(|side| side.min(2)));
+    let first: [usize; 3] = std::array::from_fn(|axis| grid[axis] - size[axis]);
+    let corner = Rect::new(grid, std::array::from_fn(|axis| first[axis]..grid[axis]));
+    let places: Vec<_> = (first[2]..depth)
+        .flat_map(|z| (first[1]..height).map(move |y| width * (y + height * z)))
+        .flat_map(|row| row + first[0]..row + width)
+        .collect();
+    let expected: Vec<_> = places.iter().map(|at| T::of(ramp(start + at))).collect();
+    let mut all = x.slice_mut(start..start + width * height * depth)?;
+    let (mut got, mut small) = (vec![T::of(255); places.len()], queue.zeros::<T>(places.len())?);
+    if is_refused(queue.read_rect(&all, corner, &mut got, size), Unsupported) {
+        assert!(width * size_of::<T>() > 1 << 32, "{grid:?} was refused");
+        return Ok(());
+    }
+    queue.copy_rect(&mut small, size, &all, corner)?;
+    assert_eq!([&got, &queue.download(&small)?], [&expected; 2], "{grid:?}");
+    queue.write_rect(&mut all, corner, &vec![T::of(252); got.len()], size)?;
+    for &at in &places {
+        assert_eq!(queue.download(&all.slice(at..=at)?)?, [T::of(252)], "{grid:?}");
+    }
+    queue.copy_rect(&mut all, corner, &small, size)
+}
+
 fn rectangles<T: Word>(len: usize) -> Result<()> {
     with_buffer::<T>(len, 2, |queue, mut x| {
         ops::assign(queue, &mut x, ramp_of::<T>(len))?;
+        corner(queue, &mut x, len - 60, [5, 4, 3])?;
         // Rows and slices that are long, many, or both.
-        for grid in [
+        let (half, rest) = (len / 2, len / 65_537);
+        let grids = [
             [len, 1, 1],
-            [len / 2, 2, 1],
-            [len / 4, 2, 2],
-            [65_537, len / 65_537, 1],
-            [2, len / 2, 1],
-            [2, 2, len / 4],
-        ] {
-            let ([width, height, depth], size) = (grid, grid.map(|side| side.min(2)));
-            let corner = Rect::new(
-                grid,
-                [width - size[0]..width, height - size[1]..height, depth - size[2]..depth],
-            );
-            let index = |i: usize| {
-                let at = [i % size[0], i / size[0] % size[1], i / size[0] / size[1]];
-                let [x, y, z] = std::array::from_fn(|axis| grid[axis] - size[axis] + at[axis]);
-                x + width * (y + height * z)
-            };
-            let expected: Vec<_> =
-                (0..size.iter().product()).map(|i| T::of(ramp(index(i)))).collect();
-            let mut all = x.slice_mut(..width * height * depth)?;
-            let (mut got, mut small) =
-                (vec![T::of(255); expected.len()], queue.zeros::<T>(expected.len())?);
-            queue.read_rect(&all, corner, &mut got, size)?;
-            queue.copy_rect(&mut small, size, &all, corner)?;
-            assert_eq!([&got, &queue.download(&small)?], [&expected; 2], "{grid:?}");
-            queue.write_rect(&mut all, corner, &vec![T::of(252); got.len()], size)?;
-            let last = index(got.len() - 1);
-            assert_eq!(queue.download(&all.slice(last..=last)?)?, [T::of(252)], "{grid:?}");
-            queue.copy_rect(&mut all, corner, &small, size)?;
-        }
+            [half, 2, 1],
+            [half / 2, 2, 2],
+            [65_537, rest, 1],
+            [65_537, rest / 2, 2],
+            [2, half, 1],
+            [2, 2, half / 2],
+        ];
+        grids.into_iter().try_for_each(|grid| corner(queue, &mut x, 0, grid))?;
         let mut y = queue.zeros::<T>(len)?;
-        for grid in [[len, 1], [len / 2, 2], [65_537, len / 65_537]] {
+        for grid in [[len, 1], [half, 2], [65_537, rest], [16, len / 16]] {
             let used = grid[0] * grid[1];
             queue.fill(&mut y, T::of(255))?;
-            queue.copy_rect(&mut y.slice_mut(..used)?, grid, &x.slice(..used)?, grid)?;
+            let copied = queue.copy_rect(&mut y.slice_mut(..used)?, grid, &x.slice(..used)?, grid);
+            let used = if is_refused(copied, Unsupported) { 0 } else { used };
             check(&format!("copy_rect {grid:?}"), queue, &y, |i| {
                 T::of(if i < used { ramp(i) } else { 255 })
             })?;
@@ -205,28 +222,34 @@ fn rectangles<T: Word>(len: usize) -> Result<()> {
 
 fn launches<T: Word>(len: usize) -> Result<()> {
     with_buffer::<T>(len, 1, |queue, mut x| {
-        let source = "kernel void k(global T *x, ulong n, ulong by) { size_t i = get_global_id(0); if (i < n) x[i] += i % 251 + by; }";
-        let kernel = queue
-            .context()
-            .program()
-            .define("T", T::C_NAME)
-            .source("k.cl", source)
-            .build()?
-            .kernel("k")?;
-        let tail = len - 77;
-        // SAFETY: each work item below `n` touches its own element, and there are `n` of those.
-        unsafe {
-            queue.launch(
-                &kernel,
-                cl_hl::Grid::new(len).local(256).round_up(),
-                (&mut x, len, 1u64),
-            )?;
-            queue.launch(&kernel, len.next_multiple_of(1024), (&mut x, len, 0u64))?;
-            queue.launch(&kernel, cl_hl::Grid::new(77).offset(tail), (&mut x, len, 0u64))?;
-            queue.launch(&kernel, 77, (x.slice_mut(tail..)?, 77u64, 0u64))?;
+        let source = "kernel void k(global T *x, ulong n) {
+            size_t i = get_global_id(0) + get_global_id(1) + get_global_id(2);
+            if (i < n) x[i] += i % 251 + 1;
+        }";
+        let program = queue.context().program().define("T", T::C_NAME).source("k.cl", source);
+        let (kernel, tail, edge) = (program.build()?.kernel("k")?, len - 77, (1 << 31) - 50);
+        let grids = [
+            (Grid::new(len).local(256).round_up(), 0..len),
+            (Grid::new(len), 0..len),
+            (Grid::new([1, len]).local([1, 256]).round_up(), 0..len),
+            (Grid::new([1, 1, len]).local([1, 1, 64]).round_up(), 0..len),
+            (Grid::new(77).offset(tail), tail..len),
+            (Grid::new(99).offset(edge), edge..edge + 99),
+            (Grid::new(len - 64).offset(64).local(256).round_up(), 64..len),
+        ];
+        for (index, (grid, reached)) in grids.into_iter().enumerate() {
+            queue.fill(&mut x, T::of(0))?;
+            // SAFETY: each work item below `n` touches its own element, and there are `n` of those.
+            let launched = unsafe { queue.launch(&kernel, grid, (&mut x, len)) };
+            let reached = if is_refused(launched, ErrorKind::Grid) { 0..0 } else { reached };
+            assert!(!reached.is_empty() || (2..5).contains(&index), "{grid:?} was refused");
+            let expected = |i| T::of(if reached.contains(&i) { ramp(i) + 1 } else { 0 });
+            check(&format!("{grid:?}"), queue, &x, expected)?;
         }
-        let in_tail = |i| if i < tail { 0 } else { ramp(i) + ramp(i - tail) };
-        check("launch", queue, &x, |i| T::of(2 * ramp(i) + 1 + in_tail(i)))
+        queue.fill(&mut x.slice_mut(tail..)?, T::of(0))?;
+        // SAFETY: as above.
+        unsafe { queue.launch(&kernel, 77, (x.slice_mut(tail..)?, 77u64)) }?;
+        check("a view", queue, &x.slice(tail..)?, |i| T::of(ramp(i) + 1))
     })
 }
 
@@ -415,7 +438,7 @@ fn overrun_guards(len: usize) -> Result<()> {
             assert_eq!(queue.download(&x.slice(len - 2..)?)?, [0, 1]);
             queue.launch(&kernel, 1, (&mut x, len))?;
         }
-        refused(queue.finish(), cl_hl::ErrorKind::Overrun, &[&format!("element {len}")]);
+        refused(queue.finish(), ErrorKind::Overrun, &[&format!("element {len}")]);
         Ok(())
     })
 }
