@@ -1,10 +1,12 @@
 //! Rust closures as C callbacks. Nothing unwinds into the driver.
 
 use crate::Result;
+use crate::quirks::turns::call_back;
 use std::ffi::{CStr, c_char, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-/// Receives the messages that a driver reports about a context, on any thread.
+/// Receives the messages that a driver reports about a context, on any thread. It must not block,
+/// nor use a program that is being built.
 pub type ErrorCallback = Box<dyn Fn(&str) + Send + Sync>;
 
 /// For code that must not unwind. The panic hook has already reported the panic.
@@ -33,9 +35,12 @@ pub(crate) unsafe fn take<F>(data: *mut c_void) -> F {
 
 /// # Safety
 /// As for [`take`].
-pub(crate) unsafe extern "system" fn on_destroyed<H, F: FnOnce()>(_: H, data: *mut c_void) {
+pub(crate) unsafe extern "system" fn on_destroyed<H, F>(_: H, data: *mut c_void)
+where
+    F: FnOnce() + Send + 'static,
+{
     // SAFETY: by the caller's promise.
-    contain_panic(unsafe { take::<F>(data) });
+    call_back(unsafe { take::<F>(data) });
 }
 
 /// # Safety

@@ -132,9 +132,12 @@ macro_rules! entry {
 
 /// Calls an entry point that returns a status.
 macro_rules! call {
-    ($version:expr, $name:ident($($argument:expr),* $(,)?)) => {
-        match entry!($version, $name) {
-            Ok(function) => $crate::Status(function($($argument),*)).check(stringify!($name)),
+    ($origin:expr, $name:ident($($argument:expr),* $(,)?)) => {
+        match entry!($origin.version, $name) {
+            Ok(function) => {
+                let _turn = $crate::quirks::turns::take($origin);
+                $crate::Status(function($($argument),*)).check(stringify!($name))
+            }
             Err(error) => Err(error),
         }
     };
@@ -142,9 +145,10 @@ macro_rules! call {
 
 /// Calls an entry point that returns a pointer and takes `errcode_ret` last.
 macro_rules! create {
-    ($version:expr, $name:ident($($argument:expr),* $(,)?)) => {
-        match entry!($version, $name) {
+    ($origin:expr, $name:ident($($argument:expr),* $(,)?)) => {
+        match entry!($origin.version, $name) {
             Ok(function) => {
+                let _turn = $crate::quirks::turns::take($origin);
                 let mut status = cl_sys::CL_SUCCESS;
                 let raw = function($($argument,)* &raw mut status);
                 $crate::error::created(stringify!($name), status, raw)

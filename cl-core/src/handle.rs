@@ -1,11 +1,15 @@
 //! Owning handles: `Clone` retains, `Drop` releases and never panics.
 
 use crate::callback::contain_panic;
+use crate::quirks::programs::{Attachment, History};
+use crate::quirks::stack::running_commands;
+use crate::quirks::sub_buffers::Kin;
+use crate::quirks::{Driver, KeptContext, keep_context, turns};
 use crate::{Cause, Error, Result, Version, info};
 use cl_sys::*;
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::mem::ManuallyDrop;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// What a handle passes on to the objects that are made from it.
@@ -13,12 +17,28 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 pub(crate) struct Origin {
     /// The address of the platform's handle.
     platform: usize,
+    /// The address of the context's handle, for a context and what belongs to one.
+    pub context: usize,
     pub version: Version,
+    pub driver: Driver,
 }
 
 impl Origin {
     /// For a handle whose origin is being asked for.
-    const UNKNOWN: Self = Self { platform: 0, version: Version::V1_2 };
+    pub const UNKNOWN: Self =
+        Self { platform: 0, context: 0, version: Version::V1_2, driver: Driver::Other };
+
+    /// That of what is made in `context` for a device of this origin.
+    pub fn within(self, context: cl_context) -> Self {
+        Self { context: context.expose_provenance(), ..self }
+    }
+
+    /// # Safety
+    /// There is a context, and it outlives the handle.
+    pub unsafe fn context(self) -> Context {
+        // SAFETY: by the caller's promise.
+        unsafe { Context::lent(std::ptr::with_exposed_provenance_mut(self.context), self) }
+    }
 
     /// That of the device with the lowest version.
     pub fn lowest(devices: &[Device]) -> Self {
@@ -34,6 +54,9 @@ macro_rules! identity {
         unsafe impl Send for $name {}
         // SAFETY: as for `Send`.
         unsafe impl Sync for $name {}
+        // No user code runs while a handle's ties are being changed.
+        impl std::panic::UnwindSafe for $name {}
+        impl std::panic::RefUnwindSafe for $name {}
 
         impl $name {
             /// The C handle, valid while `self` lives.
@@ -50,7 +73,6 @@ macro_rules! identity {
             }
 
             #[inline]
-            #[allow(dead_code, reason = "nothing is made from a sampler")]
             pub(crate) fn origin(&self) -> Origin {
                 self.origin
             }
@@ -79,13 +101,15 @@ macro_rules! identity {
 }
 
 macro_rules! handles {
-    ($($(#[$meta:meta])* $name:ident($raw:ty): $retain:ident, $release:ident, $origin:expr;)*) => {$(
+    ($($(#[$meta:meta])* $name:ident($raw:ty, $ties:ty): $retain:ident, $release:ident $(by $way:ident)?, $adopt:expr;)*) => {$(
         $(#[$meta])*
         pub struct $name {
             raw: $raw,
             origin: Origin,
-            /// Cleared when a retain fails: leaking this reference keeps the clone valid.
+            /// Clear if the reference is lent, or once a retain fails: leaking it keeps the clone valid.
             releases: AtomicBool,
+            /// What workarounds keep for the object. It is dropped after the release.
+            ties: $ties,
         }
 
         identity!($name, $raw);
@@ -94,9 +118,28 @@ macro_rules! handles {
             /// # Safety
             /// The caller gives away one reference to a valid object of this origin.
             #[inline]
-            pub(crate) unsafe fn own(raw: $raw, origin: Origin) -> Self {
+            pub(crate) unsafe fn own(raw: $raw, origin: Origin, ties: $ties) -> Self {
                 let (major, minor) = since::$release;
-                Self { raw, origin, releases: AtomicBool::new(origin.version >= Version::new(major, minor)) }
+                let releases = AtomicBool::new(origin.version >= Version::new(major, minor));
+                Self { raw, origin, releases, ties }
+            }
+
+            /// A handle without a reference of its own.
+            ///
+            /// # Safety
+            /// The object is valid, is of this origin, and outlives the handle.
+            pub(crate) unsafe fn lent(raw: $raw, origin: Origin) -> Self {
+                Self { raw, origin, releases: AtomicBool::new(false), ties: Default::default() }
+            }
+
+            #[allow(dead_code, reason = "most kinds never look at theirs")]
+            pub(crate) fn ties(&self) -> &$ties {
+                &self.ties
+            }
+
+            pub(crate) fn with_ties(mut self, ties: $ties) -> Self {
+                self.ties = ties;
+                self
             }
 
             /// Adopts a C handle by retaining it. The caller keeps its own reference.
@@ -104,16 +147,21 @@ macro_rules! handles {
             /// # Safety
             /// `raw` is a valid handle from the library that `cl-sys` loaded.
             pub unsafe fn from_raw(raw: $raw) -> Result<Self> {
-                // SAFETY: `raw` is valid, and this stand-in is never dropped.
-                let borrowed = ManuallyDrop::new(unsafe { Self::own(raw, Origin::UNKNOWN) });
-                let find_origin: fn(&Self) -> Result<Origin> = $origin;
-                // SAFETY: as above.
-                ManuallyDrop::new(unsafe { Self::own(raw, find_origin(&borrowed)?) }).try_clone()
+                let adopt: fn(&Self) -> Result<(Origin, $ties)> = $adopt;
+                // SAFETY: by the caller's promise.
+                let lent = |origin| unsafe { Self::lent(raw, origin) };
+                let (origin, ties) = adopt(&lent(Origin::UNKNOWN))?;
+                lent(origin).with_ties(ties).try_clone()
             }
 
             /// Gives this handle's reference to the caller, who must release it.
-            pub fn into_raw(self) -> $raw {
-                ManuallyDrop::new(self).raw
+            pub fn into_raw(mut self) -> $raw {
+                let raw = self.raw;
+                if !std::mem::take(self.releases.get_mut()) {
+                    // It has none to give, so a clone's is taken.
+                    *self.clone().releases.get_mut() = false;
+                }
+                raw
             }
 
             /// Like `clone`, but reports a driver that refuses to retain.
@@ -121,10 +169,10 @@ macro_rules! handles {
                 let (major, minor) = since::$retain;
                 if self.version() >= Version::new(major, minor) {
                     // SAFETY: `self` keeps the object alive.
-                    unsafe { call!(self.version(), $retain(self.raw)) }?;
+                    unsafe { call!(self.origin(), $retain(self.raw)) }?;
                 }
                 // SAFETY: the new handle owns the reference just taken.
-                Ok(unsafe { Self::own(self.raw, self.origin) })
+                Ok(unsafe { Self::own(self.raw, self.origin, self.ties.clone()) })
             }
         }
 
@@ -133,7 +181,10 @@ macro_rules! handles {
                 self.try_clone().unwrap_or_else(|error| {
                     log::warn!("{error}; {self:?} will never be released");
                     self.releases.store(false, Relaxed);
-                    Self { raw: self.raw, origin: self.origin, releases: AtomicBool::new(false) }
+                    // The ties may own the reference.
+                    let _leaked = std::mem::ManuallyDrop::new(self.ties.clone());
+                    // SAFETY: the reference that `self` relies on is never released now.
+                    unsafe { Self::lent(self.raw, self.origin) }.with_ties(self.ties.clone())
                 })
             }
         }
@@ -141,7 +192,10 @@ macro_rules! handles {
         impl Drop for $name {
             fn drop(&mut self) {
                 // SAFETY: this handle owns one reference and is not used again.
-                if *self.releases.get_mut() && let Err(error) = unsafe { call!(self.version(), $release(self.raw)) } {
+                let release = || unsafe { call!(self.origin, $release(self.raw)) };
+                // SAFETY: the closure only makes a driver call.
+                $(let release = || unsafe { $way(self.origin, release) };)?
+                if self.releases.load(Relaxed) && let Err(error) = release() {
                     contain_panic(|| log::error!("while dropping {self:?}: {error}"));
                 }
             }
@@ -165,52 +219,72 @@ impl Platform {
     /// # Safety
     /// `raw` is a valid handle from the library that `cl-sys` loaded.
     pub unsafe fn from_raw(raw: cl_platform_id) -> Self {
-        let text = Self { raw, origin: Origin::UNKNOWN }.info(info::platform::VERSION);
-        let version = Version::reported(&text.unwrap_or_default());
-        Self { raw, origin: Origin { platform: raw.addr(), version } }
+        let text = |key| Self { raw, origin: Origin::UNKNOWN }.info(key).unwrap_or_default();
+        let (name, version) = (text(info::platform::NAME), text(info::platform::VERSION));
+        let (driver, version) = (Driver::of_platform(&name, &version), Version::reported(&version));
+        Self { raw, origin: Origin { platform: raw.addr(), context: 0, version, driver } }
     }
 }
 
 handles! {
     /// A device or sub-device.
     #[doc(alias = "cl_device_id", alias = "clRetainDevice", alias = "clReleaseDevice")]
-    Device(cl_device_id): clRetainDevice, clReleaseDevice,
-        |device| Ok(device.origin_on(device.info(info::device::PLATFORM)?));
+    Device(cl_device_id, ()): clRetainDevice, clReleaseDevice,
+        |device| Ok((device.origin_on(device.info(info::device::PLATFORM)?), ()));
 
     /// A set of devices that share memory objects, programs and events.
     #[doc(alias = "cl_context", alias = "clRetainContext", alias = "clReleaseContext")]
-    Context(cl_context): clRetainContext, clReleaseContext,
-        |context| Ok(Origin::lowest(&context.info(info::context::DEVICES)?));
+    Context(cl_context, ()): clRetainContext, clReleaseContext,
+        |context| Ok((Origin::lowest(&context.info(info::context::DEVICES)?).within(context.raw), ()));
 
     /// A command queue.
     #[doc(alias = "cl_command_queue", alias = "clRetainCommandQueue", alias = "clReleaseCommandQueue")]
-    Queue(cl_command_queue): clRetainCommandQueue, clReleaseCommandQueue,
-        |queue| Ok(queue.info(info::queue::DEVICE)?.origin);
+    Queue(cl_command_queue, ()): clRetainCommandQueue, clReleaseCommandQueue by running_commands,
+        |queue| {
+            let context = queue.info(info::queue::CONTEXT)?;
+            Ok((queue.info(info::queue::DEVICE)?.origin.within(context.raw), ()))
+        };
 
     /// A buffer, sub-buffer, image or pipe.
     #[doc(alias = "cl_mem", alias = "clRetainMemObject", alias = "clReleaseMemObject")]
-    Mem(cl_mem): clRetainMemObject, clReleaseMemObject,
-        |mem| Ok(mem.info(info::mem::CONTEXT)?.origin);
+    Mem(cl_mem, Kin): clRetainMemObject, clReleaseMemObject,
+        |mem| {
+            let origin = mem.info(info::mem::CONTEXT)?.origin;
+            Ok((origin, Kin::of_adopted(mem.raw, origin)))
+        };
 
     /// How kernels read an image.
     #[doc(alias = "cl_sampler", alias = "clRetainSampler", alias = "clReleaseSampler")]
-    Sampler(cl_sampler): clRetainSampler, clReleaseSampler,
-        |sampler| Ok(sampler.info(info::sampler::CONTEXT)?.origin);
+    Sampler(cl_sampler, KeptContext): clRetainSampler, clReleaseSampler,
+        |sampler| Ok(sampler.info(info::sampler::CONTEXT)?.kept());
 
     /// Source or binaries, built or not.
     #[doc(alias = "cl_program", alias = "clRetainProgram", alias = "clReleaseProgram")]
-    Program(cl_program): clRetainProgram, clReleaseProgram,
-        |program| Ok(program.info(info::program::CONTEXT)?.origin);
+    Program(cl_program, Arc<History>): clRetainProgram, clReleaseProgram,
+        |program| Ok((program.info(info::program::CONTEXT)?.origin, History::of_adopted(program.raw)));
 
     /// A kernel function and its arguments. Clones share the arguments.
     #[doc(alias = "cl_kernel", alias = "clRetainKernel", alias = "clReleaseKernel")]
-    Kernel(cl_kernel): clRetainKernel, clReleaseKernel,
-        |kernel| Ok(kernel.info(info::kernel::CONTEXT)?.origin);
+    Kernel(cl_kernel, Attachment): clRetainKernel, clReleaseKernel,
+        |kernel| Ok((kernel.info(info::kernel::CONTEXT)?.origin, Attachment::of_adopted(kernel)?));
 
     /// The progress of one command, or a user event.
     #[doc(alias = "cl_event", alias = "clRetainEvent", alias = "clReleaseEvent")]
-    Event(cl_event): clRetainEvent, clReleaseEvent,
-        |event| Ok(event.info(info::event::CONTEXT)?.origin);
+    Event(cl_event, KeptContext): clRetainEvent, clReleaseEvent,
+        |event| {
+            let (origin, context) = event.info(info::event::CONTEXT)?.kept();
+            // SAFETY: `event` is valid for as long.
+            turns::note_adopted(&unsafe { Event::lent(event.raw, origin) })?;
+            Ok((origin, context))
+        };
+}
+
+impl Context {
+    /// The origin and ties of an event or sampler in this context.
+    pub(crate) fn kept(&self) -> (Origin, KeptContext) {
+        // SAFETY: `self` is that context.
+        (self.origin, unsafe { keep_context(self.origin) })
+    }
 }
 
 impl Device {

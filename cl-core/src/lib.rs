@@ -7,6 +7,9 @@
 //! A handle knows the [`Version`] of the driver behind it, and a call that is newer than that is an
 //! [`Error`] that never reaches the driver. Whatever can reach memory unchecked is `unsafe`.
 //!
+//! Safe calls refuse, or work around, what drivers are known to crash on. For that, a call that runs
+//! the driver's compiler is made on a short-lived thread with a large stack.
+//!
 //! ```
 //! use cl_core::{DeviceType, Platform, info};
 //!
@@ -27,6 +30,7 @@ mod callback;
 mod handle;
 pub mod info;
 mod native;
+mod quirks;
 mod types;
 
 /// The raw layer, for the types that `as_raw` and `from_raw` speak of.
@@ -38,4 +42,5 @@ pub use handle::{Context, Device, Event, Kernel, Mem, Platform, Program, Queue, 
 pub use native::{
     Blocking, Events, ImageDesc, ImageMapping, Partition, Pitch, Placement, WorkSize,
 };
+pub use quirks::options::BadOption;
 pub use types::*;

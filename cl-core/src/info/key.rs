@@ -75,6 +75,21 @@ impl<O, T> Key<O, T> {
         self.name
     }
 
+    pub(crate) const fn id(&self) -> u32 {
+        self.id
+    }
+
+    pub(crate) const fn first_version(&self) -> Version {
+        self.since
+    }
+
+    /// # Safety
+    /// `bytes` is an answer to this query.
+    pub(crate) unsafe fn decode(self, bytes: &[u8]) -> Result<T> {
+        // SAFETY: by the caller's promise.
+        unsafe { (self.decode)(bytes) }
+    }
+
     /// Asks through `query(id, size, value, size_ret)`, the tail of every `clGet*Info`.
     ///
     /// # Safety
@@ -107,7 +122,7 @@ impl<O, T> Key<O, T> {
             query(size, words.as_mut_ptr().cast(), std::ptr::null_mut())?;
         }
         // SAFETY: the bytes are the driver's answer to the query that this key was made for.
-        unsafe { (self.decode)(&bytemuck::cast_slice(words)[..size]) }
+        unsafe { self.decode(&bytemuck::cast_slice(words)[..size]) }
     }
 }
 

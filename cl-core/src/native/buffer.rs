@@ -1,6 +1,9 @@
 use super::lists::{bytes, pointer, terminated};
 use super::memory::create_mem;
-use crate::{Blocking, Context, Error, Events, MapFlags, Mem, MemFlags, Queue, Result};
+use crate::quirks::sub_buffers::Kin;
+use crate::{
+    Blocking, Context, Error, Events, MapFlags, Mem, MemFlags, MemType, Queue, Result, Status, info,
+};
 use cl_sys::{CL_BUFFER_CREATE_TYPE_REGION, cl_buffer_region};
 use std::ffi::c_void;
 use std::ptr;
@@ -27,6 +30,13 @@ impl Context {
     /// A buffer of `size` bytes with unspecified contents.
     #[doc(alias = "clCreateBuffer")]
     pub fn create_buffer(&self, flags: MemFlags, size: usize) -> Result<Mem> {
+        if self.origin().driver.trusts_buffer_requests() {
+            for device in self.info(info::context::DEVICES)? {
+                if size as u64 > device.info(info::device::MAX_MEM_ALLOC_SIZE)? {
+                    Status::INVALID_BUFFER_SIZE.check("clCreateBuffer")?;
+                }
+            }
+        }
         // SAFETY: there is no host pointer, and the new buffer comes with one reference.
         unsafe { create_mem!(self, clCreateBuffer(flags.bits(), size, ptr::null_mut())) }
     }
@@ -85,21 +95,22 @@ impl Mem {
     /// `size` bytes of this buffer from `origin` on, as a buffer of their own.
     #[doc(alias = "clCreateSubBuffer")]
     pub fn create_sub_buffer(&self, flags: MemFlags, origin: usize, size: usize) -> Result<Self> {
-        if origin.checked_add(size).is_none() {
-            return Error::bad_input("clCreateSubBuffer", "the origin plus the size overflows");
+        const CALL: &str = "clCreateSubBuffer";
+        let Some(end) = origin.checked_add(size) else {
+            return Error::bad_input(CALL, "the origin plus the size overflows");
+        };
+        if self.origin().driver.trusts_buffer_requests() {
+            self.check_kind(CALL, |kind| kind == MemType::BUFFER)?;
         }
-        let region = cl_buffer_region { origin, size };
-        // SAFETY: the region is what this creation type takes; the result has one reference.
-        unsafe {
-            create_mem!(
-                self,
-                clCreateSubBuffer(
-                    flags.bits(),
-                    CL_BUFFER_CREATE_TYPE_REGION,
-                    (&raw const region).cast()
-                )
-            )
-        }
+        self.part(flags, origin..end, |flags, bytes| {
+            let region = cl_buffer_region { origin: bytes.start, size: bytes.len() };
+            let (kind, region) = (CL_BUFFER_CREATE_TYPE_REGION, (&raw const region).cast());
+            // SAFETY: the region is what this creation type takes; the result has one reference.
+            unsafe {
+                create!(self.origin(), clCreateSubBuffer(self.as_raw(), flags.bits(), kind, region))
+                    .map(|raw| Self::own(raw, self.origin(), Kin::None))
+            }
+        })
     }
 }
 
@@ -331,7 +342,7 @@ impl Queue {
         unsafe {
             events.pass(self, |waits, wait_list, event| {
                 create!(
-                    self.version(),
+                    self.origin(),
                     clEnqueueMapBuffer(
                         self.as_raw(),
                         buffer.as_raw(),

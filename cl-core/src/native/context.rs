@@ -66,10 +66,10 @@ impl Context {
         // SAFETY: the lists match their counts, and the new context comes with one reference.
         with_callback(on_error, |notify, data| unsafe {
             create!(
-                origin.version,
+                origin,
                 clCreateContext(pointer(&properties), count(&raw)?, pointer(&raw), notify, data)
             )
-            .map(|raw| Self::own(raw, origin))
+            .map(|raw| Self::own(raw, origin.within(raw), ()))
         })
     }
 
@@ -86,10 +86,10 @@ impl Context {
         // SAFETY: the list is terminated, and the new context comes with one reference.
         with_callback(on_error, |notify, data| unsafe {
             create!(
-                origin.version,
+                origin,
                 clCreateContextFromType(properties.as_ptr(), kinds.bits(), notify, data)
             )
-            .map(|raw| Self::own(raw, origin))
+            .map(|raw| Self::own(raw, origin.within(raw), ()))
         })
     }
 
@@ -105,7 +105,7 @@ impl Context {
         // SAFETY: the driver calls back once, with `data`.
         give(callback, |data| unsafe {
             call!(
-                self.version(),
+                self.origin(),
                 clSetContextDestructorCallback(
                     self.as_raw(),
                     Some(on_destroyed::<cl_context, F>),

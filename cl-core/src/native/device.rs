@@ -1,7 +1,6 @@
 use super::lists::{List, handles};
 use crate::{AffinityDomain, Cause, Device, Error, Result, Status, info};
 use cl_sys::*;
-use std::mem::ManuallyDrop;
 
 /// How to split a device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,6 +58,12 @@ impl Device {
         const CALL: &str = "clCreateSubDevices";
         let empty = Cause::BadInput("a partition needs at least one compute unit in each part");
         let properties = partition.properties().ok_or_else(|| Error::new(CALL, empty))?;
+        // PoCL adds the counts in 32 bits.
+        if let Partition::ByCounts(counts) = partition
+            && counts.iter().try_fold(0u32, |sum, &units| sum.checked_add(units)).is_none()
+        {
+            Status::INVALID_DEVICE_PARTITION_COUNT.check(CALL)?;
+        }
         // A driver without sub-devices may lack the entry point too, and loaders do not look.
         if !self.info(info::device::PARTITION_PROPERTIES)?.contains(&partition.property()) {
             return Err(Error::new(CALL, Cause::Status(Status::INVALID_VALUE)));
@@ -66,13 +71,12 @@ impl Device {
         // SAFETY: the list is terminated, and `handles` supplies room that matches the capacity.
         let parts = handles(CALL, |capacity, items, len| unsafe {
             call!(
-                self.version(),
+                self.origin(),
                 clCreateSubDevices(self.as_raw(), properties.as_ptr(), capacity, items, len)
             )
         })?;
         // SAFETY: each new device comes with one reference, which is never released.
-        let keep = |raw| ManuallyDrop::new(unsafe { Self::own(raw, self.origin()) });
-        parts.map(|raw| keep(raw).try_clone()).collect()
+        parts.map(|raw| unsafe { Self::lent(raw, self.origin()) }.try_clone()).collect()
     }
 
     /// The device's and the host's clocks at one moment, in nanoseconds.
@@ -82,7 +86,7 @@ impl Device {
         // SAFETY: both pointers are to locals.
         unsafe {
             call!(
-                self.version(),
+                self.origin(),
                 clGetDeviceAndHostTimer(self.as_raw(), &raw mut device, &raw mut host)
             )
         }?;
@@ -94,7 +98,7 @@ impl Device {
     pub fn host_timer(&self) -> Result<u64> {
         let mut host = 0;
         // SAFETY: the pointer is to a local.
-        unsafe { call!(self.version(), clGetHostTimer(self.as_raw(), &raw mut host)) }?;
+        unsafe { call!(self.origin(), clGetHostTimer(self.as_raw(), &raw mut host)) }?;
         Ok(host)
     }
 }

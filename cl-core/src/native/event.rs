@@ -1,5 +1,8 @@
 use super::lists::{List, count, pointer, raw_events};
-use crate::callback::{contain_panic, give, take};
+use crate::callback::{give, take};
+use crate::quirks::stack::running_commands;
+use crate::quirks::sub_buffers::hold_releases;
+use crate::quirks::{keep_context, turns};
 use crate::{Context, Event, ExecutionStatus, Queue, Result, info};
 use cl_sys::cl_event;
 use std::ffi::c_void;
@@ -57,13 +60,17 @@ impl<'a> Events<'a> {
         let mut wait = List::new();
         for event in self.wait {
             wait.push(event.raw_for(queue.origin())?);
+            turns::note_awaited(event);
         }
         let mut raw = ptr::null_mut();
         let out = if self.signal.is_some() { &raw mut raw } else { ptr::null_mut() };
-        let result = enqueue(count(&wait)?, pointer(&wait), out)?;
+        let result = {
+            let _held = hold_releases(queue.origin());
+            enqueue(count(&wait)?, pointer(&wait), out)?
+        };
         if let Some(slot) = self.signal {
             // SAFETY: a new event comes with one reference.
-            *slot = (!raw.is_null()).then(|| unsafe { Event::own(raw, queue.origin()) });
+            *slot = (!raw.is_null()).then(|| unsafe { Event::of_command(raw, queue) });
         }
         Ok(result)
     }
@@ -75,13 +82,24 @@ impl Context {
     pub fn create_user_event(&self) -> Result<Event> {
         // SAFETY: the context is alive, and the new event comes with one reference.
         unsafe {
-            create!(self.version(), clCreateUserEvent(self.as_raw()))
-                .map(|raw| Event::own(raw, self.origin()))
+            create!(self.origin(), clCreateUserEvent(self.as_raw()))
+                .map(|raw| Event::own(raw, self.origin(), self.kept().1))
+                .inspect(|event| turns::note(event, true))
         }
     }
 }
 
 impl Event {
+    /// # Safety
+    /// The caller gives away one reference to the event of a command on `queue`.
+    #[inline]
+    pub(super) unsafe fn of_command(raw: cl_event, queue: &Queue) -> Self {
+        // SAFETY: by the caller's promise; a queue keeps its context alive.
+        let event = unsafe { Self::own(raw, queue.origin(), keep_context(queue.origin())) };
+        turns::note(&event, false);
+        event
+    }
+
     query! {
         /// Answers a query from [`info::event`].
         #[doc(alias = "clGetEventInfo")]
@@ -104,8 +122,13 @@ impl Event {
     pub fn wait_all(events: &[&Self]) -> Result<()> {
         let Some(first) = events.first() else { return Ok(()) };
         let raw = raw_events(events, first.origin())?;
+        events.iter().copied().try_for_each(turns::wait_until_set)?;
         // SAFETY: the list matches its count.
-        unsafe { call!(first.version(), clWaitForEvents(count(&raw)?, raw.as_ptr())) }
+        unsafe {
+            running_commands(first.origin(), || {
+                call!(first.origin(), clWaitForEvents(count(&raw)?, raw.as_ptr()))
+            })
+        }
     }
 
     /// Completes or fails a user event.
@@ -116,7 +139,9 @@ impl Event {
     #[doc(alias = "clSetUserEventStatus")]
     pub unsafe fn set_status(&self, status: ExecutionStatus) -> Result<()> {
         // SAFETY: by the caller's promise.
-        unsafe { call!(self.version(), clSetUserEventStatus(self.as_raw(), status.0)) }
+        unsafe { call!(self.origin(), clSetUserEventStatus(self.as_raw(), status.0)) }?;
+        turns::note(self, false);
+        Ok(())
     }
 
     /// Calls `callback`, on any thread and perhaps at once, when the command reaches `status` or
@@ -128,19 +153,19 @@ impl Event {
     {
         /// # Safety
         /// As for [`take`].
-        unsafe extern "system" fn notify<F: FnOnce(ExecutionStatus)>(
+        unsafe extern "system" fn notify<F: FnOnce(ExecutionStatus) + Send + 'static>(
             _: cl_event,
             status: i32,
             data: *mut c_void,
         ) {
             // SAFETY: by the caller's promise.
             let callback = unsafe { take::<F>(data) };
-            contain_panic(|| callback(ExecutionStatus(status)));
+            turns::call_back(move || callback(ExecutionStatus(status)));
         }
         // SAFETY: the driver calls back at most once, with `data`.
         give(callback, |data| unsafe {
             call!(
-                self.version(),
+                self.origin(),
                 clSetEventCallback(self.as_raw(), status.0, Some(notify::<F>), data)
             )
         })

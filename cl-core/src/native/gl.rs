@@ -104,7 +104,7 @@ impl Mem {
         let (mut kind, mut name) = (0, 0);
         // SAFETY: by the caller's promise; both pointers are to locals.
         unsafe {
-            call!(self.version(), clGetGLObjectInfo(self.as_raw(), &raw mut kind, &raw mut name))
+            call!(self.origin(), clGetGLObjectInfo(self.as_raw(), &raw mut kind, &raw mut name))
         }?;
         Ok((GlObjectType(kind), name))
     }
@@ -118,7 +118,7 @@ impl Mem {
         // SAFETY: by the caller's promise; `ask` supplies room that matches the size.
         unsafe {
             key.ask(self.version(), |id, size, value, size_ret| {
-                call!(self.version(), clGetGLTextureInfo(self.as_raw(), id, size, value, size_ret))
+                call!(self.origin(), clGetGLTextureInfo(self.as_raw(), id, size, value, size_ret))
             })
         }
     }

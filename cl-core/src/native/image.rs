@@ -39,6 +39,14 @@ impl ImageDesc<'_> {
         Self { kind, size, layers: 0, pitch: Pitch::default(), backing: None }
     }
 
+    /// An image leads back to the object behind it, so that one's family lasts as long.
+    fn tie(self, image: Mem) -> Mem {
+        match self.backing {
+            Some(backing) => image.with_ties(backing.ties().clone()),
+            None => image,
+        }
+    }
+
     fn to_raw(self) -> cl_image_desc {
         // SAFETY: the struct holds only numbers and a pointer.
         let mut raw: cl_image_desc = unsafe { std::mem::zeroed() };
@@ -72,7 +80,7 @@ impl Context {
         let pairs =
             counted("clGetSupportedImageFormats", |capacity, items: *mut [u32; 2], len| unsafe {
                 call!(
-                    self.version(),
+                    self.origin(),
                     clGetSupportedImageFormats(
                         self.as_raw(),
                         flags.bits(),
@@ -107,6 +115,7 @@ impl Context {
         unsafe {
             create_mem!(self, clCreateImage(flags.bits(), &format.to_raw(), &desc.to_raw(), host))
         }
+        .map(|image| desc.tie(image))
     }
 
     /// An image with a list of properties.
@@ -122,7 +131,7 @@ impl Context {
         desc: ImageDesc<'_>,
         host: *mut c_void,
     ) -> Result<Mem> {
-        let (properties, format, desc) = (terminated(properties), format.to_raw(), desc.to_raw());
+        let (properties, format) = (terminated(properties), format.to_raw());
         // SAFETY: by the caller's promise; the new image comes with one reference.
         unsafe {
             create_mem!(
@@ -131,11 +140,12 @@ impl Context {
                     pointer(&properties),
                     flags.bits(),
                     &format,
-                    &desc,
+                    &desc.to_raw(),
                     host
                 )
             )
         }
+        .map(|image| desc.tie(image))
     }
 
     /// The 2-D image of OpenCL 1.1.
@@ -198,7 +208,9 @@ impl Mem {
     query! {
         /// Answers a query from [`info::image`].
         #[doc(alias = "clGetImageInfo")]
-        image_info(): info::OfImage = clGetImageInfo()
+        image_info(): info::OfImage = clGetImageInfo(), after |mem: &Self, key: info::Key<_, _>| {
+            mem.check_kind(key.name(), |kind| !matches!(kind, MemType::BUFFER | MemType::PIPE))
+        }
     }
 }
 
@@ -401,7 +413,7 @@ impl Queue {
         let pixels = unsafe {
             events.pass(self, |waits, wait_list, event| {
                 create!(
-                    self.version(),
+                    self.origin(),
                     clEnqueueMapImage(
                         self.as_raw(),
                         image.as_raw(),

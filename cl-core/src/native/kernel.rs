@@ -1,6 +1,7 @@
 use super::lists::{List, c_string, count, handles, pointer};
 use super::memory::raw_list;
 use crate::callback::{contain_panic, give, take};
+use crate::quirks::stack::making_kernels;
 use crate::{Device, Error, Events, Kernel, Mem, Program, Queue, Result, Sampler, Version, info};
 use cl_sys::{CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, CL_KERNEL_EXEC_INFO_SVM_PTRS, cl_bool};
 use std::ffi::c_void;
@@ -28,27 +29,41 @@ impl Program {
     /// The kernel of this name.
     #[doc(alias = "clCreateKernel")]
     pub fn create_kernel(&self, name: &str) -> Result<Kernel> {
-        let name = c_string("clCreateKernel", name)?;
+        const CALL: &str = "clCreateKernel";
+        self.check_kernel_name(CALL, name)?;
+        let (name, _locked) = (c_string(CALL, name)?, self.lock());
         // SAFETY: the name is a C string, and the new kernel comes with one reference.
         unsafe {
-            create!(self.version(), clCreateKernel(self.as_raw(), name.as_ptr()))
-                .map(|raw| Kernel::own(raw, self.origin()))
+            making_kernels(self.origin(), || {
+                create!(self.origin(), clCreateKernel(self.as_raw(), name.as_ptr()))
+            })
+            .map(|raw| Kernel::own(raw, self.origin(), self.attachment()))
         }
     }
 
     /// Every kernel of the program.
     #[doc(alias = "clCreateKernelsInProgram")]
     pub fn create_kernels(&self) -> Result<Vec<Kernel>> {
+        let _locked = self.lock();
         // Intel crashes on a program that is compiled but not linked, and refuses this query for it.
         if self.version() >= Version::V1_2 {
             self.info(info::program::NUM_KERNELS)?;
         }
+        if self.origin().driver.lists_hollow_kernels() || self.unlistable_kernels()?.is_some() {
+            let names = self.info(info::program::KERNEL_NAMES)?;
+            return names.split_terminator(';').map(|name| self.create_kernel(name)).collect();
+        }
+        self.check_kernel_names("clCreateKernelsInProgram")?;
         // SAFETY: `handles` supplies room that matches the capacity.
         let kernels = handles("clCreateKernelsInProgram", |capacity, items, len| unsafe {
-            call!(self.version(), clCreateKernelsInProgram(self.as_raw(), capacity, items, len))
+            making_kernels(self.origin(), || {
+                call!(self.origin(), clCreateKernelsInProgram(self.as_raw(), capacity, items, len))
+            })
         })?;
         // SAFETY: each new kernel comes with one reference.
-        Ok(kernels.map(|raw| unsafe { Kernel::own(raw, self.origin()) }).collect())
+        Ok(kernels
+            .map(|raw| unsafe { Kernel::own(raw, self.origin(), self.attachment()) })
+            .collect())
     }
 }
 
@@ -88,7 +103,7 @@ impl Kernel {
         unsafe {
             key.ask(self.version(), |id, size, value, size_ret| {
                 call!(
-                    self.version(),
+                    self.origin(),
                     clGetKernelSubGroupInfo(
                         self.as_raw(),
                         device.raw_for(self.origin())?,
@@ -112,8 +127,8 @@ impl Kernel {
     pub unsafe fn duplicate(&self) -> Result<Self> {
         // SAFETY: by the caller's promise; the new kernel comes with one reference.
         unsafe {
-            create!(self.version(), clCloneKernel(self.as_raw()))
-                .map(|raw| Self::own(raw, self.origin()))
+            create!(self.origin(), clCloneKernel(self.as_raw()))
+                .map(|raw| Self::own(raw, self.origin(), self.ties().clone()))
         }
     }
 
@@ -127,7 +142,7 @@ impl Kernel {
     #[inline]
     pub unsafe fn set_arg_raw(&self, index: u32, size: usize, value: *const c_void) -> Result<()> {
         // SAFETY: by the caller's promise.
-        unsafe { call!(self.version(), clSetKernelArg(self.as_raw(), index, size, value)) }
+        unsafe { call!(self.origin(), clSetKernelArg(self.as_raw(), index, size, value)) }
     }
 
     /// Sets a scalar, vector or struct.
@@ -189,7 +204,7 @@ impl Kernel {
     #[doc(alias = "clSetKernelArgSVMPointer")]
     pub unsafe fn set_arg_svm(&self, index: u32, memory: *const c_void) -> Result<()> {
         // SAFETY: by the caller's promise.
-        unsafe { call!(self.version(), clSetKernelArgSVMPointer(self.as_raw(), index, memory)) }
+        unsafe { call!(self.origin(), clSetKernelArgSVMPointer(self.as_raw(), index, memory)) }
     }
 
     /// Sets execution info by its C name.
@@ -201,7 +216,7 @@ impl Kernel {
         // SAFETY: by the caller's promise.
         unsafe {
             call!(
-                self.version(),
+                self.origin(),
                 clSetKernelExecInfo(self.as_raw(), name, size_of_val(value), value.as_ptr().cast())
             )
         }

@@ -21,8 +21,10 @@ pub(super) fn count<T>(list: &[T]) -> Result<u32> {
         .map_err(|_| Error::new("a list", Cause::BadInput("it has 2^32 items or more")))
 }
 
+/// Each device once: rusticl hangs in a link for one that comes twice.
 pub(super) fn raw_devices(devices: &[Device], origin: Origin) -> Result<List<cl_device_id>> {
-    devices.iter().map(|device| device.raw_for(origin)).collect()
+    let firsts = devices.iter().enumerate().filter(|(at, device)| !devices[..*at].contains(device));
+    firsts.map(|(_, device)| device.raw_for(origin)).collect()
 }
 
 pub(super) fn raw_events(events: &[&Event], origin: Origin) -> Result<List<cl_event>> {

@@ -2,15 +2,20 @@
 
 use super::lists::{List, count, pointer};
 use crate::callback::{give, on_destroyed};
-use crate::{Context, Error, Events, Mem, MemFlags, MigrationFlags, Queue, Result, info};
+use crate::{
+    Context, Error, Events, Mem, MemFlags, MemType, MigrationFlags, Queue, Result, Status, info,
+};
 use cl_sys::cl_mem;
 use std::ffi::c_void;
 
 /// Calls an entry point that makes a memory object from `$parent`.
 macro_rules! create_mem {
     ($parent:expr, $name:ident($($argument:expr),* $(,)?)) => {
-        create!($parent.version(), $name($parent.as_raw(), $($argument),*))
-            .map(|raw| $crate::Mem::own(raw, $parent.origin()))
+        create!($parent.origin(), $name($parent.as_raw(), $($argument),*))
+            .map(|raw| {
+                let kin = $crate::quirks::sub_buffers::Kin::of_new(raw, $parent.origin());
+                $crate::Mem::own(raw, $parent.origin(), kin)
+            })
     };
 }
 pub(super) use create_mem;
@@ -47,14 +52,24 @@ impl Mem {
         pipe_info(): info::OfPipe = clGetPipeInfo()
     }
 
+    /// Refuses an object of the wrong kind, which Oclgrind would read as one of the right kind.
+    pub(super) fn check_kind(&self, call: &'static str, fits: fn(MemType) -> bool) -> Result<()> {
+        if fits(self.info(info::mem::TYPE)?) {
+            Ok(())
+        } else {
+            Status::INVALID_MEM_OBJECT.check(call)
+        }
+    }
+
     /// Calls `callback`, on any thread, when the driver destroys the object. Only then is host
     /// memory behind `USE_HOST_PTR` free. It must not block.
     #[doc(alias = "clSetMemObjectDestructorCallback")]
     pub fn on_destroyed<F: FnOnce() + Send + 'static>(&self, callback: F) -> Result<()> {
+        let Some(callback) = self.keep_callback(callback) else { return Ok(()) };
         // SAFETY: the driver calls back once, with `data`.
         give(callback, |data| unsafe {
             call!(
-                self.version(),
+                self.origin(),
                 clSetMemObjectDestructorCallback(
                     self.as_raw(),
                     Some(on_destroyed::<cl_mem, F>),

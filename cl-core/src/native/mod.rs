@@ -1,16 +1,17 @@
 //! One method per entry point, one file per kind of object.
 
 /// Declares a method that asks one `clGet*Info` function; `$extra` are its arguments between the
-/// object and the key, each made from the object's origin.
+/// object and the key, each made from the object's origin. What `$before` returns is kept meanwhile.
 macro_rules! query {
-    ($(#[$meta:meta])* $method:ident($($parameter:ident: $type:ty),*): $of:ty = $function:ident($($extra:expr),*)) => {
+    ($(#[$meta:meta])* $method:ident($($parameter:ident: $type:ty),*): $of:ty = $function:ident($($extra:expr),*) $(, after $before:expr)?) => {
         $(#[$meta])*
         #[inline]
         pub fn $method<T>(&self, $($parameter: $type,)* key: $crate::info::Key<$of, T>) -> $crate::Result<T> {
+            $(let _kept = ($before)(self, key)?;)?
             // SAFETY: the object is alive, and `ask` supplies room that matches the size.
             unsafe {
                 key.ask(self.version(), |id, size, value, size_ret| {
-                    call!(self.version(), $function(self.as_raw(), $(($extra)(self.origin())?,)* id, size, value, size_ret))
+                    call!(self.origin(), $function(self.as_raw(), $(($extra)(self.origin())?,)* id, size, value, size_ret))
                 })
             }
         }
@@ -21,7 +22,7 @@ macro_rules! query {
 macro_rules! enqueue {
     ($queue:expr, $events:expr, $name:ident($($argument:expr),* $(,)?)) => {
         $events.pass($queue, |waits, wait_list, event| {
-            call!($queue.version(), $name($queue.as_raw(), $($argument,)* waits, wait_list, event))
+            call!($queue.origin(), $name($queue.as_raw(), $($argument,)* waits, wait_list, event))
         })
     };
 }

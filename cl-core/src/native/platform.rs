@@ -1,7 +1,7 @@
 use super::lists::{c_string, handles};
+use crate::handle::Origin;
 use crate::{Device, DeviceType, Platform, Result, Status, Version};
 use std::ffi::c_void;
-use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 
 /// Some loaders and drivers set themselves up in their first listing and show a half-made list to
@@ -15,7 +15,7 @@ impl Platform {
         let _one_at_a_time = LISTING.lock();
         // SAFETY: `handles` supplies room that matches the capacity.
         let found = handles("clGetPlatformIDs", |capacity, items, len| unsafe {
-            call!(Version::V1_2, clGetPlatformIDs(capacity, items, len))
+            call!(Origin::UNKNOWN, clGetPlatformIDs(capacity, items, len))
         });
         match found {
             Err(error) if error.status() == Some(Status::PLATFORM_NOT_FOUND_KHR) => Ok(Vec::new()),
@@ -30,13 +30,12 @@ impl Platform {
         let _one_at_a_time = LISTING.lock();
         // SAFETY: `handles` supplies room that matches the capacity.
         let found = handles("clGetDeviceIDs", |capacity, items, len| unsafe {
-            call!(self.version(), clGetDeviceIDs(self.as_raw(), kinds.bits(), capacity, items, len))
+            call!(self.origin(), clGetDeviceIDs(self.as_raw(), kinds.bits(), capacity, items, len))
         });
         let adopt = |raw| {
-            // SAFETY: root devices are always valid, and this stand-in is never dropped.
-            let stand_in = ManuallyDrop::new(unsafe { Device::own(raw, self.origin()) });
-            // SAFETY: as above.
-            ManuallyDrop::new(unsafe { Device::own(raw, stand_in.origin_on(*self)) }).try_clone()
+            // SAFETY: root devices are always valid.
+            let lent = |origin| unsafe { Device::lent(raw, origin) };
+            lent(lent(self.origin()).origin_on(*self)).try_clone()
         };
         match found {
             Err(error) if error.status() == Some(Status::DEVICE_NOT_FOUND) => Ok(Vec::new()),
@@ -81,7 +80,7 @@ impl Platform {
     #[doc(alias = "clUnloadPlatformCompiler")]
     pub fn unload_compiler(&self) -> Result<()> {
         // SAFETY: the platform is valid.
-        unsafe { call!(self.version(), clUnloadPlatformCompiler(self.as_raw())) }
+        unsafe { call!(self.origin(), clUnloadPlatformCompiler(self.as_raw())) }
     }
 
     /// Hints that no compiler is needed any longer.
@@ -89,6 +88,6 @@ impl Platform {
     #[doc(alias = "clUnloadCompiler")]
     pub fn unload_all_compilers() -> Result<()> {
         // SAFETY: the call has no arguments.
-        unsafe { call!(Version::V1_2, clUnloadCompiler()) }
+        unsafe { call!(Origin::UNKNOWN, clUnloadCompiler()) }
     }
 }

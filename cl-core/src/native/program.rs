@@ -1,23 +1,27 @@
 use super::lists::{List, c_string, count, pointer, raw_devices, zeroed};
 use crate::callback::{give, on_destroyed};
 use crate::error::{created, require};
+use crate::handle::Origin;
+use crate::quirks::programs::{History, begin_link};
+use crate::quirks::stack::on_large_stack;
+use crate::quirks::{options, turns};
 use crate::{Cause, Context, Device, Error, Failure, Program, Result, Status, Version, info};
-use cl_sys::{CL_PROGRAM_BINARIES, CL_PROGRAM_KERNEL_NAMES, CL_SUCCESS, cl_program};
-use parking_lot::{Mutex, MutexGuard};
+use cl_sys::*;
 use std::ffi::{CString, c_char};
 use std::ptr::{self, null_mut};
 
 /// Calls an entry point that makes a program in `$context`.
 macro_rules! create_program {
     ($context:expr, $name:ident($($argument:expr),* $(,)?)) => {
-        create!($context.version(), $name($context.as_raw(), $($argument),*))
-            .map(|raw| Program::own(raw, $context.origin()))
+        create!($context.origin(), $name($context.as_raw(), $($argument),*))
+            .map(|raw| Program::own(raw, $context.origin(), History::of_new(raw)))
     };
 }
 
 /// Drivers tell no options from empty ones: PoCL keeps argument info only without any.
-fn c_options(call: &'static str, options: &str) -> Result<Option<CString>> {
-    (!options.is_empty()).then(|| c_string(call, options)).transpose()
+fn c_options(origin: Origin, call: &'static str, options: &str) -> Result<Option<CString>> {
+    let options = options::checked(origin.driver, call, options)?;
+    (!options.is_empty()).then(|| c_string(call, &options)).transpose()
 }
 
 fn or_null(text: Option<&CString>) -> *const c_char {
@@ -57,16 +61,18 @@ impl Context {
         let mut statuses = vec![Status::SUCCESS; binaries.len()];
         // SAFETY: by the caller's promise; all four lists match the count, and a `Status` is an `i32`.
         let program = devices.collect::<Result<List<_>>>().and_then(|devices| unsafe {
-            create_program!(
-                self,
-                clCreateProgramWithBinary(
-                    count(&devices)?,
-                    pointer(&devices),
-                    pointer(&sizes),
-                    starts.as_mut_ptr(),
-                    statuses.as_mut_ptr().cast(),
+            on_large_stack(|| {
+                create_program!(
+                    self,
+                    clCreateProgramWithBinary(
+                        count(&devices)?,
+                        pointer(&devices),
+                        pointer(&sizes),
+                        starts.as_mut_ptr(),
+                        statuses.as_mut_ptr().cast(),
+                    )
                 )
-            )
+            })
         });
         program.map_err(|error| Failure { error, detail: statuses })
     }
@@ -79,7 +85,9 @@ impl Context {
     pub unsafe fn create_program_with_il(&self, module: &[u8]) -> Result<Program> {
         // SAFETY: by the caller's promise; the new program comes with one reference.
         unsafe {
-            create_program!(self, clCreateProgramWithIL(module.as_ptr().cast(), module.len()))
+            on_large_stack(|| {
+                create_program!(self, clCreateProgramWithIL(module.as_ptr().cast(), module.len()))
+            })
         }
     }
 
@@ -126,31 +134,38 @@ impl Context {
         const CALL: &str = "clLinkProgram";
         let mut status = CL_SUCCESS;
         let mut link = || {
-            let devices = raw_devices(devices, self.origin())?;
-            let inputs = inputs.iter().map(|input| input.raw_for(self.origin()));
-            let inputs = inputs.collect::<Result<List<_>>>()?;
-            let (link, options) =
-                (entry!(self.version(), clLinkProgram)?, c_options(CALL, options)?);
-            let (devices, inputs) =
-                ((count(&devices)?, pointer(&devices)), (count(&inputs)?, pointer(&inputs)));
+            let options = c_options(self.origin(), CALL, options)?;
+            let raw_inputs = inputs.iter().map(|input| input.raw_for(self.origin()));
+            let raw_inputs = raw_inputs.collect::<Result<List<_>>>()?;
+            let raw = raw_devices(devices, self.origin())?;
+            let link = entry!(self.version(), clLinkProgram)?;
+            let _locked = begin_link(self, devices, inputs)?;
+            let (devices, inputs) = (count(&raw)?, count(inputs)?);
             // SAFETY: the lists match their counts, and without a callback the call blocks.
             Ok(unsafe {
-                link(
-                    self.as_raw(),
-                    devices.0,
-                    devices.1,
-                    or_null(options.as_ref()),
-                    inputs.0,
-                    inputs.1,
-                    None,
-                    null_mut(),
-                    &raw mut status,
-                )
+                on_large_stack(|| {
+                    let _turn = turns::take(self.origin());
+                    link(
+                        self.as_raw(),
+                        devices,
+                        pointer(&raw),
+                        or_null(options.as_ref()),
+                        inputs,
+                        pointer(&raw_inputs),
+                        None,
+                        null_mut(),
+                        &raw mut status,
+                    )
+                })
             })
         };
         let raw = link().map_err(|error| Failure { error, detail: None })?;
-        // SAFETY: a program that the call returns, linked or not, comes with one reference.
-        let own = |raw| unsafe { Program::own(raw, self.origin()) };
+        let own = |raw| {
+            // SAFETY: a program that the call returns, linked or not, comes with one reference.
+            let program = unsafe { Program::own(raw, self.origin(), History::of_new(raw)) };
+            program.note_linked();
+            program
+        };
         created(CALL, status, raw)
             .map(own)
             .map_err(|error| Failure { error, detail: (!raw.is_null()).then(|| own(raw)) })
@@ -161,56 +176,70 @@ impl Program {
     /// Answers a query from [`info::program`].
     #[doc(alias = "clGetProgramInfo")]
     pub fn info<T>(&self, key: info::Key<Self, T>) -> Result<T> {
+        require(key.name(), key.first_version(), self.version())?;
+        let _locked = self.lock();
+        let named = |error: Error| Error::new(key.name(), error.cause());
+        if let Some(answer) = self.answer_for_driver(key.name(), key.id()).map_err(named)? {
+            // SAFETY: these bytes are the answer to the query.
+            return unsafe { key.decode(&answer) };
+        }
         // SAFETY: the program is alive, and `ask` supplies room that matches the size.
         unsafe {
             key.ask(self.version(), |id, size, value, size_ret| {
-                // Asked for the names of no kernels, NVIDIA corrupts the heap.
-                if id == CL_PROGRAM_KERNEL_NAMES && self.info(info::program::NUM_KERNELS)? == 0 {
-                    return Ok(());
-                }
-                call!(self.version(), clGetProgramInfo(self.as_raw(), id, size, value, size_ret))
+                let ask = || {
+                    call!(self.origin(), clGetProgramInfo(self.as_raw(), id, size, value, size_ret))
+                };
+                // Drivers compile more to answer this one.
+                if id == CL_PROGRAM_BINARY_SIZES { on_large_stack(ask) } else { ask() }
             })
         }
     }
 
-    query! {
-        /// Answers a query from [`info::build`].
-        #[doc(alias = "clGetProgramBuildInfo")]
-        build_info(device: &Device): info::OfBuild = clGetProgramBuildInfo(|origin| device.raw_for(origin))
-    }
-
-    /// A build must not grow a binary between the query of its size and that of its bytes. Handles
-    /// are cloned freely, so the lock goes by address.
-    fn lock_binaries(&self) -> MutexGuard<'static, ()> {
-        static LOCKS: [Mutex<()>; 251] = [const { Mutex::new(()) }; 251];
-        LOCKS[self.as_raw().addr() % LOCKS.len()].lock()
+    /// Answers a query from [`info::build`]. All but the status wait for a build on another thread.
+    #[doc(alias = "clGetProgramBuildInfo")]
+    pub fn build_info<T>(&self, device: &Device, key: info::Key<info::OfBuild, T>) -> Result<T> {
+        let _locked = (key.id() != CL_PROGRAM_BUILD_STATUS).then(|| self.lock());
+        // SAFETY: the program is alive, and `ask` supplies room that matches the size.
+        unsafe {
+            key.ask(self.version(), |id, size, value, size_ret| {
+                let device = device.raw_for(self.origin())?;
+                call!(
+                    self.origin(),
+                    clGetProgramBuildInfo(self.as_raw(), device, id, size, value, size_ret)
+                )
+            })
+        }
     }
 
     /// Whether the program has source, or an intermediate language: drivers assume so unasked.
-    fn has<T: AsRef<[u8]>>(&self, key: info::Key<Self, T>) -> Result<bool> {
+    pub(crate) fn has<T: AsRef<[u8]>>(&self, key: info::Key<Self, T>) -> Result<bool> {
         Ok(!self.info(key)?.as_ref().is_empty())
     }
 
-    /// Compiles and links, for the given devices or with none, for all.
+    /// Compiles and links, for the given devices or with none, for all. The program has no kernels
+    /// at the time and does not come from a link, and the options have no [`BadOption`](crate::BadOption).
     #[doc(alias = "clBuildProgram")]
     pub fn build(&self, devices: &[Device], options: &str) -> Result<()> {
-        let (devices, options) =
-            (raw_devices(devices, self.origin())?, c_options("clBuildProgram", options)?);
-        let _changing = self.lock_binaries();
+        const CALL: &str = "clBuildProgram";
+        let (raw, options) =
+            (raw_devices(devices, self.origin())?, c_options(self.origin(), CALL, options)?);
+        let _changing = self.begin_change(CALL, devices)?;
         // SAFETY: the list matches its count, and without a callback the call blocks.
-        unsafe {
-            call!(
-                self.version(),
-                clBuildProgram(
-                    self.as_raw(),
-                    count(&devices)?,
-                    pointer(&devices),
-                    or_null(options.as_ref()),
-                    None,
-                    null_mut(),
+        self.build_with(|| unsafe {
+            on_large_stack(|| {
+                call!(
+                    self.origin(),
+                    clBuildProgram(
+                        self.as_raw(),
+                        count(&raw)?,
+                        pointer(&raw),
+                        or_null(options.as_ref()),
+                        None,
+                        null_mut(),
+                    )
                 )
-            )
-        }
+            })
+        })
     }
 
     /// Compiles without linking. Each header is the name of a file to include and a program made
@@ -223,35 +252,41 @@ impl Program {
         headers: &[(&str, &Program)],
     ) -> Result<()> {
         const CALL: &str = "clCompileProgram";
-        let (devices, options) = (raw_devices(devices, self.origin())?, c_options(CALL, options)?);
+        let (raw, options) =
+            (raw_devices(devices, self.origin())?, c_options(self.origin(), CALL, options)?);
         let names =
             headers.iter().map(|(name, _)| c_string(CALL, name)).collect::<Result<Vec<_>>>()?;
         let names: List<_> = names.iter().map(|name| name.as_ptr()).collect();
         let programs = headers.iter().map(|(_, header)| header.raw_for(self.origin()));
         let programs = programs.collect::<Result<List<_>>>()?;
         for (name, header) in headers {
+            if self.origin().driver.longest_header_name().is_some_and(|limit| name.len() > limit) {
+                return Error::bad_input(CALL, "a header's name has over 512 bytes, PoCL's limit");
+            }
             let is_folder = matches!(name.rsplit('/').next(), Some("" | "." | ".."));
             if is_folder || !header.has(info::program::SOURCE)? {
                 return Error::bad_input(CALL, "a header has no file name or no source");
             }
         }
-        let _changing = self.lock_binaries();
+        let _changing = self.begin_change(CALL, devices)?;
         // SAFETY: the lists match their counts and are only read; without a callback the call blocks.
         unsafe {
-            call!(
-                self.version(),
-                clCompileProgram(
-                    self.as_raw(),
-                    count(&devices)?,
-                    pointer(&devices),
-                    or_null(options.as_ref()),
-                    count(headers)?,
-                    pointer(&programs),
-                    pointer(&names).cast_mut(),
-                    None,
-                    null_mut(),
+            on_large_stack(|| {
+                call!(
+                    self.origin(),
+                    clCompileProgram(
+                        self.as_raw(),
+                        count(&raw)?,
+                        pointer(&raw),
+                        or_null(options.as_ref()),
+                        count(headers)?,
+                        pointer(&programs),
+                        pointer(&names).cast_mut(),
+                        None,
+                        null_mut(),
+                    )
                 )
-            )
+            })
         }
     }
 
@@ -259,7 +294,8 @@ impl Program {
     #[doc(alias = "CL_PROGRAM_BINARIES")]
     pub fn binaries(&self) -> Result<Vec<(Device, Vec<u8>)>> {
         const QUERY: &str = "CL_PROGRAM_BINARIES";
-        let _unchanging = self.lock_binaries();
+        // A build must not grow a binary between the query of its size and that of its bytes.
+        let _unchanging = self.lock();
         let (devices, sizes) =
             (self.info(info::program::DEVICES)?, self.info(info::program::BINARY_SIZES)?);
         if devices.len() != sizes.len() {
@@ -280,16 +316,18 @@ impl Program {
         let size = size_of_val(&starts[..]);
         // SAFETY: each pointer has the room that the driver asked for, or is null and skipped.
         unsafe {
-            call!(
-                self.version(),
-                clGetProgramInfo(
-                    self.as_raw(),
-                    CL_PROGRAM_BINARIES,
-                    size,
-                    starts.as_mut_ptr().cast(),
-                    null_mut()
+            on_large_stack(|| {
+                call!(
+                    self.origin(),
+                    clGetProgramInfo(
+                        self.as_raw(),
+                        CL_PROGRAM_BINARIES,
+                        size,
+                        starts.as_mut_ptr().cast(),
+                        null_mut()
+                    )
                 )
-            )
+            })
         }?;
         Ok(devices.into_iter().zip(binaries).collect())
     }
@@ -305,7 +343,7 @@ impl Program {
         // SAFETY: the driver copies the slice during the call.
         unsafe {
             call!(
-                self.version(),
+                self.origin(),
                 clSetProgramSpecializationConstant(
                     self.as_raw(),
                     id,
@@ -323,7 +361,7 @@ impl Program {
         // SAFETY: the driver calls back once, with `data`.
         give(callback, |data| unsafe {
             call!(
-                self.version(),
+                self.origin(),
                 clSetProgramReleaseCallback(
                     self.as_raw(),
                     Some(on_destroyed::<cl_program, F>),

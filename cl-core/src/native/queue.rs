@@ -1,4 +1,6 @@
 use super::lists::{count, pointer, raw_events, terminated};
+use crate::quirks::stack::running_commands;
+use crate::quirks::turns;
 use crate::{Context, Device, Error, Event, Events, Queue, QueueProperties, Result, Version};
 use cl_sys::*;
 
@@ -34,14 +36,14 @@ impl Context {
         // SAFETY: both handles are alive, and the new queue comes with one reference.
         unsafe {
             create!(
-                self.version(),
+                self.origin(),
                 clCreateCommandQueue(
                     self.as_raw(),
                     device.raw_for(self.origin())?,
                     properties.bits()
                 )
             )
-            .map(|raw| Queue::own(raw, device.origin()))
+            .map(|raw| Queue::own(raw, device.origin().within(self.as_raw()), ()))
         }
     }
 
@@ -55,18 +57,18 @@ impl Context {
         device: &Device,
         properties: &[(u64, u64)],
     ) -> Result<Queue> {
-        let (properties, version) = (terminated(properties), device.version());
+        let properties = terminated(properties);
         // SAFETY: the list is terminated, and the new queue comes with one reference.
         unsafe {
             create!(
-                version,
+                device.origin(),
                 clCreateCommandQueueWithProperties(
                     self.as_raw(),
                     device.raw_for(self.origin())?,
                     pointer(&properties)
                 )
             )
-            .map(|raw| Queue::own(raw, device.origin()))
+            .map(|raw| Queue::own(raw, device.origin().within(self.as_raw()), ()))
         }
     }
 
@@ -93,7 +95,7 @@ impl Context {
         // SAFETY: all three handles are alive.
         unsafe {
             call!(
-                queue.version(),
+                queue.origin(),
                 clSetDefaultDeviceCommandQueue(
                     self.as_raw(),
                     device.raw_for(self.origin())?,
@@ -115,14 +117,14 @@ impl Queue {
     #[doc(alias = "clFlush")]
     pub fn flush(&self) -> Result<()> {
         // SAFETY: the queue is alive.
-        unsafe { call!(self.version(), clFlush(self.as_raw())) }
+        unsafe { running_commands(self.origin(), || call!(self.origin(), clFlush(self.as_raw()))) }
     }
 
     /// Waits until the commands enqueued so far have ended.
     #[doc(alias = "clFinish")]
     pub fn finish(&self) -> Result<()> {
         // SAFETY: the queue is alive.
-        unsafe { call!(self.version(), clFinish(self.as_raw())) }
+        unsafe { running_commands(self.origin(), || call!(self.origin(), clFinish(self.as_raw()))) }
     }
 
     /// A command that ends after the given events, or with none, after all earlier commands.
@@ -152,9 +154,9 @@ impl Queue {
         let mut raw = std::ptr::null_mut();
         // SAFETY: the pointer is to a local, and the new event comes with one reference.
         unsafe {
-            call!(self.version(), clEnqueueMarker(self.as_raw(), &raw mut raw))?;
+            call!(self.origin(), clEnqueueMarker(self.as_raw(), &raw mut raw))?;
             crate::error::created("clEnqueueMarker", CL_SUCCESS, raw)
-                .map(|raw| Event::own(raw, self.origin()))
+                .map(|raw| Event::of_command(raw, self))
         }
     }
 
@@ -163,7 +165,7 @@ impl Queue {
     #[doc(alias = "clEnqueueBarrier")]
     pub fn enqueue_barrier_1_1(&self) -> Result<()> {
         // SAFETY: the queue is alive.
-        unsafe { call!(self.version(), clEnqueueBarrier(self.as_raw())) }
+        unsafe { call!(self.origin(), clEnqueueBarrier(self.as_raw())) }
     }
 
     /// Holds back later commands until the events have ended.
@@ -175,12 +177,10 @@ impl Queue {
     #[doc(alias = "clEnqueueWaitForEvents")]
     pub unsafe fn enqueue_wait_for_events(&self, events: &[&Event]) -> Result<()> {
         let raw = raw_events(events, self.origin())?;
+        events.iter().copied().for_each(turns::note_awaited);
         // SAFETY: by the caller's promise; the list matches its count.
         unsafe {
-            call!(
-                self.version(),
-                clEnqueueWaitForEvents(self.as_raw(), count(&raw)?, pointer(&raw))
-            )
+            call!(self.origin(), clEnqueueWaitForEvents(self.as_raw(), count(&raw)?, pointer(&raw)))
         }
     }
 }

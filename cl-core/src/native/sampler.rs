@@ -1,5 +1,5 @@
 use super::lists::{pointer, terminated};
-use crate::{AddressingMode, Context, FilterMode, Result, Sampler, Version};
+use crate::{AddressingMode, Context, FilterMode, Result, Sampler, Status, Version};
 use cl_sys::*;
 
 impl Context {
@@ -11,6 +11,10 @@ impl Context {
         addressing: AddressingMode,
         filter: FilterMode,
     ) -> Result<Sampler> {
+        let is_known = addressing.name().and(filter.name()).is_some();
+        if !is_known && self.origin().driver.trusts_sampler_modes() {
+            Status::INVALID_VALUE.check("clCreateSampler")?;
+        }
         if self.version() >= Version::V2_0 {
             let properties = [
                 (CL_SAMPLER_NORMALIZED_COORDS, normalized.into()),
@@ -27,10 +31,10 @@ impl Context {
         // SAFETY: the context is alive, and the new sampler comes with one reference.
         unsafe {
             create!(
-                self.version(),
+                self.origin(),
                 clCreateSampler(self.as_raw(), normalized.into(), addressing.0, filter.0)
             )
-            .map(|raw| Sampler::own(raw, self.origin()))
+            .map(|raw| Sampler::own(raw, self.origin(), self.kept().1))
         }
     }
 
@@ -47,10 +51,10 @@ impl Context {
         // SAFETY: the list is terminated, and the new sampler comes with one reference.
         unsafe {
             create!(
-                self.version(),
+                self.origin(),
                 clCreateSamplerWithProperties(self.as_raw(), pointer(&properties))
             )
-            .map(|raw| Sampler::own(raw, self.origin()))
+            .map(|raw| Sampler::own(raw, self.origin(), self.kept().1))
         }
     }
 }
