@@ -30,11 +30,9 @@ pub(crate) struct Quirks {
     /// A launch on rusticl 22.3 retains a buffer's storage but not the buffer, whose destructor
     /// callback may therefore come before the kernel has run on its host memory.
     pub launches_forget_host_memory: bool,
-    /// A command on a buffer makes PoCL 7 walk its sub-buffers without a lock, while a worker thread
-    /// frees the one whose launch has just ended. The buffer keeps them, so no worker frees any.
-    /// The driver also fills the gaps between them with sub-buffers that a command releases after
-    /// they were freed with their parent. A first one over the whole buffer leaves no gaps.
-    pub sub_buffer_release_races: bool,
+    /// On PoCL 7 cl-core keeps sub-buffers with their buffer, where they slow its commands down. Such
+    /// a buffer does not go to the pool.
+    pub keeps_sub_buffers: bool,
     /// PoCL before 7 crashes on a launch whose only memory object is a 1-D image over a buffer.
     pub crashes_on_lone_buffer_image: bool,
     /// Intel's CPU runtime deadlocks a worker thread for good when that thread is the last to let go
@@ -53,8 +51,8 @@ pub(crate) struct Quirks {
     /// its own once that is set. Releasing their kernel before then crashes it, so setting the last
     /// user event waits until everything is submitted.
     pub submits_late_behind_gates: bool,
-    /// NVIDIA makes a new sub-buffer part of a live one that contains it, and crashes if that one is
-    /// released first. Launches take turns with sub-buffers, and the newest are released first.
+    /// On NVIDIA cl-core keeps a sub-buffer for as long as a newer one overlaps it. Launches take turns
+    /// with sub-buffers, or those of several threads would pile up.
     pub nests_sub_buffers: bool,
     /// NVIDIA's link does not say when it failed for want of a [`FILLER_PARAMETER`].
     pub links_need_fillers: bool,
@@ -103,7 +101,7 @@ impl Quirks {
             launches_forget_samplers: is_pocl,
             launches_forget_buffer_images: is_pocl,
             launches_forget_host_memory: name == "rusticl",
-            sub_buffer_release_races: is_pocl && !is_old_pocl,
+            keeps_sub_buffers: is_pocl && !is_old_pocl,
             crashes_on_lone_buffer_image: is_old_pocl,
             in_order_only: name == "Intel(R) OpenCL",
             no_warnings: if is_nvidia { "" } else { "-w" },

@@ -7,7 +7,7 @@ pub use builder::ContextBuilder;
 pub(crate) use cache_folder::CacheFolder;
 
 use crate::device::{Device, Feature, Limits};
-use crate::engine::{GUARD_SIZE, Held, Overruns, Pool, Shared, Shutdown, Stack};
+use crate::engine::{GUARD_SIZE, Held, Overruns, Pool, Shared, Shutdown};
 use crate::error::Result;
 use crate::quirks::Quirks;
 use crate::staging::Stager;
@@ -38,7 +38,7 @@ pub struct Context {
     /// A share of each program, where the quirk `program_release_blocks` asks for it.
     pub(crate) programs: Mutex<Vec<Arc<dyn Send + Sync>>>,
     /// Used where the quirk `nests_sub_buffers` asks for it.
-    pub(crate) sub_buffers: Stack,
+    pub(crate) sub_buffers: Mutex<()>,
     pub(crate) pool: Pool,
     pub(crate) stager: Stager,
     pub(crate) shared: Arc<Shared>,
@@ -83,7 +83,7 @@ impl Context {
         Ok(Self {
             shutdown: Shutdown::new(&shared),
             programs: Mutex::default(),
-            sub_buffers: Stack::default(),
+            sub_buffers: Mutex::default(),
             pool: Pool::new(settings.pool_limit.unwrap_or(share)),
             stager: Stager::new(&shared, settings.staging_mode()?, settings.staging_threads),
             #[cfg(feature = "ops")]

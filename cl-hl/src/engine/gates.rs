@@ -22,13 +22,6 @@ impl Gates {
         *self.unset.read_recursive()
     }
 
-    pub fn if_none_unset(&self, release: impl FnOnce()) {
-        let unset = self.unset.read_recursive();
-        if *unset == 0 {
-            release();
-        }
-    }
-
     pub fn add(&self) {
         *self.unset.write() += 1;
     }

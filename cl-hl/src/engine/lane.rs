@@ -2,7 +2,7 @@ use super::gates::Held;
 use super::shared::Shared;
 use super::shutdown::watch_this_thread;
 use super::stamp::Stamp;
-use super::track::{Track, Use};
+use super::track::Use;
 use crate::error::{Error, Result};
 use cl_core::{Events, ExecutionStatus, info};
 use parking_lot::{Mutex, MutexGuard};
@@ -219,15 +219,6 @@ impl Lane {
     pub fn prepare_to_wait_for(&self, stamp: &Arc<Stamp>) -> Result<()> {
         self.end_run(&mut self.state.lock())?;
         stamp.expect_waiter()
-    }
-
-    /// Runs `release` while no command on `track` is being issued and what it drops is not parked,
-    /// or not at all. This is the lane of a user's queue, so no other one has an open run.
-    pub fn between_commands(&self, track: &Track, release: impl FnOnce()) {
-        let (_state, history) = (self.state.lock(), track.history.lock());
-        if !history.is_claimed(true) {
-            self.shared.gates.if_none_unset(release);
-        }
     }
 
     /// `None` if there is no such run, or the context is lost.

@@ -5,10 +5,9 @@
 //! one in-order queue, commands share an open stamp that has no event; a marker seals it when
 //! something first needs to wait for it.
 //!
-//! Locks are taken in this order: the stack of sub-buffers, a kernel, kept sub-buffers, the staging
-//! ring, the pool, a track's mapping, the list of lanes, one lane (or all, under the list's lock),
-//! tracks by address, the gates. A release may take the stack while it reads the gates, since a
-//! reader never keeps another out. No user code runs under any of them.
+//! Locks are taken in this order: the turn with sub-buffers, a kernel, the staging ring, the pool, a
+//! track's mapping, the list of lanes, one lane (or all, under the list's lock), tracks by address,
+//! the gates. No user code runs under any of them.
 
 mod callers;
 mod discards;
@@ -20,7 +19,6 @@ mod pool;
 mod ranges;
 mod shared;
 mod shutdown;
-mod stack;
 mod stamp;
 mod track;
 mod watcher;
@@ -34,7 +32,6 @@ pub use pool::{Pool, PoolStats};
 pub(crate) use ranges::AddressRanges;
 pub(crate) use shared::Shared;
 pub(crate) use shutdown::Shutdown;
-pub(crate) use stack::{Stack, Turn};
 pub(crate) use stamp::Stamp;
 pub(crate) use track::{Track, Use};
 pub(crate) use watcher::{Watch, call_when_ended, keep_until_ended};

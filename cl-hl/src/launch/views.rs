@@ -2,22 +2,23 @@
 
 use super::args::Value;
 use super::check::Slot;
-use crate::engine::{GUARD_SIZE, Turn};
+use crate::engine::{GUARD_SIZE, Held};
 use crate::error::Result;
-use crate::memory::{Borrow, Part, Span};
+use crate::memory::{Borrow, Span};
 use crate::program::Kernel;
 use crate::queue::Queue;
 use crate::types::Layout;
-use cl_core::Mem;
+use cl_core::{Mem, MemFlags};
+use parking_lot::MutexGuard;
 use std::ops::Range;
 use std::ptr;
-use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// The sub-buffers of one launch. The command keeps them alive once it is enqueued.
 #[derive(Default)]
 pub(super) struct SubBuffers<'a> {
-    parts: Vec<(Key, Part)>,
-    turn: Option<Turn<'a>>,
+    parts: Vec<(Key, Held<Mem>)>,
+    _turn: Option<MutexGuard<'a, ()>>,
 }
 
 /// An allocation's address and a range of its bytes.
@@ -36,8 +37,8 @@ pub(super) fn uses_parent(span: Span<'_>, with_offset: bool) -> bool {
 impl<'a> SubBuffers<'a> {
     pub fn make(queue: &Queue<'a>, kernel: &Kernel<'_>, values: &[Value<'_>]) -> Result<Self> {
         let ctx = queue.ctx;
-        let turn = ctx.shared.quirks.nests_sub_buffers.then(|| ctx.sub_buffers.turn(&ctx.shared));
-        let mut made = Self { parts: Vec::new(), turn };
+        let turn = ctx.shared.quirks.nests_sub_buffers.then(|| ctx.sub_buffers.lock());
+        let mut made = Self { parts: Vec::new(), _turn: turn };
         for (index, value) in values.iter().enumerate() {
             if let &Value::Memory { span, layout, borrow, with_offset } = value
                 && !uses_parent(span, with_offset)
@@ -45,7 +46,7 @@ impl<'a> SubBuffers<'a> {
             {
                 let slot = Slot { queue, kernel, index };
                 check_relatives(span, borrow, values)
-                    .and_then(|()| made.add(queue, span, layout))
+                    .and_then(|()| made.add(span, layout))
                     .map_err(|error| slot.blame(error))?;
             }
         }
@@ -54,10 +55,10 @@ impl<'a> SubBuffers<'a> {
 
     /// An empty view has none, and becomes a null pointer.
     pub fn of(&self, span: Span<'_>) -> Option<&Mem> {
-        self.parts.iter().find(|(made, _)| *made == key(span)).map(|(_, part)| &***part)
+        self.parts.iter().find(|(made, _)| *made == key(span)).map(|(_, part)| &**part)
     }
 
-    fn add(&mut self, queue: &Queue<'_>, span: Span<'_>, element: &Layout) -> Result<()> {
+    fn add(&mut self, span: Span<'_>, element: &Layout) -> Result<()> {
         let Span { ctx, allocation, start, size } = span;
         if !start.is_multiple_of(ctx.alignment) {
             let unit = element.size.max(1);
@@ -75,11 +76,11 @@ impl<'a> SubBuffers<'a> {
         if self.of(span).is_none() {
             let guard =
                 if allocation.guarded && start + size == allocation.size { GUARD_SIZE } else { 0 };
-            let part = allocation.part(queue, start..start + size + guard)?;
-            if let Some(turn) = &mut self.turn {
-                turn.push(Arc::clone(&part));
+            if ctx.shared.quirks.keeps_sub_buffers && allocation.host.is_none() {
+                allocation.exposed.store(true, Relaxed);
             }
-            self.parts.push((key(span), part));
+            let part = allocation.mem.create_sub_buffer(MemFlags::empty(), start, size + guard)?;
+            self.parts.push((key(span), ctx.shared.hold(part)));
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! The one place where buffers get and give back their device memory.
 
-use super::{Filling, HostBlock, Parts, Permissions, fill};
+use super::{Filling, HostBlock, Permissions, fill};
 use crate::context::Context;
 use crate::engine::{Class, GUARD_BYTE, GUARD_SIZE, Held, Spare, Track, keep_while_used};
 use crate::error::{Error, Result};
@@ -16,14 +16,13 @@ use std::sync::atomic::AtomicBool;
 pub(crate) struct Allocation {
     /// Dropped first: a leaked mapping ends before the memory is released.
     pub track: Track,
-    pub(super) parts: Parts,
     pub mem: Held<Mem>,
     /// The bytes that the buffer shows.
     pub size: usize,
     pub permissions: Permissions,
     /// Guard bytes follow `size`.
     pub guarded: bool,
-    /// The user has seen the handle, and may have retained it.
+    /// The user has seen the handle and may have retained it, or sub-buffers hang on it.
     pub exposed: AtomicBool,
     /// What is behind `USE_HOST_PTR`.
     pub host: Option<Arc<HostBlock>>,
@@ -129,9 +128,8 @@ impl<'ctx> Lease<'ctx> {
                     (ctx.pool.track(capacity), mem.map_err(explain)?)
                 }
             };
-        let (parts, exposed) = (Parts::default(), AtomicBool::new(false));
-        let allocation =
-            Allocation { track, parts, mem, size, permissions, guarded, exposed, host };
+        let exposed = AtomicBool::new(false);
+        let allocation = Allocation { track, mem, size, permissions, guarded, exposed, host };
         let lease = Self { ctx, allocation: ManuallyDrop::new(Box::new(allocation)), class };
         if guarded {
             lease.paint_guard(queue)?;
@@ -146,18 +144,9 @@ impl<'ctx> Lease<'ctx> {
         size: usize,
         permissions: Permissions,
     ) -> Self {
-        let (track, parts, exposed) =
-            (ctx.pool.track(size), Parts::default(), AtomicBool::new(true));
-        let allocation = Allocation {
-            track,
-            parts,
-            mem,
-            size,
-            permissions,
-            guarded: false,
-            exposed,
-            host: None,
-        };
+        let (track, exposed) = (ctx.pool.track(size), AtomicBool::new(true));
+        let allocation =
+            Allocation { track, mem, size, permissions, guarded: false, exposed, host: None };
         Self { ctx, allocation: ManuallyDrop::new(Box::new(allocation)), class: None }
     }
 
@@ -170,14 +159,13 @@ impl<'ctx> Lease<'ctx> {
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
         // SAFETY: the field is not used again.
-        let mut allocation = *unsafe { ManuallyDrop::take(&mut self.allocation) };
+        let allocation = *unsafe { ManuallyDrop::take(&mut self.allocation) };
         if let Some(host) = &allocation.host
             && self.ctx.shared.quirks.launches_forget_host_memory
         {
             keep_while_used(&allocation.track, host);
         }
-        // Kept sub-buffers are let go here, so no command on their parent may follow.
-        let Some(class) = self.class.filter(|_| allocation.parts.is_empty()) else { return };
+        let Some(class) = self.class else { return };
         let Allocation { track, mem, exposed, .. } = allocation;
         let spare = Spare { class, track, mem };
         if !exposed.into_inner() && spare.track.end_mapping().is_ok() {

@@ -56,6 +56,9 @@ pub(super) fn build_error(cause: cl_core::Error, options: &str, logs: Vec<BuildL
                 .with_kind(ErrorKind::Unsupported)
                 .during(format_args!("{} cannot build programs", devices.join(", ")));
         }
+        None if matches!(cause.cause(), cl_core::Cause::BadInput(_)) => {
+            return error!(Build, "{cause} (the options are `{options}`)");
+        }
         _ => return Error::from(cause).with_logs(logs),
     }
     // Devices that say the same are named together.
