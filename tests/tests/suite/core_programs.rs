@@ -362,7 +362,9 @@ fn a_program_may_be_asked_while_another_thread_builds_it() {
                 }
             });
             while !builder.is_finished() {
-                assert_eq!(program.info(info::program::KERNEL_NAMES).unwrap(), "k");
+                // rusticl lists the kernel once for each build.
+                let names = program.info(info::program::KERNEL_NAMES).unwrap();
+                assert!(names.split(';').all(|name| name == "k"), "{names}");
                 let kind = program.build_info(&device, info::build::BINARY_TYPE).unwrap();
                 assert_eq!(kind, BinaryType::EXECUTABLE);
             }
