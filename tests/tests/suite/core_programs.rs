@@ -113,8 +113,7 @@ fn options_that_only_this_driver_cannot_take_are_a_build_error() {
     let options = match Driver::current() {
         Driver::Pocl3 | Driver::Pocl7 => r"-DA\ -D",
         Driver::Rusticl | Driver::Oclgrind => "-O2 word",
-        // skip: the driver refuses bad options itself
-        _ => return,
+        _ => cl_tests::skip("the driver refuses bad options itself"),
     };
     Child::new().poisoned().run(|| {
         let ctx = cl_hl::Context::new().unwrap();
@@ -282,8 +281,7 @@ fn only_distinct_compiled_programs_of_the_context_are_linked() {
 #[test]
 fn a_name_that_two_inputs_define_is_a_link_error() {
     if Driver::current() != Driver::Oclgrind {
-        // skip: the other drivers decide this themselves
-        return;
+        cl_tests::skip("the other drivers decide this themselves");
     }
     in_child(|_, ctx| {
         for text in [SEVEN, "int one(void) { return 1; }", "constant int ONE = 1;"] {
@@ -322,8 +320,7 @@ fn a_device_of_another_context_is_refused() {
                 let all = device.info(info::device::PLATFORM).unwrap().devices(DeviceType::ALL);
                 all.unwrap().into_iter().find(|other| *other != device).unwrap()
             }
-            // skip: the driver has no second device
-            _ => return,
+            _ => cl_tests::skip("the driver has no second device"),
         };
         let (program, devices) = (source(&ctx, SEVEN), [stranger]);
         assert_says(program.build(&devices, ""), "CL_INVALID_DEVICE");
@@ -336,8 +333,7 @@ fn a_device_of_another_context_is_refused() {
 fn a_link_for_one_of_two_devices_works_or_is_refused() {
     cl_tests::with_two_devices(|count| {
         if count < 2 {
-            // skip: the driver has no second device
-            return;
+            cl_tests::skip("the driver has no second device");
         }
         let platform = set_up().0.info(info::device::PLATFORM).unwrap();
         let devices = platform.devices(DeviceType::ALL).unwrap();
