@@ -51,9 +51,9 @@ impl Context {
         let in_pipe = |error: Error| error.during(format_args!("a pipe of {capacity} packets"));
         byte_size::<T>(self, capacity).map_err(in_pipe)?;
         let (flags, capacity) = (MemFlags::READ_WRITE | MemFlags::HOST_NO_ACCESS, capacity.max(1));
-        let mem = self
-            .pool
-            .allocate(|| Ok(self.as_core().create_pipe(flags, size as u32, capacity as u32)?));
+        let mem = self.pool.allocate(capacity * size, || {
+            Ok(self.as_core().create_pipe(flags, size as u32, capacity as u32)?)
+        });
         Ok(Pipe::new(self, self.shared.hold(mem.map_err(in_pipe)?), capacity))
     }
 }

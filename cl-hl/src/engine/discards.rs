@@ -12,6 +12,8 @@ use std::sync::Arc;
 pub(super) const ALLOWANCE: usize = 32 << 20;
 /// What even the smallest object costs the driver.
 const LEAST_BYTES: usize = 16 << 10;
+/// An allocation below this size does not wait for one large discard alone.
+const SMALL: usize = 1 << 20;
 
 #[derive(Default)]
 pub(crate) struct Discards(Mutex<State>);
@@ -21,6 +23,10 @@ struct State {
     /// The oldest first: its bytes, and the commands that use it.
     list: VecDeque<(usize, Vec<Arc<Stamp>>)>,
     bytes: usize,
+}
+
+fn has_ended(users: &[Arc<Stamp>]) -> bool {
+    users.iter().all(|stamp| stamp.poll().unwrap_or(false))
 }
 
 impl Discards {
@@ -33,43 +39,50 @@ impl Discards {
         let (bytes, mut state) = (bytes.max(LEAST_BYTES), self.0.lock());
         state.bytes = state.bytes.saturating_add(bytes);
         state.list.push_back((bytes, users));
-        drop(state);
-        self.forget_ended();
-    }
-
-    /// Blocks until no more than the allowance is in use, unless that depends on a user event.
-    pub fn wait(&self) {
-        loop {
-            self.forget_ended();
-            let state = self.0.lock();
-            let Some((_, users)) = state.list.front().filter(|_| state.bytes > ALLOWANCE) else {
-                return;
-            };
-            let users = users.clone();
-            drop(state);
-            if !wait_for(&users) {
-                return;
-            }
-        }
-    }
-
-    fn forget_ended(&self) {
-        let (mut state, mut ended) = (self.0.lock(), Vec::new());
-        while let Some((bytes, users)) = state.list.front()
-            && users.iter().all(|stamp| stamp.poll().unwrap_or(false))
-        {
-            state.bytes = state.bytes.saturating_sub(*bytes);
-            ended.extend(state.list.pop_front());
-        }
+        let count = state.list.iter().take_while(|(_, users)| has_ended(users)).count();
+        let ended: Vec<_> = state.list.drain(..count).collect();
+        state.bytes = state.bytes.saturating_sub(ended.iter().map(|(bytes, _)| bytes).sum());
         // A stamp may be the last share of its queue, whose release can block.
         drop(state);
     }
+
+    /// Before `size` more bytes are allocated, blocks while too much is in use, unless that depends
+    /// on a user event.
+    pub fn wait(&self, size: usize) {
+        let mut state = self.0.lock();
+        if state.bytes <= ALLOWANCE {
+            return;
+        }
+        let is_gated = |(_, users): &(_, Vec<Arc<Stamp>>)| users[0].shared().gates.any_unset();
+        if state.list.front().is_some_and(is_gated) {
+            return;
+        }
+        let (_ended, pending): (Vec<_>, Vec<_>) =
+            state.list.drain(..).partition(|(_, users)| has_ended(users));
+        let mut left = pending.iter().fold(0usize, |sum, (bytes, _)| sum.saturating_add(*bytes));
+        (state.list, state.bytes) = (pending.into(), left);
+        let largest = state.list.iter().map(|(bytes, _)| *bytes).max().unwrap_or(0);
+        let mut users = Vec::new();
+        if left - if size < SMALL { largest } else { 0 } > ALLOWANCE {
+            // Small ones would gain little, and may sit behind long work of another queue. Going
+            // well below the allowance keeps the next allocations from coming back here.
+            let least = left / state.list.len() / 2;
+            for (bytes, own) in state.list.iter().filter(|(bytes, _)| *bytes >= least) {
+                if left > ALLOWANCE / 2 {
+                    left = left.saturating_sub(*bytes);
+                    users.extend_from_slice(own);
+                }
+            }
+        }
+        drop(state);
+        wait_for(&users);
+    }
 }
 
-/// False if a user event is in the way, or after a failure, which the next command reports.
-pub(super) fn wait_for(users: &[Arc<Stamp>]) -> bool {
+/// Gives up if a user event is in the way, or after a failure, which the next command reports.
+pub(super) fn wait_for(users: &[Arc<Stamp>]) {
     // Commands that get their event only now must get it before a user event can come between.
-    users.iter().all(|stamp| {
+    _ = users.iter().all(|stamp| {
         stamp.event().is_ok() && !stamp.shared().gates.any_unset() && stamp.wait().is_ok()
-    })
+    });
 }

@@ -164,8 +164,8 @@ impl Pool {
     }
 
     /// Has the driver make new memory, once it is not keeping too much that was dropped.
-    pub(crate) fn allocate<R>(&self, attempt: impl FnMut() -> Result<R>) -> Result<R> {
-        self.discards.wait();
+    pub(crate) fn allocate<R>(&self, size: usize, attempt: impl FnMut() -> Result<R>) -> Result<R> {
+        self.discards.wait(size);
         self.with_room(attempt)
     }
 

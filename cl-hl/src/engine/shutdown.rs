@@ -6,6 +6,7 @@
 use super::lane::Lane;
 use super::shared::Shared;
 use super::stamp::Stamp;
+use crate::error::contain_panic;
 use parking_lot::Mutex;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
@@ -66,12 +67,18 @@ impl Work {
         let lanes: Vec<_> = self.shared.lanes.lock().iter().filter_map(Weak::upgrade).collect();
         let mut ends = self.leftovers.lock().clone();
         ends.extend(lanes.iter().filter(|lane| lane.is_in_use()).filter_map(Lane::end_of_work));
-        let mut pause = Duration::from_micros(10);
+        let (mut pause, mut warn_at) =
+            (Duration::from_micros(10), Some(Instant::now() + Duration::from_secs(2)));
         for end in ends {
             while end.flush().is_ok()
                 && matches!(end.poll(), Ok(false))
                 && Instant::now() < deadline
             {
+                if warn_at.take_if(|at| *at < Instant::now()).is_some() {
+                    contain_panic(|| {
+                        log::warn!("waiting up to a minute for an ending context's commands")
+                    });
+                }
                 std::thread::sleep(pause);
                 pause = (pause * 2).min(Duration::from_millis(2));
             }

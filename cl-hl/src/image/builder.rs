@@ -239,7 +239,8 @@ fn create<P: Pixel>(
     let (core, host) = (ctx.as_core(), std::ptr::null_mut());
     // SAFETY: there is no host pointer, and a backing buffer covers the image.
     let make = || Ok(unsafe { core.create_image(access.flags(), format, desc, host) }?);
-    let mem = ctx.pool.allocate(make).map_err(|error| {
+    let bytes = whole.len().unwrap_or(0).saturating_mul(size_of::<P>());
+    let mem = ctx.pool.allocate(bytes, make).map_err(|error| {
         error.during(format_args!("making an {kind} of size {:?}", &whole.size[..kind.axes()]))
     })?;
     Ok(ctx.shared.hold(mem))

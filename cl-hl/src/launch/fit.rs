@@ -152,7 +152,7 @@ fn struct_misfit(
 
 /// Compares `given`, which starts at byte `at`, with whatever the kernel's type has in its place.
 /// Names play no part, so this refuses only what cannot be meant: a float against an integer, or
-/// numbers of different widths. Bytes and padding may stand for anything.
+/// against a float of another width. Bytes and padding may stand for anything.
 fn placed_misfit(
     facts: &TypeFacts,
     given: &Layout,
@@ -180,19 +180,16 @@ fn placed_misfit(
     };
     let is_integer = |scalar: Scalar| scalar.integer_max().is_some();
     let suits = |&(name, Number { scalar, .. }): &(&str, Number)| {
-        let widths = [scalar.size(), ours.scalar.size()];
         scalar == ours.scalar
             || name.split('.').any(is_padding)
-            || is_integer(scalar)
-                && is_integer(ours.scalar)
-                && (widths[0] == widths[1] || widths.contains(&1))
+            || is_integer(scalar) && is_integer(ours.scalar)
     };
     (0..usize::from(ours.lanes)).find_map(|lane| {
         let byte = at + lane * ours.scalar.size();
         let theirs: Vec<_> = facts.numbers_at(byte).collect();
         let (name, number) = theirs.first().filter(|_| !theirs.iter().any(suits))?;
         Some(format!(
-            "at offset {byte} the kernel has `{name}`, which is {number}, and Rust has field `{path}`, which is {given}"
+            "at offset {byte} the kernel has `{name}`, which is {number}, and Rust has field `{path}`, which is {given}; change its type, or if the bits are meant as they are, start its name with `_`"
         ))
     })
 }

@@ -118,7 +118,7 @@ impl<'ctx> Lease<'ctx> {
                 Some(Spare { track, mem, .. }) => (track, mem),
                 None => {
                     let capacity = class.map_or(capacity, |class| class.capacity);
-                    let mem = ctx.pool.allocate(|| match &host {
+                    let mem = ctx.pool.allocate(capacity, || match &host {
                         Some(host) => host.lend(ctx, flags, capacity),
                         None => Ok(ctx.shared.hold(ctx.as_core().create_buffer(flags, capacity)?)),
                     });

@@ -42,7 +42,7 @@ impl Context {
         }
         // Some drivers align a mapping only as `malloc` does.
         let padded = if align_of::<T>() > 16 { size + align_of::<T>() } else { size };
-        let block = (self.pool.allocate(|| self.stager.pin(self.device(), padded)))
+        let block = (self.pool.allocate(size, || self.stager.pin(self.device(), padded)))
             .map_err(|error| error.during(format_args!("pinning {size} bytes")))?;
         if misalignment::<T>(&block) > padded - size {
             return Err(error!(

@@ -99,6 +99,7 @@ impl<'ctx> ProgramBuilder<'ctx> {
     ///
     /// A float keeps its type: `4.0f32` is written `4.0f`, and `4.0f64` is written `4.0`. An integer
     /// is written as bare digits, which have the first of `int` and `long` that they fit.
+    /// Any other type, such as `dyn Display` or your own wrapper of a float, is the text that it displays as.
     pub fn define(mut self, name: impl Into<String>, value: impl Display) -> Self {
         let name = name.into();
         self.defines.retain(|(earlier, _)| *earlier != name);
@@ -140,8 +141,8 @@ impl<'ctx> ProgramBuilder<'ctx> {
         let own_options = self.options.join(" ");
         let sources = self.inputs()?.search(&own_options)?;
         check_options(&own_options)?;
-        let options =
-            [&[KEEP_ARGUMENT_INFO.to_owned()], &sources.search_options[..], &self.options];
+        let [before, after] = &sources.search_options;
+        let options = [&[KEEP_ARGUMENT_INFO.to_owned()], &before[..], &self.options, after];
         let options = options.concat().join(" ");
         let index = self.ctx.shared.quirks.quotes_lines_by_number.then(|| sources.index_of_lines());
         let mut source = Arc::new(Snapshot::new(sources, &index.unwrap_or_default())?);

@@ -44,13 +44,14 @@ impl TypeFacts {
         self.is_sampler
     }
 
-    /// Whether it could have a member in these bytes, and none is known there.
+    /// Whether it could have a member in these bytes, and no number is known there.
     pub fn may_hide_member_in(&self, bytes: &Range<usize>) -> bool {
         let overlaps = |fact: &Fact| {
             fact.offset < bytes.end && bytes.start < fact.offset.saturating_add(fact.size)
         };
         self.whole.is_none_or(|whole| whole.is_some_and(|whole| whole.number.is_none()))
-            && !self.members.values().any(overlaps)
+            && !self.members.values().filter(|fact| fact.number.is_some()).any(overlaps)
+            && self.numbers_at(bytes.start).next().is_none()
     }
 
     /// The members of built-in types that have this byte: several in a union, and none in padding.

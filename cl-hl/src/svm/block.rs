@@ -62,7 +62,7 @@ impl<'ctx> Block<'ctx> {
         let asked = if align > DEFAULT_ALIGNMENT { align as u32 } else { 0 };
         let allocate =
             || Ok(ctx.as_core().svm_alloc(flags | MemFlags::READ_WRITE, capacity, asked)?);
-        let start = ctx.pool.allocate(allocate).map_err(|error| {
+        let start = ctx.pool.allocate(size, allocate).map_err(|error| {
             let device = queue.device();
             error.during(format_args!("allocating {size} bytes of shared memory on {device}"))
         })?;

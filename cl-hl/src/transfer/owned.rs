@@ -124,7 +124,8 @@ pub struct Transfer<'ctx, R> {
 
 type Finish<R> = Box<dyn FnOnce(&mut R) + Send>;
 
-/// Transfers that return at once.
+/// Transfers that return at once. Only if dropped transfers and buffers that are still under way have
+/// [piled up](crate::Pool) do they first wait for the device.
 impl<'ctx> Queue<'ctx> {
     /// Starts copying `data` into a new buffer. To issue commands on the buffer before the copy has
     /// ended, use [`write_async`](Self::write_async).
@@ -199,7 +200,7 @@ impl<'ctx> Queue<'ctx> {
             finish: None,
         };
         transfer.event().stamp.flush()?;
-        self.ctx.pool.discards.wait();
+        self.ctx.pool.discards.wait(bytes);
         Ok(transfer)
     }
 }

@@ -36,7 +36,7 @@ fn a_callback_or_a_waker_that_blocks_stops_only_its_own_context() -> Result<()> 
     let waker = Waker::from(Arc::new(Blocker(done.clone(), Mutex::new(channel().1))));
     let mut future = pin!(gate.event().into_future());
     assert!(future.as_mut().poll(&mut task::Context::from_waker(&waker)).is_pending());
-    gate.event().on_complete(move |outcome| done.send(outcome.unwrap()).unwrap())?;
+    gate.event().on_complete(move |_| done.send(()).unwrap())?;
     gate.complete()?;
     (0..2).for_each(|_| is_done.recv_timeout(PATIENCE).expect("the other context goes on"));
     drop::<Sender<()>>(release);

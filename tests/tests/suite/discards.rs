@@ -138,3 +138,31 @@ fn behind_a_user_event_nothing_waits() {
         assert_eq!(queue.download(&last.slice(..2).unwrap()).unwrap(), [9, 0]);
     });
 }
+
+#[test]
+fn a_slow_queue_holds_back_neither_other_queues_nor_small_transfers() {
+    if Driver::current() == Driver::Oclgrind {
+        cl_tests::skip("it runs commands only inside a wait");
+    }
+    isolated(|| {
+        let ctx = Context::builder().pool_limit(0).build().unwrap();
+        let (slow, quick) = (ctx.queue().unwrap(), ctx.queue().unwrap());
+        let [small, large] = [1, 40 * MIB].map(|len| slow.zeros::<u8>(len).unwrap());
+        let other = quick.upload(&vec![3u8; 16 * MIB]).unwrap();
+        // The slow queue waits for an event that cl-hl does not know of, as it would for a long kernel.
+        let hold = ctx.as_core().create_user_event().unwrap();
+        // SAFETY: the event is completed below, and only events are released until then.
+        unsafe { slow.as_core().enqueue_barrier(cl_core::Events::after(&[&hold])) }.unwrap();
+        drop(slow.download_async(&small).unwrap());
+        for _ in 0..4 {
+            drop(quick.download_async(&other).unwrap());
+            quick.finish().unwrap();
+        }
+        drop(slow.download_async(&large).unwrap());
+        let first = quick.download_async(&other.slice(..1).unwrap()).unwrap();
+        assert_eq!(first.wait().unwrap(), [3]);
+        // SAFETY: the commands behind it own what they touch.
+        unsafe { hold.set_status(cl_hl::ExecutionStatus::COMPLETE) }.unwrap();
+        slow.finish().unwrap();
+    });
+}

@@ -66,14 +66,15 @@ impl ProgramCore {
     ) -> Result<()> {
         let unit = &self.units[self.home_of(ctx, kernel)?];
         let Some(recipe) = &unit.recipe else { return Ok(()) };
-        let structs = || unit.structs.get_or_init(|| Structs::of(&recipe.source.sources));
+        let structs =
+            || unit.structs.get_or_init(|| Structs::of(&recipe.source.sources, &recipe.options));
         let mut facts = unit.facts.lock();
         if facts.lacks(&SURVEYED) {
             let mut queries = self.survey(ctx, structs())?;
             // Where the survey will find no members, this type's need not wait for a second build.
             let is_listed = structs().declares(type_name)
                 || structs().members(type_name).is_some_and(|found| !found.is_empty());
-            if !is_listed || recipe.source.sources.hands_over_files() {
+            if !is_listed {
                 queries.extend(open_questions(recipe, structs, &facts, type_name, fields));
             }
             self.probe(ctx, (unit, recipe), queries, &mut facts)?;
@@ -112,7 +113,7 @@ impl ProgramCore {
 }
 
 /// What a survey has left open, as with a struct that macros write. A field is not asked for by
-/// name if a known member lies in its place, or if the source does not have the word.
+/// name if a known member lies in its place, or if the source cannot have the word.
 fn open_questions<'a>(
     recipe: &Recipe,
     structs: impl Fn() -> &'a Structs,
@@ -127,6 +128,7 @@ fn open_questions<'a>(
         Some(fields) => {
             let is_named = |path| {
                 recipe.source.sources.is_partial
+                    || recipe.source.text.contains("##")
                     || words(path).all(|word| word == "0" || structs().mentions(word))
             };
             let unexplained = fields.iter().filter(|(path, bytes)| {

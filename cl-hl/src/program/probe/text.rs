@@ -1,7 +1,7 @@
 //! The source of a probe, and how to read what it stores.
 
 use crate::program::facts::{Fact, Question, SAMPLER};
-use crate::program::source::words;
+use crate::program::source::{is_identifier, words};
 use crate::types::{Number, Scalar};
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -33,7 +33,10 @@ impl Query {
 /// The source, and for each query its line, from 1.
 pub(super) fn source(queries: &[Query]) -> (String, Vec<usize>) {
     // Signatures name types as they are after the macros have been applied.
-    let type_names = queries.iter().flat_map(|query| words(&query.question.0));
+    let type_names = queries
+        .iter()
+        .flat_map(|query| words(&query.question.0))
+        .filter(|word| is_identifier(word));
     let names: BTreeSet<_> = (KEYWORDS.into_iter().chain(type_names).map(str::to_owned))
         .chain(Number::all().map(|number| number.to_string()))
         .collect();

@@ -6,12 +6,17 @@ use super::File;
 use super::directives::{Action, Include};
 use super::search::Sources;
 use crate::error::Result;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 impl Sources {
-    pub fn hands_over_files(&self) -> bool {
-        !self.handed_over.is_empty()
+    /// Whether the driver would now read something else from a file than it did at the build.
+    pub(super) fn has_changed_on_disk(&self) -> bool {
+        let has_changed = |file: &File| {
+            let now = file.path.as_deref().map(File::read);
+            now.is_some_and(|now| now.is_ok_and(|now| now.text != file.text))
+        };
+        !self.handed_over.is_empty() && self.files.iter().any(has_changed)
     }
 
     /// `used` are the files that a source can lead to.
@@ -36,20 +41,20 @@ impl Sources {
             computes_once || outline.has_once || outline.has_computed_include
         });
 
-        let own_folders = |is_handed_over| {
-            let computing = used.iter().filter(|&&id| self.files[id].outline.has_computed_include);
-            computing
-                .filter(|id| self.handed_over.contains_key(id) == is_handed_over)
-                .filter_map(|&id| self.files[id].folder())
-                .collect::<Vec<_>>()
+        // A pasted file has no folder for the driver, so its own is searched ahead of the others.
+        // A source's folder comes last, for `<name>`.
+        let computing = used.iter().filter(|&&id| self.files[id].outline.has_computed_include);
+        let (opened, pasted): (Vec<usize>, _) =
+            computing.partition(|id| self.handed_over.contains_key(id));
+        let folder_of = |&id: &usize| self.files[id].folder();
+        let first =
+            pasted.iter().filter_map(folder_of).chain(self.include_dirs.iter().map(|it| &**it));
+        let last = opened.iter().filter(|id| self.roots.contains(id)).filter_map(folder_of);
+        let mut seen = HashSet::new();
+        let mut options = |folders: &mut dyn Iterator<Item = &Path>| -> Result<Vec<_>> {
+            folders.filter(|folder| seen.insert(folder.to_path_buf())).map(search_option).collect()
         };
-        let shared = self.include_dirs.iter().map(|folder| folder.as_path());
-        for folder in own_folders(false).into_iter().chain(shared).chain(own_folders(true)) {
-            let option = search_option(folder)?;
-            if !self.search_options.contains(&option) {
-                self.search_options.push(option);
-            }
-        }
+        self.search_options = [options(&mut { first })?, options(&mut { last })?];
         Ok(())
     }
 

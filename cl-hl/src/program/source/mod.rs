@@ -6,6 +6,7 @@
 //! is evaluated here, and no include guard is recognised.
 
 mod directives;
+mod elsewhere;
 mod file;
 mod handover;
 mod index;

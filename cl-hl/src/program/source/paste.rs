@@ -27,6 +27,8 @@ pub(super) fn mark(file: usize, byte: usize) -> String {
 struct Paster {
     out: Snapshot,
     is_marked: bool,
+    /// The files are no longer those of the build, so the driver must not open them.
+    is_stale: bool,
     /// How many stops that the compiler has reached lie behind. What came before the last of them
     /// may have been skipped, so the other fields start anew there.
     round: usize,
@@ -47,10 +49,12 @@ impl Snapshot {
     pub(super) fn pasted(self, is_marked: bool) -> Result<Self> {
         let sources = Arc::clone(&self.sources);
         let is_seen = vec![false; sources.files.len()];
+        let is_stale = is_marked && sources.has_changed_on_disk();
         let (round, open, open_repeats, copied) = Default::default();
         let mut paster = Paster {
             out: self,
             is_marked,
+            is_stale,
             round,
             is_seen,
             open,
@@ -104,7 +108,8 @@ impl Paster {
 
     fn file(&mut self, id: usize, depth: usize) -> Result<()> {
         let sources = Arc::clone(&self.out.sources);
-        let (file, path) = (&sources.files[id], sources.handed_over.get(&id));
+        let (file, path) =
+            (&sources.files[id], sources.handed_over.get(&id).filter(|_| !self.is_stale));
         if let Some(path) = path {
             // A driver on another machine does not have the file.
             self.out.push_line(&format!("#if __has_include(\"{path}\")"))?;
@@ -115,7 +120,7 @@ impl Paster {
             self.out.push_line(&format!("#ifndef CL_HL_ONCE_{id}"))?;
         }
         let may_be_skipped = file.outline.has_once && self.is_repeat(id);
-        if self.admits(!may_be_skipped || file.text.len() <= self.budget)? {
+        if self.admits(!may_be_skipped || file.text.len() + BUDGET / 2 <= self.budget)? {
             if self.is_repeat(id) {
                 self.open_repeats += 1;
             } else {
@@ -158,7 +163,10 @@ impl Paster {
                 self.out.push_line(&once)?;
             } else if let Some(last) = branch_end {
                 let size = directives[last].start.byte - end.byte;
-                if !self.admits(self.open_repeats == 0 || size <= self.budget)? {
+                // A branch that is the whole file is seldom read twice, so it leaves some for others.
+                let is_whole = index == 1 && last + 1 == directives.len();
+                let needed = size + if is_whole { BUDGET / 2 } else { 0 };
+                if !self.admits(self.open_repeats == 0 || needed <= self.budget)? {
                     (copied, index, shifts) = (directives[last].start, last, true);
                 } else if self.is_marked {
                     self.out.push_line(&format!("#define {}", mark(id, end.byte)))?;

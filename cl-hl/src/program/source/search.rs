@@ -26,8 +26,8 @@ pub struct Sources {
     pub(super) include_dirs: Vec<PathBuf>,
     /// By file, the paths of those that the driver should open itself.
     pub(super) handed_over: HashMap<usize, String>,
-    /// The options that let the driver find what is left to it.
-    pub search_options: Vec<String>,
+    /// The options that let the driver find what is left to it: those before the user's, and those after.
+    pub search_options: [Vec<String>; 2],
     /// Something is left to the driver, so these files may not be all that it compiles.
     pub is_partial: bool,
 }
@@ -54,7 +54,10 @@ impl Inputs {
         }
         for source in self.sources {
             let path = source.path.as_ref().and_then(|path| std::fs::canonicalize(path).ok());
-            let id = search.add(source);
+            // A source that an earlier one has included is the same file to `#pragma once`.
+            let known = path.as_ref().and_then(|path| search.on_disk.get(path)).copied();
+            let known = known.filter(|&id| search.found.files[id].outline.has_once);
+            let id = known.unwrap_or_else(|| search.add(source));
             search.on_disk.extend(path.map(|path| (path, id)));
             search.found.roots.push(id);
             search.follow(id)?;

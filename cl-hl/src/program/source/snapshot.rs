@@ -98,7 +98,7 @@ impl Snapshot {
                 "{name}:{line} has bytes that are not UTF-8; save the file as UTF-8, or write them as escapes such as `\\351`"
             ));
         }
-        let spaced = self.sources.search_options.iter().find(|option| option.contains('"'));
+        let spaced = self.sources.search_options[0].iter().find(|option| option.contains('"'));
         match spaced.filter(|_| misses_file || !has_errors) {
             Some(option) => error.with_help(format_args!(
                 "a computed #include needs `{option}`, and some drivers cannot search a folder with a space in its name; rename the folder, or include the header by its name"

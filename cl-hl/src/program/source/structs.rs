@@ -34,6 +34,8 @@ pub struct Structs {
     /// The macros without parameters.
     macros: BTreeSet<String>,
     words: HashSet<Box<str>>,
+    /// The driver opens some files itself, and those do not tell which of their branches it reads.
+    has_unmarked_files: bool,
 }
 
 /// One name that a declaration introduces. It is empty for an anonymous member.
@@ -42,7 +44,8 @@ struct Declarator {
     name: String,
     base: Base,
     extents: usize,
-    mark: String,
+    /// For `#if`: whether the compiler has read it.
+    condition: String,
 }
 
 #[derive(Clone, Default)]
@@ -57,10 +60,14 @@ enum Base {
 type Token = (Box<str>, usize);
 
 impl Structs {
-    pub fn of(sources: &Sources) -> Self {
-        let mut structs = Self::default();
+    /// `options` are the build's.
+    pub fn of(sources: &Sources, options: &str) -> Self {
+        let (words, has_unmarked_files) =
+            (lines::words(options).map(Box::from).collect(), sources.is_partial);
+        let mut structs = Self { words, has_unmarked_files, ..Self::default() };
+        let elsewhere = sources.files_elsewhere(options);
         let mut files = Vec::new();
-        for (id, file) in sources.files.iter().enumerate() {
+        for (id, file) in sources.files.iter().chain(&elsewhere).enumerate() {
             let (mut tokens, mut branches) = (Vec::new(), Vec::new());
             lines::read(&file.text, |line| {
                 structs.words.extend(lines::words(line.code).map(Box::from));
@@ -82,6 +89,14 @@ impl Structs {
         // Only now are all macros known.
         files.iter().enumerate().for_each(|(id, tokens)| structs.read_file(id, tokens));
         structs
+    }
+
+    fn condition(&self, file: usize, branch: usize) -> String {
+        let (in_branch, in_file) = (mark(file, branch), mark(file, 0));
+        match self.has_unmarked_files {
+            true => format!("(defined({in_branch}) || !defined({in_file}))"),
+            false => format!("defined({in_branch})"),
+        }
     }
 
     fn note_macro(&mut self, file: usize, definition: &str, branch: usize) {
@@ -106,7 +121,11 @@ impl Structs {
             && let (base @ Base::Body(_), _) = self.read_declaration(file, &mut &tokens[start..], 0)
         {
             let has_tag = tokens.get(start + 1).is_some_and(|(word, _)| &**word != "{");
-            let body = Declarator { base, mark: mark(file, branch), ..Declarator::default() };
+            let body = Declarator {
+                base,
+                condition: self.condition(file, branch),
+                ..Declarator::default()
+            };
             self.in_macros.push((body, has_tag));
         }
     }
@@ -144,8 +163,8 @@ impl Structs {
                     *tokens = &tokens[1..];
                     base = self.read_body(file, tokens, nesting + 1);
                     if let (Some(keyword), Some((tag, _))) = (keyword.take(), names.pop()) {
-                        let (base, mark) = (base.clone(), mark(file, *branch));
-                        let body = Declarator { base, mark, ..Declarator::default() };
+                        let (base, condition) = (base.clone(), self.condition(file, *branch));
+                        let body = Declarator { base, condition, ..Declarator::default() };
                         self.named.entry(format!("{keyword} {tag}")).or_default().push(body);
                     }
                     names.clear();
@@ -160,6 +179,8 @@ impl Structs {
                     may_have_body &= names.is_empty() || keyword.is_none();
                 }
                 "=" => may_have_body = false,
+                // A member of no fixed length has no size.
+                "[" if tokens.get(1).is_some_and(|(next, _)| &**next == "]") => names.clear(),
                 "[" => extents += 1,
                 "*" => is_pointer = true,
                 "," | ";" => {
@@ -174,8 +195,8 @@ impl Structs {
                         base = Base::Named(format!("{prefix}{type_name}"));
                     }
                     let own = if is_pointer { Base::Opaque } else { base.clone() };
-                    let (name, mark) = (name.to_owned(), mark(file, *branch));
-                    found.push(Declarator { name, base: own, extents, mark });
+                    let (name, condition) = (name.to_owned(), self.condition(file, *branch));
+                    found.push(Declarator { name, base: own, extents, condition });
                     (names, extents, is_pointer) = (Vec::new(), 0, false);
                 }
                 "typedef" | "const" | "volatile" | "restrict" => {}
@@ -216,7 +237,8 @@ impl Structs {
     /// stands for its first element.
     pub fn members(&self, type_name: &str) -> Option<Vec<Member>> {
         let mut walk = Walk { structs: self, found: Vec::new(), steps: 0, has_size: true };
-        let is_unknown = !self.declares(type_name) && !PLAIN.contains(&type_name);
+        let is_unknown =
+            !self.declares(type_name) && !PLAIN.contains(&type_name) && !type_name.contains('[');
         match &self.in_macros[..] {
             [(only, has_tag)] if is_unknown && (*has_tag || !is_tag(type_name)) => {
                 walk.declared(only, &Member::default(), 0);
@@ -248,7 +270,7 @@ impl Walk<'_> {
                 (named.get(name), false)
             }
         };
-        for declarator @ Declarator { name, mark, .. } in declarators.into_iter().flatten() {
+        for declarator @ Declarator { name, condition, .. } in declarators.into_iter().flatten() {
             self.steps += 1;
             if nesting == MOST_NESTING || self.steps > MOST_STEPS || name == "?" {
                 continue;
@@ -257,7 +279,7 @@ impl Walk<'_> {
             if are_members && !name.is_empty() {
                 member.path += if member.path.is_empty() { "" } else { "." };
                 member.path += name;
-                member.conditions.insert(format!("defined({mark})"));
+                member.conditions.insert(condition.clone());
                 member
                     .conditions
                     .extend(macros.contains(name).then(|| format!("!defined({name})")));
@@ -270,7 +292,7 @@ impl Walk<'_> {
     /// Adds the first element of an array, and the members of what is declared.
     fn declared(&mut self, declarator: &Declarator, at: &Member, nesting: usize) {
         let mut member = at.clone();
-        member.conditions.insert(format!("defined({})", declarator.mark));
+        member.conditions.insert(declarator.condition.clone());
         for _ in 0..declarator.extents.min(MOST_NESTING) {
             if member.path.is_empty() {
                 return;
@@ -328,7 +350,7 @@ mod tests {
     fn paths(text: &str, type_name: &str) -> String {
         let sources = vec![File::new("types.cl", text).unwrap()];
         let sources = Inputs { sources, ..Inputs::default() }.search("").unwrap();
-        let members = Structs::of(&sources).members(type_name).unwrap_or_default();
+        let members = Structs::of(&sources, "").members(type_name).unwrap_or_default();
         Vec::from_iter(members.into_iter().map(|member| member.path)).join(" ")
     }
 

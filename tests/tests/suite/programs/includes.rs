@@ -266,3 +266,13 @@ fn oclgrind_quotes_the_users_own_line() {
         }
     });
 }
+
+#[test]
+fn a_source_that_was_included_before_keeps_its_once() -> Result<()> {
+    let (folder, ctx) = (tempfile::tempdir()?, Context::new()?);
+    let (main, header) = (folder.path().join("k.cl"), folder.path().join("value.h"));
+    fs::write(&main, format!("#include \"value.h\"\n{KERNEL}"))?;
+    fs::write(&header, "#pragma once\nconstant int VALUE = 8;")?;
+    assert_eq!(answer(&ctx.program().file(main).file(header).build()?)?, 8);
+    Ok(())
+}

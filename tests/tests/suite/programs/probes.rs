@@ -21,7 +21,9 @@ structs! {
     Either { tag: i32, real: f32 }
     Span { start: i32, edges: u32 }
     RealSpan { start: f32, edges: f32 }
-    Narrow { a: i16, b: i16, c: i32 }
+    Narrow { low: i16, high: i16, rest: i32 }
+    Nested { inner: Turned }
+    Pasted { p_y: f32, p_x: f32 }
     Padded { kind: u8, _gap: [u8; 3], pad: f32, value: i32 }
     Deep { n: u32, ends: [Span; 2] }
     Node { key: i32, is_leaf: u8, name: [u8; 3] }
@@ -58,6 +60,12 @@ const TYPES: &str = "
     } Holes;
     typedef sampler_t filter;
     struct Opaque;
+    #if defined(__SPIR__) || defined(__SPIRV__)
+    typedef struct { int len; } Open;
+    #else
+    typedef struct { int len; float rest[]; } Open;
+    #endif
+    kernel void rows(global float (*m)[4], global Open *open) {}
     MAKE(First) MAKE(Second)
     #define TAKES(name, T) kernel void name(global T *p) {}
     TAKES(point, Point) TAKES(tagged, struct Point) TAKES(path, Path) TAKES(either, Either)
@@ -103,7 +111,8 @@ fn fields_of_other_names_are_compared_by_their_place() -> Result<()> {
         let facts = ["offset 0", "`a`, which is int", "field `start`, which is f32"];
         refused(offer::<RealSpan>(&program, "ints"), Argument, &facts);
         refused(offer::<[f32; 2]>(&program, "ints"), Argument, &["`a`, which is int"]);
-        refused(offer::<Narrow>(&program, "ints"), Argument, &["field `a`"]);
+        // Integers may be split up.
+        offer::<Narrow>(&program, "ints")?;
         refused(offer::<Span>(&program, "point"), Argument, &["`x`, which is float"]);
         refused(offer::<Deep>(&program, "path"), Argument, &["`points[0].x`", "`ends[0].start`"]);
         // Either member of the union will do.
@@ -118,8 +127,12 @@ fn a_struct_that_the_text_hides_is_still_compared_by_name() -> Result<()> {
     let source =
         "#define FIELDS float x, y;\n#define BEGIN typedef struct {\n#define END(name) } name;
         typedef struct { FIELDS } A;\nBEGIN float x, y; END(B)
-        kernel void a(global A *p) {}\nkernel void b(global B *p) {}";
+        kernel void a(global A *p) {}\nkernel void b(global B *p) {}
+        #define INNER B\ntypedef struct { INNER inner; } C;\nkernel void c(global C *p) {}
+        #define BOTH(n) float n##_x, n##_y;\ntypedef struct { BOTH(p) } D;\nkernel void d(global D *p) {}";
     let program = ctx.build(source)?;
+    refused(offer::<Nested>(&program, "c"), Argument, &["field `inner.y` is at offset 4"]);
+    refused(offer::<Pasted>(&program, "d"), Argument, &["field `p_y` is at offset 4"]);
     for name in ["a", "b"] {
         refused(offer::<Turned>(&program, name), Argument, &["field `y` is at offset 4"]);
         offer::<Point>(&program, name)?;
@@ -209,4 +222,47 @@ fn a_declared_field_may_have_a_name_that_opencl_reserves() {
         assert_eq!(layer.calls("clBuildProgram"), 1);
         refused(builder.define("local_", 5).build(), Build, &["no macro may have the name"]);
     });
+}
+
+#[test]
+fn the_types_in_files_that_the_driver_opens_cost_one_build_too() {
+    with_layer(|layer| {
+        let (folder, ctx) = (tempfile::tempdir().unwrap(), Context::new().unwrap());
+        let types = "typedef struct { float x, y; } A; typedef struct { float x, y; } B;";
+        std::fs::write(folder.path().join("types.h"), types).unwrap();
+        let (path, search) =
+            (folder.path().join("k.cl"), format!("-I {}", folder.path().display()));
+        let kernels = "kernel void a(global A *p) {} kernel void b(global B *p) {}";
+        for start in [
+            "#include <types.h>".to_owned(),
+            "#define NAME \"types.h\"\n#include NAME".to_owned(),
+            format!("#if __has_include(<none.h>)\n#endif\n{types}"),
+        ] {
+            std::fs::write(&path, format!("{start}\n{kernels}")).unwrap();
+            let before = layer.calls("clBuildProgram");
+            let program = ctx.program().file(&path).option(&search).build().unwrap();
+            for name in ["a", "b"] {
+                offer::<Point>(&program, name).unwrap();
+                refused(offer::<Turned>(&program, name), Argument, &["field `y`"]);
+            }
+            assert_eq!(layer.calls("clBuildProgram") - before, 2, "{start}");
+        }
+    });
+}
+
+#[test]
+fn a_file_that_the_driver_opens_is_probed_as_it_was_built() -> Result<()> {
+    let (folder, ctx) = (tempfile::tempdir()?, Context::new()?);
+    let path = folder.path().join("k.cl");
+    let source = |word| {
+        format!(
+            "#if __has_include(<none.h>)\n#endif\ntypedef {word} T; kernel void k(global T *o) {{ *o = 2; }}"
+        )
+    };
+    std::fs::write(&path, source("long"))?;
+    let program = ctx.program().file(&path).build()?;
+    std::fs::write(&path, source("char"))?;
+    refused(offer::<i8>(&program, "k"), Argument, &["`T` is long"]);
+    assert_eq!(stored::<i64>(&program, 1)?, [2]);
+    Ok(())
 }
