@@ -20,7 +20,7 @@
 //! - `&` reads and `&mut` writes. Commands on the same memory run in the order they were issued,
 //!   whatever queue or thread issued them.
 //! - Everything borrows its [`Context`]. For threads, tasks and structs without a lifetime,
-//!   [`leak`](Context::leak) it.
+//!   use the [`shared`](Context::shared) one, or [`leak`](Context::leak) your own.
 //! - Every failure is an [`Error`] whose message names its cause, with a [kind](ErrorKind).
 //!
 //! # Where things are

@@ -60,6 +60,28 @@ impl Context {
         Self::builder().build()
     }
 
+    /// One context for the whole process, made as [`new`](Self::new) does on first use. Libraries
+    /// that all use it can pass buffers to each other, and none has to leak a context of its own.
+    ///
+    /// Once it is [lost](crate::ErrorKind::ContextLost), the next call makes a new one.
+    ///
+    /// ```
+    /// let ctx: &'static cl_hl::Context = cl_hl::Context::shared()?;
+    /// assert!(std::ptr::eq(ctx, cl_hl::Context::shared()?));
+    /// # Ok::<(), cl_hl::Error>(())
+    /// ```
+    pub fn shared() -> Result<&'static Self> {
+        static CURRENT: Mutex<Option<&'static Context>> = Mutex::new(None);
+        let mut current = CURRENT.lock();
+        if let Some(ctx) = current.filter(|ctx| ctx.shared.check().is_ok()) {
+            return Ok(ctx);
+        }
+        if let Some(lost) = current.take() {
+            lost.pool.trim();
+        }
+        Ok(*current.insert(Self::new()?.leak()))
+    }
+
     /// Starts a context with chosen devices or settings.
     pub fn builder() -> ContextBuilder {
         ContextBuilder::default()

@@ -3,7 +3,10 @@ use crate::engine::Watch;
 use crate::error::Result;
 use std::fmt;
 use std::pin::Pin;
-use std::task::{self, Poll};
+use std::sync::Arc;
+use std::task::{self, Poll, Wake, Waker};
+use std::thread::{self, Thread};
+use std::time::Instant;
 
 /// The future of an [`Event`]. It works on any executor and does not spin.
 #[must_use = "futures do nothing unless awaited"]
@@ -26,6 +29,28 @@ impl Future for Completion<'_> {
             self.watch = Some(Watch::new(stamp, task.waker())?);
         }
         Poll::Pending
+    }
+}
+
+struct Unpark(Thread);
+
+impl Wake for Unpark {
+    fn wake(self: Arc<Self>) {
+        self.0.unpark();
+    }
+}
+
+impl Completion<'_> {
+    /// OpenCL has no wait with a time-out, so this sleeps until the future is woken.
+    pub(super) fn block_until(mut self, deadline: Instant) -> Result<bool> {
+        let waker = Waker::from(Arc::new(Unpark(thread::current())));
+        while Pin::new(&mut self).poll(&mut task::Context::from_waker(&waker))?.is_pending() {
+            let Some(left) = deadline.checked_duration_since(Instant::now()) else {
+                return Ok(false);
+            };
+            thread::park_timeout(left);
+        }
+        Ok(true)
     }
 }
 

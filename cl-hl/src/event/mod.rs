@@ -12,7 +12,7 @@ use crate::error::Result;
 use cl_core::{ExecutionStatus, QueueProperties, info};
 use std::fmt;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// The end of some commands. [`wait`](Self::wait) for it, or `.await` it on any executor.
 ///
@@ -57,6 +57,27 @@ impl<'ctx> Event<'ctx> {
     pub fn wait(&self) -> Result<()> {
         self.stamp.wait()?;
         self.ctx.verdict()
+    }
+
+    /// [`wait`](Self::wait) for at most `limit`. False means that the commands are still under way:
+    /// nothing is cancelled, and the event can be waited for again.
+    ///
+    /// ```
+    /// use std::time::Duration;
+    ///
+    /// let ctx = cl_hl::Context::new()?;
+    /// let gate = ctx.user_event()?;
+    /// let event = gate.event().clone();
+    /// assert!(!event.wait_timeout(Duration::from_millis(1))?);
+    /// gate.complete()?;
+    /// assert!(event.wait_timeout(Duration::from_secs(60))?);
+    /// # Ok::<(), cl_hl::Error>(())
+    /// ```
+    pub fn wait_timeout(&self, limit: Duration) -> Result<bool> {
+        match Instant::now().checked_add(limit) {
+            Some(deadline) => self.into_future().block_until(deadline),
+            None => self.wait().map(|()| true),
+        }
     }
 
     /// Blocks until all the events, of any contexts, have ended.

@@ -5,6 +5,7 @@ use crate::engine::Lane;
 use crate::error::Result;
 use crate::profile::Journal;
 use cl_core::QueueProperties;
+use std::sync::Arc;
 
 /// The device and settings of a new [`Queue`].
 ///
@@ -96,6 +97,6 @@ impl<'ctx> Queue<'ctx> {
             Lane::open(&ctx.shared, core, !properties.contains(QueueProperties::OUT_OF_ORDER))?;
         let journal =
             properties.contains(QueueProperties::PROFILING).then(|| Journal::new(name, device));
-        Ok(Queue { ctx, lane, device_index, recorded: None, journal })
+        Ok(Queue { ctx, lane, device_index, share: Some(Arc::default()), recorded: None, journal })
     }
 }

@@ -16,7 +16,7 @@ use parking_lot::Mutex;
 use std::fmt;
 use std::sync::Arc;
 
-/// Sends commands to one device. Threads may share it.
+/// Sends commands to one device. Threads may share it, and a clone is the same queue.
 ///
 /// Commands on the same buffer run in the order they were issued, on this and every other queue of
 /// the context; commands that only read it may run together. Dropping a queue does not wait, and
@@ -30,16 +30,22 @@ use std::sync::Arc;
 /// assert_eq!(second.download(&x)?, [0, 0, 9, 9]);
 /// # Ok::<(), cl_hl::Error>(())
 /// ```
+#[derive(Clone)]
 pub struct Queue<'ctx> {
     pub(crate) ctx: &'ctx Context,
     pub(crate) lane: Arc<Lane>,
     /// Into the context's devices.
     pub(crate) device_index: usize,
-    /// Only the stand-in that `record` hands out has this, and it does not close the lane.
-    recorded: Option<Mutex<Vec<Arc<Stamp>>>>,
+    /// Counts the clones, the last of which closes the lane.
+    share: Option<Arc<()>>,
+    /// Only the clone that `record` hands out has this, and its own clones.
+    recorded: Option<Arc<Recording>>,
     /// Set with `profiling`.
     journal: Option<Arc<Journal>>,
 }
+
+/// The commands so far, or `None` once `record` has returned.
+type Recording = Mutex<Option<Vec<Arc<Stamp>>>>;
 
 impl<'ctx> Queue<'ctx> {
     /// The context that the queue belongs to.
@@ -89,7 +95,7 @@ impl<'ctx> Queue<'ctx> {
     /// Shows a command to `record` and the profile.
     pub(crate) fn note(&self, command: &Command<'_>, stamp: &Arc<Stamp>) {
         if let Some(recorded) = &self.recorded {
-            recorded.lock().push(Arc::clone(stamp));
+            recorded.lock().iter_mut().for_each(|parts| parts.push(Arc::clone(stamp)));
         }
         if let Some(journal) = &self.journal {
             journal.add(command, stamp);
@@ -109,7 +115,7 @@ impl<'ctx> Queue<'ctx> {
 
 impl Drop for Queue<'_> {
     fn drop(&mut self) {
-        if self.recorded.is_none() {
+        if self.share.take().and_then(Arc::into_inner).is_some() {
             self.ctx.shutdown.leave_behind(&self.lane);
             self.lane.close();
         }

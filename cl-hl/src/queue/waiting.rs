@@ -4,6 +4,7 @@ use crate::error::Result;
 use crate::event::Event;
 use parking_lot::Mutex;
 use std::sync::Arc;
+use std::time::Duration;
 
 /// Waiting.
 impl<'ctx> Queue<'ctx> {
@@ -18,6 +19,11 @@ impl<'ctx> Queue<'ctx> {
     pub fn finish(&self) -> Result<()> {
         // clFinish reports success after a failed command; the wait for an event does not.
         self.marker()?.wait()
+    }
+
+    /// [`finish`](Self::finish) for at most `limit`. False means that the commands are still under way.
+    pub fn finish_timeout(&self, limit: Duration) -> Result<bool> {
+        self.marker()?.wait_timeout(limit)
     }
 
     /// An event for all commands issued so far.
@@ -52,27 +58,20 @@ impl<'ctx> Queue<'ctx> {
 
     /// Runs `commands`, and returns an event for just what it issued through the queue it is given.
     pub fn record<R>(&self, commands: impl FnOnce(&Self) -> Result<R>) -> Result<(R, Event<'ctx>)> {
-        let stand_in = Self {
-            lane: Arc::clone(&self.lane),
-            recorded: Some(Mutex::default()),
-            journal: self.journal.clone(),
-            ..*self
-        };
-        let result = commands(&stand_in);
-        let parts = stand_in
-            .recorded
-            .iter()
-            .flat_map(|parts| std::mem::take(&mut *parts.lock()))
-            .collect::<Vec<_>>();
+        let recording = Arc::new(Mutex::new(Some(Vec::new())));
+        let mut recorder = self.clone();
+        recorder.recorded = Some(Arc::clone(&recording));
+        let result = commands(&recorder);
+        let parts = recording.lock().take().unwrap_or_default();
         if let Some(outer) = &self.recorded {
-            outer.lock().extend_from_slice(&parts);
+            outer.lock().iter_mut().for_each(|all| all.extend_from_slice(&parts));
         }
         let result = result?;
         let end = match &parts[..] {
             [] => return Ok((result, Event::ended(self.ctx)?)),
             [.., last] if parts.iter().all(|part| part.has_ended()) => Some(Arc::clone(last)),
             [only] => Some(Arc::clone(only)),
-            // Threads may have shared the stand-in, so the last in the list need not be the last to run.
+            // Threads may have shared the queue, so the last in the list need not be the last to run.
             all => {
                 let join =
                     Command { after: all, wants_event: true, ..Command::new("a marker", &[]) };

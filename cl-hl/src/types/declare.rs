@@ -9,7 +9,7 @@ const RESERVED: &str = "asm auto bool break case char const constant continue de
     typedef typeof union unsigned vec_step void volatile while write_only";
 
 /// What a kernel calls a field among `fields`: a reserved word gets `_` after it.
-pub(crate) fn c_name(name: &str, fields: &[Field]) -> String {
+pub(crate) fn field_name(name: &str, fields: &[Field]) -> String {
     let mut free = name.to_owned();
     if RESERVED.split(' ').any(|word| word == name) {
         free.push('_');
@@ -40,7 +40,7 @@ pub(crate) fn declaration(layout: &Layout) -> String {
     let mut checks = format!("(sizeof({name}) == {})", layout.size);
     let mut members = String::new();
     for Field { name: field, offset, layout } in fields {
-        let field = c_name(field, fields);
+        let field = field_name(field, fields);
         let (mut element, mut extents) = (*layout, String::new());
         while let Shape::Array(inner, len) = element.shape {
             extents += &format!("[{len}]");

@@ -1,4 +1,4 @@
-use super::declare::c_name;
+use super::declare::field_name;
 use std::fmt;
 
 /// The size, alignment and fields of a [`ClType`](crate::ClType). It prints as the Rust type.
@@ -41,6 +41,23 @@ impl Layout {
         Self::new::<T>(Shape::Struct(name, fields))
     }
 
+    /// What OpenCL C calls the type, such as `float`, `uint4` or the name of a struct, which
+    /// [`declare`](crate::ProgramBuilder::declare) defines. An array is `__typeof__(float[3])`, so that
+    /// every name can stand before a variable.
+    ///
+    /// ```
+    /// use cl_hl::{ClType, Float4};
+    ///
+    /// assert_eq!([f64::LAYOUT.c_name(), Float4::LAYOUT.c_name()], ["double", "float4"]);
+    /// ```
+    pub fn c_name(&self) -> String {
+        match self.shape {
+            Shape::Number(number) => number.to_string(),
+            Shape::Array(element, len) => format!("__typeof__({}[{len}])", element.c_name()),
+            Shape::Struct(name, _) => name.to_owned(),
+        }
+    }
+
     /// The built-in type with the same bytes: this one, what a newtype wraps, or the vector that
     /// an array of scalars spells out.
     pub(crate) fn as_number(&self) -> Option<Number> {
@@ -72,7 +89,7 @@ impl Layout {
             Shape::Array(element, _) => vec![("[0]".to_owned(), 0, element)],
             Shape::Struct(_, fields) => fields
                 .iter()
-                .map(|field| (c_name(field.name, fields), field.offset, field.layout))
+                .map(|field| (field_name(field.name, fields), field.offset, field.layout))
                 .collect(),
         };
         let mut members = Vec::new();

@@ -15,22 +15,16 @@ const LONGER: usize = (1 << 32) + 77;
 const PIECE: usize = 1 << 27;
 
 trait Word: Number + Element<Value = Self> + PartialOrd + Debug {
-    const C_NAME: &str;
-
     fn of(value: u64) -> Self;
 }
 
 impl Word for u8 {
-    const C_NAME: &str = "uchar";
-
     fn of(value: u64) -> Self {
         value as u8
     }
 }
 
 impl Word for u32 {
-    const C_NAME: &str = "uint";
-
     fn of(value: u64) -> Self {
         value as u32
     }
@@ -226,7 +220,8 @@ fn launches<T: Word>(len: usize) -> Result<()> {
             size_t i = get_global_id(0) + get_global_id(1) + get_global_id(2);
             if (i < n) x[i] += i % 251 + 1;
         }";
-        let program = queue.context().program().define("T", T::C_NAME).source("k.cl", source);
+        let program =
+            queue.context().program().define("T", T::LAYOUT.c_name()).source("k.cl", source);
         let (kernel, tail, edge) = (program.build()?.kernel("k")?, len - 77, (1 << 31) - 50);
         let grids = [
             (Grid::new(len).local(256).round_up(), 0..len),

@@ -27,6 +27,7 @@ mod harness;
 mod host_memory;
 mod interop;
 mod large;
+mod libraries;
 mod linking;
 mod loading;
 mod memory;

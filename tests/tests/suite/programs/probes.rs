@@ -60,11 +60,7 @@ const TYPES: &str = "
     } Holes;
     typedef sampler_t filter;
     struct Opaque;
-    #if defined(__SPIR__) || defined(__SPIRV__)
-    typedef struct { int len; } Open;
-    #else
     typedef struct { int len; float rest[]; } Open;
-    #endif
     kernel void rows(global float (*m)[4], global Open *open) {}
     MAKE(First) MAKE(Second)
     #define TAKES(name, T) kernel void name(global T *p) {}
@@ -73,12 +69,17 @@ const TYPES: &str = "
     TAKES(sizes, size_t) TAKES(opaque, struct Opaque)
     kernel void sampled(filter how, int start, int edges, int pad) {}";
 
+/// rusticl ends the process on a member without a length.
+fn types() -> String {
+    TYPES.replace("[]", if Driver::current() == Driver::Rusticl { "[1]" } else { "[]" })
+}
+
 #[test]
 fn all_types_of_a_program_cost_one_silent_build() {
     let body = || {
         cl_tests::Layer::watch(|layer| {
             let ctx = Context::new().unwrap();
-            let program = ctx.build(TYPES).unwrap();
+            let program = ctx.build(&types()).unwrap();
             offer::<Span>(&program, "ints").unwrap();
             offer::<Point>(&program, "point").unwrap();
             offer::<Point>(&program, "tagged").unwrap();
@@ -103,7 +104,7 @@ fn all_types_of_a_program_cost_one_silent_build() {
 #[test]
 fn fields_of_other_names_are_compared_by_their_place() -> Result<()> {
     let ctx = Context::new()?;
-    let built = ctx.build(TYPES)?;
+    let built = ctx.build(&types())?;
     // SAFETY: the bytes come from `save`.
     for program in [unsafe { ctx.load(&built.save()?) }?, built] {
         offer::<Span>(&program, "ints")?;
