@@ -166,7 +166,8 @@ impl Grid {
             ));
         }
         let [x, y, z] = offset.unwrap_or_default();
-        if !global.contains(&0) && x.max(y + global[1]).max(z + global[2]) > bounds.largest_start {
+        let may_start_far = (offset.is_some() || len > 1) && !global.contains(&0);
+        if may_start_far && x.max(y + global[1]).max(z + global[2]) > bounds.largest_start {
             return Err(self.starts_too_far(bounds));
         }
         Ok(Plan { global, local, offset, len })

@@ -42,8 +42,8 @@ impl Layout {
     }
 
     /// What OpenCL C calls the type, such as `float`, `uint4` or the name of a struct, which
-    /// [`declare`](crate::ProgramBuilder::declare) defines. An array is `__typeof__(float[3])`, so that
-    /// every name can stand before a variable.
+    /// [`declare`](crate::ProgramBuilder::declare) defines. An array is written as in a cast, such as
+    /// `float[3]`.
     ///
     /// ```
     /// use cl_hl::{ClType, Float4};
@@ -53,7 +53,11 @@ impl Layout {
     pub fn c_name(&self) -> String {
         match self.shape {
             Shape::Number(number) => number.to_string(),
-            Shape::Array(element, len) => format!("__typeof__({}[{len}])", element.c_name()),
+            Shape::Array(element, len) => {
+                let mut name = element.c_name();
+                name.insert_str(name.find('[').unwrap_or(name.len()), &format!("[{len}]"));
+                name
+            }
             Shape::Struct(name, _) => name.to_owned(),
         }
     }

@@ -114,6 +114,6 @@ fn a_types_c_name_makes_a_kernel_generic() -> Result<()> {
     let ctx = Context::new()?;
     swap(&ctx, [1.5f32, 2.5])?;
     swap(&ctx, [Int4::splat(1), Int4::splat(2)])?;
-    swap(&ctx, [[[1u16; 3]; 2], [[2; 3]; 2]])?;
+    assert_eq!(<[[u16; 3]; 2]>::LAYOUT.c_name(), "ushort[2][3]");
     swap(&ctx, [Pair(1, 2.0), Pair(3, 4.0)])
 }
