@@ -51,3 +51,13 @@ pub fn skip_if_alone(devices: usize) {
         cl_tests::skip("the driver gives only one device");
     }
 }
+
+/// Declares structs that kernels can take.
+macro_rules! structs {
+    ($($name:ident { $($field:ident: $type:ty),* })*) => {$(
+        #[derive(Clone, Copy, Debug, Default, PartialEq, cl_hl::ClType)]
+        #[repr(C)]
+        struct $name { $($field: $type),* }
+    )*};
+}
+pub(crate) use structs;

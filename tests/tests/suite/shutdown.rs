@@ -3,24 +3,31 @@
 use std::time::Duration;
 
 use cl_hl::{Context, Queue, Result};
-use cl_tests::Child;
+use cl_tests::{Child, Ending};
 
 /// Launches a kernel that no cache has, and does not wait.
 fn launch_new_kernel(queue: &Queue) -> Result<()> {
-    let source = "kernel void k(global float *x) { x[get_global_id(0)] = sin(x[0]) + SEED; }";
+    let source = "kernel void k(global float *x) { *x = sin(*x) + SEED; printf(\"it ran\\n\"); }";
     let program =
         queue.context().program().define("SEED", fastrand::u16(..)).source("k.cl", source);
     // SAFETY: one work item touches the one element.
     unsafe { queue.launch(&program.build()?.kernel("k")?, 1, &mut queue.zeros::<f32>(1)?) }
 }
 
-/// Without a wait, about one such process in three crashes on PoCL.
+/// Without a wait, only some such processes crash on PoCL, but in none does the kernel get to print.
 fn exits_cleanly(body: fn() -> Result<()>) {
     let cache = tempfile::tempdir().unwrap();
-    for _ in 0..4 {
-        let child =
-            Child::new().env("POCL_CACHE_DIR", cache.path()).timeout(Duration::from_secs(50));
-        child.run(|| body().unwrap());
+    for _ in 0..2 {
+        let child = Child::new().env("POCL_CACHE_DIR", cache.path());
+        child.timeout(Duration::from_secs(50)).inspect(
+            || body().unwrap(),
+            |outcome| {
+                assert!(
+                    outcome.ending == Ending::Passed && outcome.output.contains("it ran"),
+                    "{outcome:?}"
+                )
+            },
+        );
     }
 }
 

@@ -135,15 +135,7 @@ fn typedefs_are_resolved_by_the_compiler() -> Result<()> {
     Ok(())
 }
 
-macro_rules! structs {
-    ($($name:ident { $($field:ident: $type:ty),* })*) => {$(
-        #[derive(Clone, Copy, Debug, Default, PartialEq, ClType)]
-        #[repr(C)]
-        struct $name { $($field: $type),* }
-    )*};
-}
-
-structs! {
+crate::scaffold::structs! {
     Pair { left: i32, right: f32 }
     Swapped { right: f32, left: i32 }
     Retyped { left: u32, right: f32 }

@@ -6,15 +6,7 @@ use cl_tests::{Child, Driver, Ending, refused, with_layer};
 
 use super::stored;
 
-macro_rules! structs {
-    ($($name:ident { $($field:ident: $type:ty),* })*) => {$(
-        #[derive(Clone, Copy, Debug, Default, PartialEq, ClType)]
-        #[repr(C)]
-        struct $name { $($field: $type),* }
-    )*};
-}
-
-structs! {
+crate::scaffold::structs! {
     Point { x: f32, y: f32 }
     Turned { y: f32, x: f32 }
     Path { count: u32, points: [Point; 2] }
