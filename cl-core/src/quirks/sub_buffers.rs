@@ -8,7 +8,7 @@ use crate::callback::contain_panic;
 use crate::handle::Origin;
 use crate::{DeviceType, Mem, MemFlags, Result, info};
 use cl_sys::cl_mem;
-use parking_lot::{Mutex, RwLock, RwLockReadGuard};
+use parking_lot::{Mutex, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
@@ -105,6 +105,9 @@ impl Mem {
             let (mem, callbacks) = (create(flags, &bytes)?, Callbacks::default());
             Ok(Part { mem, flags, bytes, is_dropped: false, callbacks })
         };
+        // Right after a command, which holds them all, a drop can release none.
+        let callbacks = family.parts.lock().release_if_all_idle(family.driver);
+        drop(callbacks);
         let list = &mut family.parts.lock().list;
         if list.is_empty() && family.driver.sub_buffer_release_races() {
             // Between memories, the driver would migrate a stale sub-buffer over one that it overlaps.
@@ -204,11 +207,20 @@ impl Parts {
             _ if self.is_due() => ENQUEUES.try_write_for(Duration::from_millis(1)),
             _ => None,
         };
-        let Some(_no_enqueues) = no_enqueues else { return Vec::new() };
-        let is_idle = |part: &mut Part| {
-            part.is_dropped && matches!(part.mem.info(info::mem::REFERENCE_COUNT), Ok(1))
-        };
-        let idle = self.list.extract_if(.., is_idle);
+        no_enqueues.map(|guard| self.sweep(guard)).unwrap_or_default()
+    }
+
+    /// Sweeps a large family whose newest sub-buffer is idle, as the older ones then mostly are.
+    fn release_if_all_idle(&mut self, driver: Driver) -> Vec<Arc<Callbacks>> {
+        let is_due = driver.sub_buffer_release_races()
+            && self.list.len() > MANY
+            && self.list.last().is_some_and(Part::is_idle);
+        let no_enqueues = is_due.then(|| ENQUEUES.try_write()).flatten();
+        no_enqueues.map(|guard| self.sweep(guard)).unwrap_or_default()
+    }
+
+    fn sweep(&mut self, _no_enqueues: RwLockWriteGuard<'_, ()>) -> Vec<Arc<Callbacks>> {
+        let idle = self.list.extract_if(.., |part| part.is_idle());
         idle.filter_map(|Part { callbacks, .. }| callbacks.shared()).collect()
     }
 }
@@ -220,6 +232,10 @@ impl Drop for Family {
 }
 
 impl Part {
+    fn is_idle(&self) -> bool {
+        self.is_dropped && matches!(self.mem.info(info::mem::REFERENCE_COUNT), Ok(1))
+    }
+
     /// The callbacks run when both the driver and the caller have let go of them.
     fn release(self) -> Option<Arc<Callbacks>> {
         let callbacks = self.callbacks.shared()?;

@@ -32,7 +32,13 @@ fn a_sub_buffer_may_be_dropped_while_its_parent_is_filled() {
                 drop(part);
                 if round % 50 == 0 {
                     assert_eq!(queue.download(&x).unwrap(), [round as u32; 4 * STEP]);
-                    assert!(live_buffers(layer) < 200, "{:?}", layer.live());
+                    // The driver lets go of them a moment after the command has ended.
+                    crate::scaffold::eventually("dropped sub-buffers are released", || {
+                        drop(
+                            x.as_core().create_sub_buffer(MemFlags::empty(), start, size).unwrap(),
+                        );
+                        live_buffers(layer) < 200
+                    });
                 }
             }
             drop((x, queue));

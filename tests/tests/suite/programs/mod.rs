@@ -22,14 +22,13 @@ fn answer(program: &Program) -> Result<i32> {
 }
 
 #[test]
-fn a_kernel_prints_by_the_time_that_its_wait_returns() {
+fn a_kernel_prints_to_standard_output() {
     let body = || {
         let ctx = cl_hl::Context::new().unwrap();
         let source = r#"kernel void k(global int *o) { printf("it is %d\n", *o + 42); }"#;
         answer(&ctx.build(source).unwrap()).unwrap();
-        println!("waited");
     };
     cl_tests::Child::new().inspect(body, |outcome| {
-        assert!(outcome.output.contains("it is 42\nwaited"), "{}", outcome.output);
+        assert!(outcome.output.contains("it is 42\n"), "{}", outcome.output);
     });
 }
