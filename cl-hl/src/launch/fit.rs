@@ -51,12 +51,16 @@ pub(super) fn misfit(
     let program = &kernel.core.program;
     // A declared struct and one from the cache need no build.
     let is_settled = |facts: &TypeFacts| {
+        let fits = compare(facts).is_none();
+        let is_known =
+            |path| facts.members.contains_key(path) || !fits && facts.absent.contains(path);
         facts.whole.is_some()
-            && members.iter().all(|(path, ..)| facts.members.contains_key(path))
-            && compare(facts).is_none()
+            && members.iter().all(|(path, ..)| is_known(path))
+            && (fits || !facts.may_have_unknown_bool())
     };
-    if program.known(kernel.ctx, kernel.name(), name)?.iter().all(is_settled) {
-        return Ok(None);
+    let known = program.known(kernel.ctx, kernel.name(), name)?;
+    if known.iter().all(is_settled) {
+        return Ok(known.iter().find_map(compare));
     }
     let named = members.iter().filter(|(path, ..)| !path.split('.').any(is_padding));
     let fields: Vec<_> =

@@ -1,7 +1,7 @@
 //! What compilers have said about a program's own types.
 
 use crate::types::{Layout, Number, Shape};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 /// A type as a signature names it, and the path to a member of it, which is empty for the type
@@ -36,12 +36,20 @@ pub(crate) struct TypeFacts {
     pub whole: Option<Option<Fact>>,
     /// By path. An array stands for its first element.
     pub members: BTreeMap<String, Fact>,
+    /// The paths that the compiler has refused.
+    pub absent: BTreeSet<String>,
     is_sampler: bool,
 }
 
 impl TypeFacts {
     pub fn is_sampler(&self) -> bool {
         self.is_sampler
+    }
+
+    /// Version 0.1.0 stored a `bool` as a byte that is no number.
+    pub fn may_have_unknown_bool(&self) -> bool {
+        let mut all = self.whole.iter().flatten().chain(self.members.values());
+        all.any(|fact| fact.size == 1 && fact.number.is_none())
     }
 
     /// Whether it could have a member in these bytes, and no number is known there.
@@ -102,6 +110,7 @@ impl Facts {
                 match path.as_str() {
                     "" => facts.whole = Some(fact),
                     SAMPLER => facts.is_sampler = fact.is_some_and(|fact| fact.size == 1),
+                    _ if fact.is_none() => _ = facts.absent.insert(path.clone()),
                     _ => facts.members.extend(fact.map(|fact| (path.clone(), fact))),
                 }
             }
