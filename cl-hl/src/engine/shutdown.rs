@@ -43,7 +43,8 @@ impl Shutdown {
 
     /// Notes the commands of a queue that is being dropped.
     pub fn leave_behind(&self, lane: &Arc<Lane>) {
-        let end = lane.end_of_work();
+        // One that is never flushed would stay on the list. Closing the lane tries a second time.
+        let end = lane.end_of_work().inspect(|end| _ = end.flush());
         let mut leftovers = self.0.leftovers.lock();
         let ended: Vec<_> =
             leftovers.extract_if(.., |stamp| stamp.poll().unwrap_or(true)).collect();

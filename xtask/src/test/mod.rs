@@ -27,7 +27,7 @@ const EXAMPLE_ARGUMENTS: &[(&str, &[&str])] = &[
 /// The tests in which a driver reads or writes the host's memory.
 const HOST_MEMORY_TESTS: &str = "host_memory::";
 
-const TIME_LIMIT: Duration = Duration::from_secs(900);
+const TIME_LIMIT: Duration = Duration::from_secs(600);
 const LARGE_TIME_LIMIT: Duration = Duration::from_secs(4 * 3600);
 
 #[derive(clap::Args)]
