@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::time::{Duration, Instant};
 
 use cl_core::*;
-use cl_tests::{Child, Driver, Layer, refused};
+use cl_tests::{Child, Driver, Ending, Layer, refused};
 
 use crate::core_lifetimes::{in_child, set_up};
 
@@ -302,11 +302,16 @@ fn a_name_that_two_inputs_define_is_a_link_error() {
 
 #[test]
 fn a_kernel_that_cannot_be_made_is_an_error_among_all_kernels_too() {
-    in_child(|_, ctx| {
+    let body = || {
+        let (_, ctx) = set_up();
         let program =
             source(&ctx, "int missing(void); kernel void k(global int *o) { *o = missing(); }");
         let kernels = program.build(&[], "").and_then(|()| program.create_kernels());
         assert!(kernels.is_err(), "{kernels:?}");
+    };
+    // Oclgrind's report is expected here, so the output is not passed on.
+    Child::new().poisoned().inspect(body, |outcome| {
+        assert_eq!(outcome.ending, Ending::Passed, "{}", outcome.output);
     });
 }
 
