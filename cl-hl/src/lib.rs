@@ -51,6 +51,7 @@
 //! | from the host | [`write`](Queue::write) | [`write_image`](Queue::write_image) | [`write_svm`](Queue::write_svm) |
 //! | to the host | [`read`](Queue::read), [`download`](Queue::download) | [`read_image`](Queue::read_image), [`download_image`](Queue::download_image) | [`read_svm`](Queue::read_svm), [`download_svm`](Queue::download_svm) |
 //! | without waiting | [`Scope::write`], [`Scope::read`] | [`Scope::write_image`], [`Scope::read_image`] | [`Scope::write_svm`], [`Scope::read_svm`] |
+//! | as a future | [`write_async`](Queue::write_async), [`download_async`](Queue::download_async) | [`write_image_async`](Queue::write_image_async), [`download_image_async`](Queue::download_image_async) | [`write_svm_async`](Queue::write_svm_async), [`download_svm_async`](Queue::download_svm_async) |
 //! | on the device | [`copy`](Queue::copy), [`fill`](Queue::fill) | [`copy_image`](Queue::copy_image), [`fill_image`](Queue::fill_image) | [`copy_svm`](Queue::copy_svm), [`fill_svm`](Queue::fill_svm) |
 //! | in place | [`map`](Queue::map) | [`map_image`](Queue::map_image) | [`map_svm`](Queue::map_svm) |
 
@@ -59,12 +60,13 @@
 
 // Each module imports only those above it in this list.
 
-mod diagnostic;
-
 #[macro_use]
 mod error;
 
-mod quirks;
+mod lock;
+
+#[allow(unsafe_code)]
+mod system;
 
 #[allow(unsafe_code)]
 mod types;
@@ -73,46 +75,17 @@ mod types;
 mod device;
 
 #[allow(unsafe_code)]
+mod driver;
+
 mod engine;
 
-#[allow(unsafe_code)]
-mod staging;
-
-mod profile;
-
-#[allow(unsafe_code)]
 mod context;
 
-mod event;
-
-#[allow(unsafe_code)]
-mod queue;
-
-#[allow(unsafe_code)]
 mod memory;
-
-#[allow(unsafe_code)]
-mod transfer;
-
-#[allow(unsafe_code)]
-mod rect;
-
-#[allow(unsafe_code)]
-mod image;
-
-#[allow(unsafe_code)]
-mod svm;
-
-#[allow(unsafe_code)]
-mod device_side;
-
-#[allow(unsafe_code)]
-mod residence;
 
 #[allow(unsafe_code)]
 mod program;
 
-#[allow(unsafe_code)]
 mod launch;
 
 #[allow(unsafe_code)]
@@ -134,32 +107,23 @@ pub use cl_core::{
 pub use cl_hl_derive::ClType;
 pub use half::f16;
 
-pub use context::{Context, ContextBuilder};
+pub use context::{Completion, Context, ContextBuilder, Event, Queue, QueueBuilder, UserEvent};
+pub use context::{Profile, ProfileTotal, TimedCommand};
 pub use device::{Device, Feature, Platform, Timers};
-pub use device_side::{DeviceQueue, Pipe};
-pub use diagnostic::{BuildLog, Diagnostic, Severity};
-pub use engine::{Pool, PoolStats};
-pub use error::{Error, ErrorKind, Result};
-pub use event::{Completion, Event, UserEvent};
-pub use image::{
-    Image, ImageBuilder, ImageKind, MappedImageMut, Pixel, Region, RegionMut, Sampler,
-};
+pub use driver::{Access, HostAccess, ImageKind, Rect};
+pub use engine::{Pool, PoolStats, Staging};
+pub use error::{BuildLog, Diagnostic, Error, ErrorKind, Result, Severity};
 pub use interop::MemoryObject;
 pub use launch::{Arg, ArgList, Args, Extent, Grid, Indirect, IntoGrid, Local, Null};
 pub use memory::{
-    Access, Aliased, AsView, AsViewMut, Buffer, HostAccess, HostMemory, Pinned, View, ViewMut,
+    Aliased, AsView, AsViewMut, Buffer, BufferBuilder, DeviceQueue, Grain, HostMemory, HostSource,
+    HostTarget, Image, ImageBuilder, Mapped, MappedImageMut, MappedMut, Migrate, Pinned, Pipe,
+    Pixel, Region, RegionMut, Sampler, Scope, Svm, SvmView, SvmViewMut, Transfer, View, ViewMut,
     WithOffset,
 };
-pub use profile::{Profile, ProfileTotal, TimedCommand};
 pub use program::{
     CompiledObject, Kernel, Linker, Parameter, Program, ProgramBuilder, Signature, SpirvBuilder,
 };
-pub use queue::{Queue, QueueBuilder};
-pub use rect::Rect;
-pub use residence::Migrate;
-pub use staging::Staging;
-pub use svm::{Grain, Svm, SvmView, SvmViewMut};
-pub use transfer::{BufferBuilder, HostSource, HostTarget, Mapped, MappedMut, Scope, Transfer};
 #[doc(no_inline)]
 pub use types::vector::*;
 pub use types::{ClType, Layout, vector};

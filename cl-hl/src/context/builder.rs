@@ -1,7 +1,11 @@
-use super::{CacheFolder, Context};
-use crate::device::{Device, Platform, best_of_kind, default_device};
+use super::cache_folder::CacheFolder;
+use super::device_choice::{best_of_kind, default_device};
+use super::front::Context;
+use crate::device::{Device, Limits, Platform};
+use crate::driver;
+use crate::engine::{ContextState, Overruns, Pool, QueueList, Shutdown, Stager, Staging};
 use crate::error::{Error, Result};
-use crate::staging::Staging;
+use crate::lock::{Mutex, rank};
 use cl_core::{DeviceType, ErrorCallback, info};
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -28,9 +32,46 @@ pub struct ContextBuilder {
     check_overruns: bool,
     cache_dir: Option<PathBuf>,
     cache_limit: Option<u64>,
-    pub(super) pool_limit: Option<usize>,
+    pool_limit: Option<usize>,
     staging: Option<Staging>,
-    pub(super) staging_threads: Option<usize>,
+    staging_threads: Option<usize>,
+}
+
+impl Context {
+    /// A context on the best device: a discrete GPU, then any GPU, an accelerator, a CPU.
+    ///
+    /// The environment variable `CL_HL_DEVICE` overrides the choice: `gpu`, `cpu`, an index into
+    /// [`Device::all`], or part of the name of a device or platform.
+    pub fn new() -> Result<Self> {
+        Self::builder().build()
+    }
+
+    /// One context for the whole process, made as [`new`](Self::new) does on first use. Libraries
+    /// that all use it can pass buffers to each other, and none has to leak a context of its own.
+    ///
+    /// Once it is [lost](crate::ErrorKind::ContextLost), the next call makes a new one.
+    ///
+    /// ```
+    /// let ctx: &'static cl_hl::Context = cl_hl::Context::shared()?;
+    /// assert!(std::ptr::eq(ctx, cl_hl::Context::shared()?));
+    /// # Ok::<(), cl_hl::Error>(())
+    /// ```
+    pub fn shared() -> Result<&'static Self> {
+        static CURRENT: Mutex<rank::SharedContext, Option<&'static Context>> = Mutex::new(None);
+        let mut current = CURRENT.lock();
+        if let Some(ctx) = current.filter(|ctx| ctx.state.check().is_ok()) {
+            return Ok(ctx);
+        }
+        if let Some(lost) = current.take() {
+            lost.pool.trim();
+        }
+        Ok(*current.insert(Self::new()?.leak()))
+    }
+
+    /// Starts a context with chosen devices or settings.
+    pub fn builder() -> ContextBuilder {
+        ContextBuilder::default()
+    }
 }
 
 impl ContextBuilder {
@@ -70,7 +111,7 @@ impl ContextBuilder {
         self
     }
 
-    pub(super) fn checks_overruns(&self) -> bool {
+    fn checks_overruns(&self) -> bool {
         self.check_overruns
             || std::env::var_os("CL_HL_CHECK_OVERRUNS")
                 .is_some_and(|value| !value.is_empty() && value != "0")
@@ -93,7 +134,7 @@ impl ContextBuilder {
         self
     }
 
-    pub(super) fn cache_folder(&self) -> Option<CacheFolder> {
+    fn cache_folder(&self) -> Option<CacheFolder> {
         let from_environment = || std::env::var_os("CL_HL_CACHE_DIR").map(PathBuf::from);
         let folder = self.cache_dir.clone().or_else(from_environment)?;
         CacheFolder::new(&folder, self.cache_limit.unwrap_or(DEFAULT_CACHE_LIMIT))
@@ -120,7 +161,7 @@ impl ContextBuilder {
         self
     }
 
-    pub(super) fn staging_mode(&self) -> Result<Staging> {
+    fn staging_mode(&self) -> Result<Staging> {
         let variable = std::env::var_os("CL_HL_STAGING").unwrap_or_default();
         match (self.staging, variable.to_str()) {
             (Some(staging), _) => Ok(staging),
@@ -148,7 +189,36 @@ impl ContextBuilder {
                 ));
             }
         };
-        Context::assemble(core, devices, &self)
+        self.assemble(core, devices)
+    }
+
+    pub(crate) fn assemble(&self, core: cl_core::Context, devices: Vec<Device>) -> Result<Context> {
+        let limits = devices.iter().map(Limits::of).collect::<Result<Vec<_>>>()?;
+        let memory = limits.iter().map(|limits| limits.global_bytes).min().unwrap_or(0);
+        let share = usize::try_from(memory / 16).unwrap_or(usize::MAX);
+        let alignment = limits.iter().map(|limits| limits.alignment).max().unwrap_or(1);
+        let mut allocates_exactly = self.checks_overruns();
+        for device in &devices {
+            allocates_exactly |= driver::is_simulator(device.device_type()?);
+        }
+        let driver = driver::Context::new(core, devices, alignment)?;
+        let state = ContextState::new(&driver);
+        let queues = QueueList::new(&state);
+        Ok(Context {
+            stager: Stager::new(&state, self.staging_mode()?, self.staging_threads),
+            shutdown: Shutdown::new(&queues),
+            #[cfg(feature = "ops")]
+            extras: Default::default(),
+            overruns: self.checks_overruns().then(Overruns::default),
+            programs: Mutex::default(),
+            pool: Pool::new(self.pool_limit.unwrap_or(share)),
+            cache: self.cache_folder(),
+            queues,
+            state,
+            driver,
+            limits,
+            allocates_exactly,
+        })
     }
 
     fn over(&mut self, listed: Vec<Device>) -> Result<(cl_core::Context, Vec<Device>)> {

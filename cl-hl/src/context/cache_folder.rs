@@ -1,5 +1,6 @@
 //! A private folder of bounded size that processes share without locks.
 
+use crate::system::is_private;
 use std::fs::{self, DirBuilder, File, Metadata, OpenOptions};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -133,17 +134,4 @@ impl Drop for Draft<'_> {
     fn drop(&mut self) {
         _ = fs::remove_file(&self.path);
     }
-}
-
-#[cfg(unix)]
-fn is_private(about: &Metadata) -> bool {
-    use std::os::unix::fs::MetadataExt;
-    // SAFETY: the call has no arguments and cannot fail.
-    about.uid() == unsafe { libc::geteuid() } && about.mode() & 0o022 == 0
-}
-
-/// The folder has the access list that it inherits.
-#[cfg(not(unix))]
-fn is_private(_: &Metadata) -> bool {
-    true
 }

@@ -1,6 +1,6 @@
 //! What a device may lack, and how to ask it.
 
-use super::Device;
+use super::handles::Device;
 use crate::error::Result;
 use cl_core::{QueueProperties, SvmCapabilities, Version};
 use std::fmt;

@@ -1,6 +1,7 @@
 //! Sub-devices, timers and hardware addresses.
 
-use super::{Device, Feature, Platform};
+use super::feature::Feature;
+use super::handles::{Device, Platform};
 use crate::error::{Error, ErrorKind, Result};
 use cl_core::{Cause, Partition, PciAddress, Status, info};
 use std::time::Duration;

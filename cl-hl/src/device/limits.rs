@@ -1,6 +1,6 @@
-use super::{Device, Feature};
+use super::feature::Feature;
+use super::handles::Device;
 use crate::error::Result;
-use crate::quirks;
 use cl_core::DeviceType;
 
 /// What launches and allocations are checked against, asked once per context.
@@ -17,7 +17,6 @@ pub(crate) struct Limits {
     pub global_bytes: u64,
     /// Transfers cross a bus.
     pub has_own_memory: bool,
-    pub is_simulator: bool,
     /// Of sub-buffers, in bytes.
     pub alignment: usize,
 }
@@ -38,7 +37,6 @@ impl Limits {
             // OpenCL 2.0 deprecates the query, so a driver may refuse it.
             has_own_memory: !kind.contains(DeviceType::CPU)
                 && !device.host_unified_memory().unwrap_or(false),
-            is_simulator: quirks::is_simulator(kind),
             alignment: (device.mem_base_addr_align()? as usize / 8).max(1),
         })
     }

@@ -1,6 +1,6 @@
 //! One typed getter per query, from cl-core's tables.
 
-use super::{Device, Platform};
+use super::handles::{Device, Platform};
 use crate::error::{Error, Result};
 use cl_core::{
     AffinityDomain, AtomicCapabilities, CacheType, DeviceEnqueueCapabilities, DeviceType,

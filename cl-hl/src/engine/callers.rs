@@ -1,7 +1,7 @@
 //! The threads on which a context runs users' code, so that none of it holds up another context.
 
 use crate::error::{Result, contain_panic};
-use parking_lot::Mutex;
+use crate::lock::{Mutex, rank};
 use std::sync::mpsc::{Sender, channel};
 
 pub(super) type Job = Box<dyn FnOnce() + Send>;
@@ -9,7 +9,7 @@ pub(super) type Job = Box<dyn FnOnce() + Send>;
 /// One thread, which starts when it is first needed and ends when nobody can send it more.
 pub(crate) struct Caller {
     name: &'static str,
-    jobs: Mutex<Option<Sender<Job>>>,
+    jobs: Mutex<rank::Leaf, Option<Sender<Job>>>,
 }
 
 impl Caller {

@@ -3,10 +3,9 @@
 //! A host that runs ahead of the device would pile it up without end. `Drop` must not block, so it
 //! is the next allocation that waits.
 
-use super::stamp::Stamp;
-use parking_lot::Mutex;
+use super::fence::Fence;
+use crate::lock::{Mutex, rank};
 use std::collections::VecDeque;
-use std::sync::Arc;
 
 /// How much may pile up before an allocation waits.
 pub(super) const ALLOWANCE: usize = 32 << 20;
@@ -16,24 +15,23 @@ const LEAST_BYTES: usize = 16 << 10;
 const SMALL: usize = 1 << 20;
 
 #[derive(Default)]
-pub(crate) struct Discards(Mutex<State>);
+pub(crate) struct Discards(Mutex<rank::Discards, State>);
 
 #[derive(Default)]
 struct State {
     /// The oldest first: its bytes, and the commands that use it.
-    list: VecDeque<(usize, Vec<Arc<Stamp>>)>,
+    list: VecDeque<(usize, Vec<Fence>)>,
     bytes: usize,
 }
 
-fn has_ended(users: &[Arc<Stamp>]) -> bool {
-    users.iter().all(|stamp| stamp.poll().unwrap_or(false))
+fn has_ended(users: &[Fence]) -> bool {
+    users.iter().all(|fence| fence.poll().unwrap_or(false))
 }
 
 impl Discards {
-    /// No lane or track may be locked.
-    pub fn add(&self, bytes: usize, users: Vec<Arc<Stamp>>) {
+    pub fn add(&self, bytes: usize, users: Vec<Fence>) {
         // Commands without events get one now. A later one would wait for later work too.
-        if users.is_empty() || users.iter().any(|stamp| stamp.event().is_err()) {
+        if users.is_empty() || users.iter().any(|fence| fence.seal().is_err()) {
             return;
         }
         let (bytes, mut state) = (bytes.max(LEAST_BYTES), self.0.lock());
@@ -42,7 +40,7 @@ impl Discards {
         let count = state.list.iter().take_while(|(_, users)| has_ended(users)).count();
         let ended: Vec<_> = state.list.drain(..count).collect();
         state.bytes = state.bytes.saturating_sub(ended.iter().map(|(bytes, _)| bytes).sum());
-        // A stamp may be the last share of its queue, whose release can block.
+        // A fence may be the last share of its queue, whose release can block.
         drop(state);
     }
 
@@ -53,7 +51,7 @@ impl Discards {
         if state.bytes <= ALLOWANCE {
             return;
         }
-        let is_gated = |(_, users): &(_, Vec<Arc<Stamp>>)| users[0].shared().gates.any_unset();
+        let is_gated = |(_, users): &(_, Vec<Fence>)| users[0].context().is_gated();
         if state.list.front().is_some_and(is_gated) {
             return;
         }
@@ -80,9 +78,9 @@ impl Discards {
 }
 
 /// Gives up if a user event is in the way, or after a failure, which the next command reports.
-pub(super) fn wait_for(users: &[Arc<Stamp>]) {
+pub(super) fn wait_for(users: &[Fence]) {
     // Commands that get their event only now must get it before a user event can come between.
-    _ = users.iter().all(|stamp| {
-        stamp.event().is_ok() && !stamp.shared().gates.any_unset() && stamp.wait().is_ok()
-    });
+    _ = users
+        .iter()
+        .all(|fence| fence.seal().is_ok() && !fence.context().is_gated() && fence.wait().is_ok());
 }

@@ -1,44 +1,28 @@
-//! The guard bytes that were read back after launches, until somebody looks at them.
+//! The guards that are being read back after launches, until somebody looks at them.
 
-use super::stamp::Stamp;
-use super::watcher::keep_until_ended;
+use super::fence::Fence;
 use crate::error::{Error, Result};
-use parking_lot::Mutex;
-use std::collections::VecDeque;
-use std::sync::Arc;
-
-/// Bytes of guard after a buffer: one work-group of 256 `float4`s.
-pub(crate) const GUARD_SIZE: usize = 4096;
-pub(crate) const GUARD_BYTE: u8 = 0xa5;
+use crate::lock::{Mutex, rank};
 
 #[derive(Default)]
-pub(crate) struct Overruns(Mutex<State>);
+pub(crate) struct Overruns(Mutex<rank::Overruns, State>);
+
+/// Looks at a guard that has been read.
+type Check = Box<dyn FnMut() -> Option<Error> + Send>;
 
 #[derive(Default)]
 struct State {
-    pending: VecDeque<Check>,
+    pending: Vec<(Fence, Check)>,
     /// The first overrun that has not been reported.
     found: Option<Error>,
 }
 
-struct Check {
-    /// Of the read into `guard`.
-    stamp: Arc<Stamp>,
-    guard: Vec<u8>,
-    blame: Box<dyn Fn(usize) -> Error + Send>,
-}
-
 impl Overruns {
-    /// `blame` makes the error from the offset of the last guard byte that changed.
-    pub fn expect(
-        &self,
-        stamp: Arc<Stamp>,
-        guard: Vec<u8>,
-        blame: impl Fn(usize) -> Error + Send + 'static,
-    ) {
+    /// `check` is called when `read` has ended.
+    pub fn expect(&self, read: Fence, check: impl FnMut() -> Option<Error> + Send + 'static) {
         let mut state = self.0.lock();
-        state.pending.push_back(Check { stamp, guard, blame: Box::new(blame) });
-        if state.pending.len().is_multiple_of(64) && state.pending.len().is_power_of_two() {
+        state.pending.push((read, Box::new(check)));
+        if state.pending.len() >= 64 && state.pending.len().is_power_of_two() {
             state.look();
         }
     }
@@ -46,9 +30,9 @@ impl Overruns {
     /// Reports the first overrun since the last report, among the launches that have ended.
     pub fn report(&self) -> Result<()> {
         let mut state = self.0.lock();
-        for Check { stamp, .. } in &state.pending {
-            if stamp.shared().quirks.statuses_lag && !stamp.shared().gates.any_unset() {
-                stamp.drain();
+        for (read, _) in &state.pending {
+            if !read.context().driver.reports_in_order() && !read.context().is_gated() {
+                read.drain();
             }
         }
         state.look();
@@ -58,19 +42,12 @@ impl Overruns {
 
 impl State {
     fn look(&mut self) {
-        self.pending.retain(|check| {
-            let ended = check.stamp.poll().unwrap_or(false);
+        self.pending.retain_mut(|(read, check)| {
+            let ended = read.poll().unwrap_or(false);
             if ended && self.found.is_none() {
-                self.found =
-                    check.guard.iter().rposition(|&byte| byte != GUARD_BYTE).map(&check.blame);
+                self.found = check();
             }
             !ended
         });
-    }
-}
-
-impl Drop for Check {
-    fn drop(&mut self) {
-        keep_until_ended(&self.stamp, std::mem::take(&mut self.guard));
     }
 }

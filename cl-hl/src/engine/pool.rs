@@ -1,12 +1,13 @@
 //! Device memory that dropped buffers leave for new ones.
 
 use super::discards::{ALLOWANCE, Discards, wait_for};
-use super::gates::Held;
-use super::lane::Lane;
-use super::track::Track;
+use super::history::Point;
+use super::queue_state::QueueState;
+use super::resource::Resource;
+use crate::driver::Object;
 use crate::error::{Error, ErrorKind, Result};
-use cl_core::{Mem, MemFlags, Status};
-use parking_lot::Mutex;
+use crate::lock::{Mutex, rank};
+use cl_core::{MemFlags, Status};
 use std::collections::VecDeque;
 use std::fmt;
 use std::sync::Arc;
@@ -35,7 +36,7 @@ const MOST_POLLS: usize = 4;
 /// ```
 pub struct Pool {
     pub(crate) limit: usize,
-    state: Mutex<State>,
+    state: Mutex<rank::Pool, State>,
     pub(crate) discards: Arc<Discards>,
 }
 
@@ -66,18 +67,37 @@ struct State {
 
 /// What makes two of the driver's buffers interchangeable.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Class {
+pub(crate) struct SizeClass {
     pub capacity: usize,
     pub flags: MemFlags,
     /// Memory that was made for one device would have to migrate to another.
     pub device_index: usize,
 }
 
-/// The track comes along, so a new owner's commands are ordered after the old one's.
-pub(crate) struct Spare {
-    pub class: Class,
-    pub track: Track,
-    pub mem: Held<Mem>,
+/// The hazards come along, so a new owner's commands are ordered after the old one's.
+struct Spare {
+    class: SizeClass,
+    buffer: Box<Resource>,
+}
+
+impl Spare {
+    /// Whether each of its commands is known to have ended, or is on `behind`.
+    fn is_free(&self, behind: Option<&QueueState>) -> bool {
+        let history = self.buffer.hazards.history.lock();
+        history.all().all(|it| it.has_ended() || behind.is_some_and(|queue| it.is_on(queue.id())))
+    }
+
+    /// The same, after asking the driver. A run is sealed, or its end would never be known.
+    fn is_found_free(&self, behind: Option<&QueueState>) -> bool {
+        let is_behind = |it: &&_| behind.is_some_and(|queue| Point::is_on(*it, queue.id()));
+        self.buffer
+            .hazards
+            .unfinished()
+            .iter()
+            .filter(|it| !is_behind(it))
+            .for_each(|it| _ = it.seal());
+        self.is_free(behind)
+    }
 }
 
 impl Pool {
@@ -100,21 +120,18 @@ impl Pool {
         bytes
     }
 
-    /// Memory whose commands have all ended, or are on `behind`: an in-order lane whose earlier
+    /// A buffer whose commands have all ended, or are on `behind`: an in-order queue whose earlier
     /// commands the new owner would wait for anyway.
-    pub(crate) fn take(&self, class: Class, behind: Option<&Lane>) -> Option<Spare> {
+    pub(crate) fn take(
+        &self,
+        class: SizeClass,
+        behind: Option<&QueueState>,
+    ) -> Option<Box<Resource>> {
         self.wait_if_crowded(class, behind);
         let mut state = self.state.lock();
         let fitting = || state.spares.iter().enumerate().filter(|(_, spare)| spare.class == class);
-        let is_free = |spare: &Spare, asks_driver: bool| {
-            spare.track.all_stamps(|stamp| {
-                stamp.has_ended()
-                    || behind.is_some_and(|lane| stamp.is_on(lane))
-                    || asks_driver && stamp.poll().unwrap_or(false)
-            })
-        };
-        let found = (fitting().rfind(|(_, spare)| is_free(spare, false)))
-            .or_else(|| fitting().take(MOST_POLLS).find(|(_, spare)| is_free(spare, true)))
+        let found = (fitting().rfind(|(_, spare)| spare.is_free(behind)))
+            .or_else(|| fitting().take(MOST_POLLS).find(|(_, spare)| spare.is_found_free(behind)))
             .map(|(index, _)| index);
         let spare = found.and_then(|index| state.spares.remove(index));
         if spare.is_some() {
@@ -123,27 +140,29 @@ impl Pool {
         } else {
             state.misses += 1;
         }
-        spare
+        spare.map(|spare| spare.buffer)
     }
 
     /// Where the pool has no room for one more of this class, new memory would only push out the
     /// same, still in use. Waiting for the oldest costs no more than the wait that follows then.
-    fn wait_if_crowded(&self, class: Class, behind: Option<&Lane>) {
+    fn wait_if_crowded(&self, class: SizeClass, behind: Option<&QueueState>) {
         let state = self.state.lock();
         let fitting = || state.spares.iter().filter(|spare| spare.class == class);
         let held = fitting().count() * class.capacity;
         let is_crowded = held > ALLOWANCE && held > self.limit - class.capacity;
-        let is_free = |spare: &Spare| {
-            spare.track.all_stamps(|it| it.has_ended() || behind.is_some_and(|lane| it.is_on(lane)))
-        };
+        let is_free = |spare: &Spare| spare.is_free(behind);
         let oldest = fitting().next().filter(|_| is_crowded && !fitting().any(is_free));
-        let users = oldest.map(|spare| spare.track.unfinished()).unwrap_or_default();
+        let users = oldest.map(|spare| spare.buffer.hazards.unfinished()).unwrap_or_default();
         drop(state);
         wait_for(&users);
     }
 
-    /// `spare` is not mapped, and no larger than the limit.
-    pub(crate) fn put(&self, spare: Spare) {
+    /// Keeps a dropped buffer, if it can have a new owner. It is no larger than the limit.
+    pub(crate) fn put(&self, class: SizeClass, mut buffer: Box<Resource>) {
+        if !buffer.recycle() || buffer.end_mapping().is_err() {
+            return;
+        }
+        let spare = Spare { class, buffer };
         let mut evicted = Vec::new();
         let mut state = self.state.lock();
         while (state.bytes > self.limit - spare.class.capacity
@@ -158,15 +177,30 @@ impl Pool {
         drop(state);
     }
 
-    /// The track of new memory.
-    pub(crate) fn track(&self, bytes: usize) -> Track {
-        Track::counted(bytes, &self.discards)
+    /// Counts the memory of `object` if it is dropped while in use.
+    pub(crate) fn adopt(&self, object: Object) -> Resource {
+        let mut resource = Resource::new(object);
+        resource.discards = Some(Arc::clone(&self.discards));
+        resource
     }
 
     /// Has the driver make new memory, once it is not keeping too much that was dropped.
-    pub(crate) fn allocate<R>(&self, size: usize, attempt: impl FnMut() -> Result<R>) -> Result<R> {
+    pub(crate) fn allocate(
+        &self,
+        size: usize,
+        make: impl FnMut() -> Result<Object>,
+    ) -> Result<Resource> {
+        self.make_room_for(size, make).map(|object| self.adopt(object))
+    }
+
+    /// The same for what is no resource.
+    pub(crate) fn make_room_for<R>(
+        &self,
+        size: usize,
+        make: impl FnMut() -> Result<R>,
+    ) -> Result<R> {
         self.discards.wait(size);
-        self.with_room(attempt)
+        self.with_room(make)
     }
 
     /// Runs `attempt`, and once more if it ran out of memory that the pool can give back. Some
@@ -184,7 +218,7 @@ impl Pool {
 
     /// Trims if that may cure `error`, and says whether it has released anything.
     #[cold]
-    pub(crate) fn makes_room(&self, error: &Error) -> bool {
+    fn makes_room(&self, error: &Error) -> bool {
         let is_out_of_memory = match error.kind() {
             ErrorKind::Driver => error.status() == Some(Status::OUT_OF_RESOURCES),
             kind => kind == ErrorKind::OutOfMemory,

@@ -3,60 +3,84 @@
 //! A driver may compile a kernel on a thread of its own, at the first launch. If the process exits
 //! meanwhile, the compiler's static objects are destroyed under that thread, and it crashes.
 
-use super::lane::Lane;
-use super::shared::Shared;
-use super::stamp::Stamp;
-use crate::error::contain_panic;
-use parking_lot::Mutex;
-use std::sync::{Arc, Weak};
+use super::fence::Fence;
+use super::queue_list::QueueList;
+use super::queue_state::QueueState;
+use super::signal::Signal;
+use crate::error::{Result, contain_panic};
+use crate::lock::{Mutex, rank};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// Longer than a compilation. A kernel that never ends must not keep the process for ever.
 const PATIENCE: Duration = Duration::from_secs(60);
 
 /// The work of every context that is alive, or was dropped behind a user event.
-static CONTEXTS: Mutex<Vec<Arc<Work>>> = Mutex::new(Vec::new());
+static CONTEXTS: Mutex<rank::Contexts, Vec<Arc<Work>>> = Mutex::new(Vec::new());
 
 struct Work {
-    shared: Arc<Shared>,
+    queues: Arc<QueueList>,
     #[cfg(unix)]
     process: u32,
     /// The ends of dropped queues.
-    leftovers: Mutex<Vec<Arc<Stamp>>>,
+    leftovers: Mutex<rank::Fences, Vec<Fence>>,
+    /// The user events that queues wait for.
+    gates: Mutex<rank::Fences, Vec<Fence>>,
 }
 
 /// A context's place on the list. Dropping it waits for the context's work.
 pub(crate) struct Shutdown(Arc<Work>);
 
+/// A marker behind all of a queue's commands, also in a context that is lost. `None` if there were none.
+fn end_of_work(queue: &Arc<QueueState>) -> Option<Fence> {
+    queue.schedule.lock().has_worked.then_some(())?;
+    let marker = queue.driver.marker().or_else(|_| queue.driver.marker()).ok()?;
+    Some(Fence::on(queue, Arc::new(Signal::of("a marker", marker))))
+}
+
 impl Shutdown {
-    pub fn new(shared: &Arc<Shared>) -> Self {
+    pub fn new(queues: &Arc<QueueList>) -> Self {
         watch_this_thread();
         let work = Arc::new(Work {
-            shared: Arc::clone(shared),
+            queues: Arc::clone(queues),
             #[cfg(unix)]
             process: std::process::id(),
             leftovers: Mutex::default(),
+            gates: Mutex::default(),
         });
         CONTEXTS.lock().push(Arc::clone(&work));
         Self(work)
     }
 
     /// Notes the commands of a queue that is being dropped.
-    pub fn leave_behind(&self, lane: &Arc<Lane>) {
-        // One that is never flushed would stay on the list. Closing the lane tries a second time.
-        let end = lane.end_of_work().inspect(|end| _ = end.flush());
+    pub fn leave_behind(&self, queue: &Arc<QueueState>) {
+        // One that is never flushed would stay on the list. Closing the queue tries a second time.
+        let end = end_of_work(queue).inspect(|end| _ = end.flush());
         let mut leftovers = self.0.leftovers.lock();
         let ended: Vec<_> =
-            leftovers.extract_if(.., |stamp| stamp.poll().unwrap_or(true)).collect();
+            leftovers.extract_if(.., |fence| fence.poll().unwrap_or(true)).collect();
         leftovers.extend(end);
         drop(leftovers);
         drop(ended);
+    }
+
+    /// Notes that a queue is about to wait for `fence`, and refuses a user event that has failed.
+    pub fn expect_waiter(&self, fence: &Fence) -> Result<()> {
+        if fence.expect_waiter() {
+            self.0.gates.lock().push(fence.clone());
+        }
+        fence.outcome()
+    }
+
+    /// Forgets a user event that has been set.
+    pub fn forget_gate(&self, fence: &Fence) {
+        self.0.gates.lock().retain(|gate| !Arc::ptr_eq(&gate.signal, &fence.signal));
     }
 }
 
 impl Drop for Shutdown {
     fn drop(&mut self) {
-        if !self.0.shared.gates.any_unset() {
+        if !self.0.queues.context.is_gated() {
             self.0.wait(Instant::now() + PATIENCE);
             CONTEXTS.lock().retain(|work| !Arc::ptr_eq(work, &self.0));
         }
@@ -65,9 +89,9 @@ impl Drop for Shutdown {
 
 impl Work {
     fn wait(&self, deadline: Instant) {
-        let lanes: Vec<_> = self.shared.lanes.lock().iter().filter_map(Weak::upgrade).collect();
+        let queues = self.queues.all();
         let mut ends = self.leftovers.lock().clone();
-        ends.extend(lanes.iter().filter(|lane| lane.is_in_use()).filter_map(Lane::end_of_work));
+        ends.extend(queues.iter().filter(|it| it.schedule.lock().in_use).filter_map(end_of_work));
         let (mut pause, mut warn_at) =
             (Duration::from_micros(10), Some(Instant::now() + Duration::from_secs(2)));
         for end in ends {
@@ -100,8 +124,7 @@ pub(super) fn watch_this_thread() {
     impl Drop for Watch {
         fn drop(&mut self) {
             if !CONTEXTS.lock().is_empty() {
-                // SAFETY: the handler takes nothing, and does not unwind.
-                unsafe { libc::atexit(wait_for_all) };
+                crate::system::call_at_exit(wait_for_all);
             }
         }
     }
@@ -132,7 +155,11 @@ extern "C" fn wait_for_all() {
     let wait = move || {
         let deadline = Instant::now() + PATIENCE;
         for work in contexts.iter().filter(|work| work.process == std::process::id()) {
-            work.shared.abandon_gates();
+            // As if the user events had been dropped.
+            let gates = std::mem::take(&mut *work.gates.lock());
+            for gate in gates {
+                _ = gate.set(Some(error!(ContextLost, "the process is exiting")));
+            }
             work.wait(deadline);
         }
     };

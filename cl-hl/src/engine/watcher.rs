@@ -5,12 +5,12 @@
 //! callbacks and wakers run on their context's [threads](super::callers).
 
 use super::callers::Job;
-use super::stamp::Stamp;
+use super::fence::Fence;
 use crate::error::Result;
+use crate::lock::{Mutex, rank};
 use cl_core::ExecutionStatus;
-use parking_lot::{Condvar, Mutex};
+use parking_lot::Condvar;
 use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::Sender;
 use std::task::Waker;
@@ -27,24 +27,24 @@ enum Action {
 }
 
 struct Entry {
-    stamp: Arc<Stamp>,
+    fence: Fence,
     action: Action,
 }
 
-static ENTRIES: Mutex<BTreeMap<u64, Entry>> = Mutex::new(BTreeMap::new());
+static ENTRIES: Mutex<rank::Watched, BTreeMap<u64, Entry>> = Mutex::new(BTreeMap::new());
 /// Has its own lock because drivers call back from inside their own.
-static HINTS: Mutex<Vec<u64>> = Mutex::new(Vec::new());
+static HINTS: Mutex<rank::Leaf, Vec<u64>> = Mutex::new(Vec::new());
 static HINTED: Condvar = Condvar::new();
-static IS_STARTED: Mutex<bool> = Mutex::new(false);
+static IS_STARTED: Mutex<rank::Leaf, bool> = Mutex::new(false);
 
-/// A task that is woken when a stamp ends or its context is lost. Dropping this ends the watch.
+/// A task that is woken when a fence ends or its context is lost. Dropping this ends the watch.
 pub(crate) struct Watch(u64);
 
 impl Watch {
-    pub fn new(stamp: &Arc<Stamp>, waker: &Waker) -> Result<Self> {
+    pub fn new(fence: &Fence, waker: &Waker) -> Result<Self> {
         start()?;
-        stamp.flush()?;
-        Ok(Self(add(stamp, Action::Wake(waker.clone(), stamp.shared().wakers.sender()?))))
+        fence.flush()?;
+        Ok(Self(add(fence, Action::Wake(waker.clone(), fence.context().wakers.sender()?))))
     }
 
     /// Changes who is woken. False if the watch is over.
@@ -68,33 +68,33 @@ impl Drop for Watch {
     }
 }
 
-/// Calls `callback` when the stamp ends or its context is lost.
+/// Calls `callback` when the fence ends or its context is lost.
 pub(crate) fn call_when_ended(
-    stamp: &Arc<Stamp>,
+    fence: &Fence,
     callback: impl FnOnce(Result<()>) + Send + 'static,
 ) -> Result<()> {
     start()?;
-    stamp.flush()?;
-    add(stamp, Action::Call(Box::new(callback), stamp.shared().callbacks.sender()?));
+    fence.flush()?;
+    add(fence, Action::Call(Box::new(callback), fence.context().callbacks.sender()?));
     Ok(())
 }
 
-/// Drops `memory` once the stamp has ended, and never if that cannot be found out.
-pub(crate) fn keep_until_ended(stamp: &Arc<Stamp>, memory: impl Send + 'static) {
-    if stamp.poll().unwrap_or(false) {
+/// Drops `memory` once the fence has ended, and never if that cannot be found out.
+pub(crate) fn keep_until_ended(fence: &Fence, memory: impl Send + 'static) {
+    if fence.poll().unwrap_or(false) {
         return;
     }
-    if let Err(error) = start().and_then(|()| stamp.flush().or_else(|_| stamp.flush())) {
+    if let Err(error) = start().and_then(|()| fence.flush().or_else(|_| fence.flush())) {
         error.log("dropping memory that a command still uses");
     }
-    add(stamp, Action::Keep(Box::new(memory)));
+    add(fence, Action::Keep(Box::new(memory)));
 }
 
-fn add(stamp: &Arc<Stamp>, action: Action) -> u64 {
+fn add(fence: &Fence, action: Action) -> u64 {
     static NEXT: AtomicU64 = AtomicU64::new(0);
     let id = NEXT.fetch_add(1, Relaxed);
-    ENTRIES.lock().insert(id, Entry { stamp: Arc::clone(stamp), action });
-    if let Some(event) = stamp.event.get() {
+    ENTRIES.lock().insert(id, Entry { fence: fence.clone(), action });
+    if let Some(event) = fence.signal.event.get() {
         // Without the callback the command is only noticed later.
         _ = event.on_status(ExecutionStatus::COMPLETE, move |_| hint(id));
     }
@@ -122,9 +122,9 @@ fn watch() {
         let idle = ENTRIES.lock().is_empty();
         let mut hints = HINTS.lock();
         if hints.is_empty() && idle {
-            HINTED.wait(&mut hints);
+            HINTED.wait(&mut hints.inner);
         } else if hints.is_empty() {
-            HINTED.wait_until(&mut hints, next_sweep);
+            HINTED.wait_until(&mut hints.inner, next_sweep);
         }
         let hinted = std::mem::take(&mut *hints);
         drop(hints);
@@ -149,31 +149,31 @@ fn watch() {
 
 fn look_at(id: u64) {
     let mut entries = ENTRIES.lock();
-    let Some(Entry { stamp, action }) = entries.get(&id) else { return };
-    let polled = stamp.poll();
+    let Some(Entry { fence, action }) = entries.get(&id) else { return };
+    let polled = fence.poll();
     let is_due = match action {
         Action::Keep(_) => polled.unwrap_or(false),
         _ => {
-            polled.map_err(|error| stamp.shared().lose(error)).unwrap_or(true)
-                || stamp.shared().check().is_err()
+            polled.map_err(|error| fence.context().lose(error)).unwrap_or(true)
+                || fence.context().check().is_err()
         }
     };
-    let Some(Entry { stamp, action }) = is_due.then(|| entries.remove(&id)).flatten() else {
+    let Some(Entry { fence, action }) = is_due.then(|| entries.remove(&id)).flatten() else {
         return;
     };
-    // The stamp goes before anybody hears of it. Were it the last share of a context, this thread
+    // The fence goes before anybody hears of it. Were it the last share of a context, this thread
     // could be inside the driver while the process exits. A future has a share of its own, so
     // nothing is released under the lock.
     match action {
         Action::Wake(waker, caller) => {
-            drop(stamp);
+            drop(fence);
             drop(entries);
             _ = caller.send(Box::new(|| waker.wake()));
         }
         Action::Call(callback, caller) => {
             drop(entries);
-            let outcome = stamp.outcome();
-            drop(stamp);
+            let outcome = fence.outcome();
+            drop(fence);
             _ = caller.send(Box::new(|| callback(outcome)));
         }
         Action::Keep(_) => drop(entries),

@@ -1,15 +1,16 @@
-//! `from_core`. Each takes the handle's reference; `as_core` sits with each type.
+//! `from_core`, where it is unsafe. Each takes the handle's reference; `as_core` sits with each type.
 
-use crate::context::{Context, ContextBuilder};
+use crate::context::{Context, ContextBuilder, Event, Queue};
 use crate::device::Device;
-use crate::engine::Stamp;
+use crate::driver::{self, Cuboid, Handle, ImageKind, ImageShape, Object, Permissions};
+use crate::engine::{Fence, QueueState};
 use crate::error::Result;
-use crate::event::Event;
-use crate::memory::{Buffer, Lease, Permissions, byte_size};
+use crate::memory::{Buffer, Image, Lease, Pipe, Pixel, Svm, byte_size, check_format};
 use crate::program::{Kernel, Program};
-use crate::queue::Queue;
 use crate::types::{ClType, element_size};
-use cl_core::{BuildStatus, MemType, QueueProperties, info};
+use cl_core::{BuildStatus, Mem, MemType, QueueProperties, info};
+use std::marker::PhantomData;
+use std::ptr::NonNull;
 
 impl Context {
     /// Adopts a context, such as one that shares objects with OpenGL. Settings are the defaults.
@@ -20,7 +21,7 @@ impl Context {
     pub unsafe fn from_core(context: cl_core::Context) -> Result<Self> {
         let devices = context.info(info::context::DEVICES)?;
         let devices = devices.into_iter().map(Device::from_core).collect();
-        Self::assemble(context, devices, &ContextBuilder::default())
+        ContextBuilder::default().assemble(context, devices)
     }
 }
 
@@ -37,13 +38,14 @@ impl<'ctx> Queue<'ctx> {
             return Err(error!(Argument, "an on-device queue takes no commands from the host"));
         }
         let device = Device::from_core(queue.info(info::queue::DEVICE)?);
-        if properties.contains(QueueProperties::OUT_OF_ORDER) && ctx.shared.quirks.in_order_only {
+        if properties.contains(QueueProperties::OUT_OF_ORDER) && !ctx.driver.allows_out_of_order() {
             return Err(error!(
                 Unsupported,
                 "out-of-order queues can hang on {device}; make the queue in-order"
             ));
         }
-        Self::assemble(ctx, queue, ctx.index_of(&device)?, properties, None)
+        let queue = driver::Queue::of(&ctx.driver, queue, ctx.index_of(&device)?, properties);
+        Ok(Self::open(ctx, queue, properties.contains(QueueProperties::PROFILING), None))
     }
 }
 
@@ -57,13 +59,13 @@ impl<'ctx, T: ClType> Buffer<'ctx, T> {
     /// - Host memory behind it is aligned as the device asks, and lasts until the driver destroys
     ///   the buffer.
     pub unsafe fn from_core(ctx: &'ctx Context, mem: cl_core::Mem) -> Result<Self> {
-        let mem = ctx.shared.hold(mem);
+        let mem = ctx.defer(mem);
         ctx.check_adoptable(mem.info(info::mem::CONTEXT)?, "buffer")?;
         let kind = mem.info(info::mem::TYPE)?;
         if kind != MemType::BUFFER {
             return Err(error!(Argument, "expected a buffer to adopt, but got a {kind:?}"));
         }
-        if ctx.shared.hold(mem.info(info::mem::ASSOCIATED_MEMOBJECT)?).is_some() {
+        if ctx.defer(mem.info(info::mem::ASSOCIATED_MEMOBJECT)?).is_some() {
             return Err(error!(
                 Argument,
                 "a sub-buffer cannot have views of its own; adopt its parent, and `slice` that"
@@ -78,7 +80,91 @@ impl<'ctx, T: ClType> Buffer<'ctx, T> {
             ));
         }
         let permissions = Permissions::from_flags(mem.info(info::mem::FLAGS)?);
-        Ok(Self::new(Lease::adopt(ctx, mem, size, permissions)))
+        // SAFETY: the driver has told its context and its size.
+        let mut buffer =
+            unsafe { Object::adopt(&ctx.driver, Handle::Buffer(mem.into_inner()), size) };
+        buffer.permissions = permissions;
+        Ok(Self::new(Lease::of(ctx, ctx.pool.adopt(buffer))))
+    }
+}
+
+impl<'ctx, P: Pixel, const N: usize> Image<'ctx, P, N> {
+    /// Adopts an image of this context, if it has `N` axes and pixels of type `P`.
+    ///
+    /// # Safety
+    /// Its pixels are initialised. While the result or its commands use them, nothing else does:
+    /// no mapping, no command that is not ordered against them, no other adopted object.
+    pub unsafe fn from_core(ctx: &'ctx Context, mem: Mem) -> Result<Self> {
+        let mem = ctx.defer(mem);
+        ctx.check_adoptable(mem.info(info::mem::CONTEXT)?, "image")?;
+        let code = mem.info(info::mem::TYPE)?;
+        let kind = ImageKind::ALL.into_iter().find(|kind| kind.code() == code && kind.axes() == N);
+        let kind = kind.ok_or_else(|| {
+            error!(Argument, "the object is a {code:?}, not an image with {N} axes")
+        })?;
+        if kind == ImageKind::D1Buffer {
+            return Err(error!(
+                Argument,
+                "commands on an {kind} need its buffer; adopt that, and make the image `over` it"
+            ));
+        }
+        let format = mem.image_info(info::image::FORMAT)?;
+        check_format(P::LAYOUT, format)?;
+        let mut size = [1; N];
+        let keys = [info::image::WIDTH, info::image::HEIGHT, info::image::DEPTH];
+        for (axis, (len, key)) in size.iter_mut().zip(keys).enumerate() {
+            let counts_layers = kind.layer_axis() == Some(axis);
+            *len = mem.image_info(if counts_layers { info::image::ARRAY_SIZE } else { key })?;
+        }
+        let permissions = Permissions::from_flags(mem.info(info::mem::FLAGS)?);
+        let shape = ImageShape { kind, format, whole: Cuboid::whole(size), pixel: P::LAYOUT };
+        shape.check_pixel_size(&mem)?;
+        let handle = Handle::Image(mem.into_inner(), shape, None);
+        // SAFETY: the driver has told its context and its shape.
+        let mut image = unsafe { Object::adopt(&ctx.driver, handle, shape.bytes()) };
+        image.permissions = permissions;
+        Ok(Self::new(ctx, ctx.pool.adopt(image), shape))
+    }
+}
+
+impl<'ctx, T: ClType> Svm<'ctx, T> {
+    /// Takes over memory from the layer below, and frees it when dropped.
+    ///
+    /// # Safety
+    /// `start` came from this context's `svm_alloc`, and holds `len` aligned, initialised elements.
+    /// It is not mapped, no command uses it, and nobody else uses or frees it from now on.
+    pub unsafe fn from_core(ctx: &'ctx Context, start: NonNull<T>, len: usize) -> Self {
+        // SAFETY: by the caller's promise.
+        let svm =
+            unsafe { Object::adopt_svm(&ctx.driver, start.cast(), len * element_size::<T>()) };
+        Self { lease: Lease::of(ctx, ctx.pool.adopt(svm)), element: PhantomData }
+    }
+}
+
+impl<'ctx, T: ClType> Pipe<'ctx, T> {
+    /// Adopts a pipe of this context, if its packets have the size of `T`.
+    ///
+    /// # Safety
+    /// While the result's launches use it, no command that is not ordered against them does.
+    pub unsafe fn from_core(ctx: &'ctx Context, mem: Mem) -> Result<Self> {
+        let mem = ctx.defer(mem);
+        ctx.check_adoptable(mem.info(info::mem::CONTEXT)?, "pipe")?;
+        let kind = mem.info(info::mem::TYPE)?;
+        if kind != MemType::PIPE {
+            return Err(error!(Argument, "the object is a {kind:?}, not a pipe"));
+        }
+        let (theirs, ours) = (mem.pipe_info(info::pipe::PACKET_SIZE)?, element_size::<T>());
+        if theirs as usize != ours {
+            return Err(error!(
+                Argument,
+                "the pipe's packets have {theirs} bytes, but {} has {ours}",
+                T::LAYOUT
+            ));
+        }
+        let size = (mem.pipe_info(info::pipe::MAX_PACKETS)? as usize).saturating_mul(ours);
+        // SAFETY: the driver has told its context.
+        let pipe = unsafe { Object::adopt(&ctx.driver, Handle::Pipe(mem.into_inner()), size) };
+        Ok(Self::new(ctx, ctx.pool.adopt(pipe)))
     }
 }
 
@@ -89,7 +175,7 @@ impl<'ctx> Program<'ctx> {
     /// # Safety
     /// Other code does not build or compile it again.
     pub unsafe fn from_core(ctx: &'ctx Context, program: cl_core::Program) -> Result<Self> {
-        let program = ctx.shared.hold(program);
+        let program = ctx.defer(program);
         ctx.check_adoptable(program.info(info::program::CONTEXT)?, "program")?;
         for device in ctx.devices() {
             let status = program.build_info(device.as_core(), info::build::STATUS)?;
@@ -111,7 +197,7 @@ impl<'ctx> Kernel<'ctx> {
     /// # Safety
     /// No other `Kernel` has this handle, and other code does not use it during a launch.
     pub unsafe fn from_core(ctx: &'ctx Context, kernel: cl_core::Kernel) -> Result<Self> {
-        let kernel = ctx.shared.hold(kernel);
+        let kernel = ctx.defer(kernel);
         ctx.check_adoptable(kernel.info(info::kernel::CONTEXT)?, "kernel")?;
         // SAFETY: drivers refuse to build a program again while it has kernels.
         let program = unsafe { Program::from_core(ctx, kernel.info(info::kernel::PROGRAM)?) }?;
@@ -129,14 +215,20 @@ impl<'ctx> Event<'ctx> {
     ///   such rules.
     pub unsafe fn from_core(ctx: &'ctx Context, event: cl_core::Event) -> Result<Self> {
         ctx.check_adoptable(event.info(info::event::CONTEXT)?, "event")?;
+        let raw = NonNull::new(event.info(info::event::COMMAND_QUEUE)?);
         // SAFETY: by the caller's promise.
-        Ok(Self::new(ctx, unsafe { Stamp::adopt(&ctx.shared, event) }?))
+        let queue =
+            raw.map(|raw| unsafe { cl_core::Queue::from_raw(raw.as_ptr().cast()) }).transpose()?;
+        let queue =
+            queue.map(|it| driver::Queue::of(&ctx.driver, it, 0, QueueProperties::OUT_OF_ORDER));
+        let queue = queue.map(|queue| QueueState::new(&ctx.state, queue));
+        Ok(Self::new(ctx, Fence::adopt(&ctx.queues, queue, event)))
     }
 
     /// The handle in the layer below. The commands are flushed, so any queue may wait for it. Queues
     /// wait for an unset [`UserEvent`](crate::UserEvent) safely only through [`Queue::wait_for`].
     pub fn as_core(&self) -> Result<&cl_core::Event> {
-        self.stamp.flush()?;
-        self.stamp.event()
+        self.fence.flush()?;
+        self.fence.event()
     }
 }

@@ -1,49 +1,17 @@
-use crate::context::Context;
-use crate::device_side::Pipe;
-use crate::engine::{Command, Track, Use, enqueue_barrier, enqueue_marker};
+use crate::context::Queue;
+use crate::engine::{Command, Resource};
 use crate::error::Result;
-use crate::image::{Image, Pixel};
-use crate::memory::Buffer;
-use crate::queue::Queue;
+use crate::memory::{Buffer, Image, Pipe, Pixel, Sealed};
 use crate::types::ClType;
-use cl_core::{Events, Mem};
-
-pub struct Parts<'a> {
-    ctx: &'a Context,
-    track: &'a Track,
-    mem: &'a Mem,
-}
-
-pub trait Sealed {
-    fn parts(&self) -> Parts<'_>;
-}
+use cl_core::Mem;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// A [`Buffer`], an [`Image`] or a [`Pipe`], for [`Queue::run_foreign`].
 pub trait MemoryObject: Sealed {}
 
 impl<T: ClType> MemoryObject for Buffer<'_, T> {}
-
-impl<T: ClType> Sealed for Buffer<'_, T> {
-    fn parts(&self) -> Parts<'_> {
-        Parts { ctx: self.context(), track: &self.lease.track, mem: self.as_core() }
-    }
-}
-
 impl<P: Pixel, const N: usize> MemoryObject for Image<'_, P, N> {}
-
-impl<P: Pixel, const N: usize> Sealed for Image<'_, P, N> {
-    fn parts(&self) -> Parts<'_> {
-        Parts { ctx: self.context(), track: self.core.track(), mem: self.as_core() }
-    }
-}
-
 impl<T: ClType> MemoryObject for Pipe<'_, T> {}
-
-impl<T: ClType> Sealed for Pipe<'_, T> {
-    fn parts(&self) -> Parts<'_> {
-        Parts { ctx: self.core.ctx, track: &self.core.track, mem: self.as_core() }
-    }
-}
 
 /// Other libraries' commands.
 impl Queue<'_> {
@@ -80,40 +48,27 @@ impl Queue<'_> {
         commands: impl FnOnce(&cl_core::Queue, [&Mem; W], [&Mem; N]) -> R,
     ) -> Result<R> {
         let (writes, reads) =
-            (writes.map(|memory| Sealed::parts(memory)), reads.map(Sealed::parts));
-        for parts in writes.iter().chain(&reads) {
-            self.ctx.check_owns(parts.ctx, "memory for foreign commands")?;
-        }
-        let uses: Vec<_> = (writes.iter().map(|parts| parts.track.write()))
-            .chain(reads.iter().map(|parts| parts.track.read()))
-            .collect();
-        self.submit(Command::new("a barrier", &uses), enqueue_barrier)?;
+            (writes.map(|it| Sealed::inside(it).0), reads.map(|it| it.inside().0));
+        let uses = [&writes.map(|it| (it, true))[..], &reads.map(|it| (it, false))].concat();
+        uses.iter().for_each(|(resource, _)| resource.is_exposed.store(true, Relaxed));
+        self.submit(&Command::barrier(&uses))?;
         let closing = Closing { queue: self, uses: &uses };
-        let result =
-            commands(self.as_core(), writes.map(|parts| parts.mem), reads.map(|parts| parts.mem));
+        let result = commands(self.as_core(), writes.map(|it| it.mem()), reads.map(|it| it.mem()));
         drop(closing);
-        self.ctx.shared.check().map(|()| result)
+        self.ctx.state.check().map(|()| result)
     }
 }
 
 /// Records the end of the foreign commands as the memory's last use, also after a panic.
 struct Closing<'a> {
     queue: &'a Queue<'a>,
-    uses: &'a [Use<'a>],
+    uses: &'a [(&'a Resource, bool)],
 }
 
 impl Drop for Closing<'_> {
     fn drop(&mut self) {
-        let Self { queue, uses } = *self;
-        let closed = queue.submit(Command::new("a foreign command", uses), |core, events| {
-            // A marker with a wait list does not wait for the other commands before it.
-            if !queue.lane.in_order {
-                enqueue_barrier(core, Events::none())?;
-            }
-            enqueue_marker(core, events)
-        });
-        if let Err(error) = closed {
-            queue.ctx.shared.lose(error.during("ordering foreign commands"));
+        if let Err(error) = self.queue.submit(&Command::end_of_foreign(self.uses)) {
+            self.queue.ctx.state.lose(error.during("ordering foreign commands"));
         }
     }
 }

@@ -1,57 +1,25 @@
-//! What can be a kernel argument. Every kind becomes a [`Value`], so the rest of a launch is not
-//! generic.
+//! What can be a kernel argument. Every kind becomes an [`Argument`], so the rest of a launch is
+//! not generic.
 
-use super::objects::Object;
-use super::repeat::Repeat;
-use crate::memory::{Aliased, Borrow, Buffer, Span, View, ViewMut, WithOffset};
-use crate::types::{ClType, Layout, element_size};
+use crate::driver::{self, Borrow, Passing, ResourceArgument};
+use crate::engine::{Resource, Span};
+use crate::memory::{
+    Aliased, Buffer, DeviceQueue, Image, Pipe, Pixel, Sampler, Svm, SvmView, SvmViewMut, View,
+    ViewMut, WithOffset,
+};
+use crate::types::{ClType, bytes_of, element_size};
 use smallvec::SmallVec;
-use std::ffi::c_void;
 use std::fmt;
 use std::marker::PhantomData;
 
-/// The most arguments of a tuple. Up to this many, a launch does not touch the heap.
-pub(super) const INLINE: usize = 32;
+pub(super) type Argument<'a> = driver::Argument<'a, Resource>;
 
-/// One argument for one parameter.
-#[derive(Clone, Copy)]
-pub enum Value<'a> {
-    /// `size` bytes at `address`, which live for `'a`.
-    Plain {
-        address: *const c_void,
-        size: usize,
-        layout: &'static Layout,
-    },
-    /// For an integer parameter of any width, which the check fills in.
-    Size {
-        value: u64,
-        width: usize,
-    },
-    Memory {
-        span: Span<'a>,
-        layout: &'static Layout,
-        borrow: Borrow,
-        with_offset: bool,
-    },
-    Local {
-        size: usize,
-        layout: &'static Layout,
-    },
-    Object(Object<'a>),
-    /// Fills no parameter.
-    Indirect(Object<'a>),
-}
+/// A tuple has at most 32, so its launch does not touch the heap.
+pub struct Arguments<'a>(pub(super) SmallVec<[Argument<'a>; 32]>);
 
-pub type Values<'a> = SmallVec<[Value<'a>; INLINE]>;
-
+/// Arguments in this crate's own types.
 pub trait Push: Send + Sync {
-    fn push<'a>(&'a self, values: &mut Values<'a>);
-
-    /// Sets itself the short way, if it can.
-    #[inline]
-    fn repeat(&self, _: &mut Repeat<'_>) -> Option<()> {
-        None
-    }
+    fn push<'a>(&'a self, arguments: &mut Arguments<'a>);
 }
 
 /// Any tuple is a list, whatever it holds. So only one impl can apply to it, and the compiler goes
@@ -59,16 +27,13 @@ pub trait Push: Send + Sync {
 pub trait AsList {
     type List;
 
-    fn as_list(&self) -> &Self::List;
+    fn into_list(self) -> Self::List
+    where
+        Self: Sized;
 }
 
 pub trait PushAll {
-    fn push_all<'a>(&'a self, values: &mut Values<'a>);
-
-    #[inline]
-    fn repeat_all(&self, _: &mut Repeat<'_>) -> Option<()> {
-        None
-    }
+    fn lower_all(self) -> impl Push;
 }
 
 /// One argument of a launch.
@@ -81,22 +46,60 @@ pub trait PushAll {
 /// | `&mut buffer`, a [`ViewMut`], [`Aliased`] | any `global` or `constant` pointer |
 /// | [`WithOffset`] | a pointer and then an integer |
 /// | [`Local`] | a `local` pointer |
-/// | [`Null`](crate::Null), an `Option` of a borrowed buffer | a `global` or `constant` pointer |
-/// | a borrowed [`Svm`](crate::Svm), or a view of one | as for a buffer |
+/// | [`Null`], an `Option` of a borrowed buffer | a `global` or `constant` pointer |
+/// | a borrowed [`Svm`], or a view of one | as for a buffer |
 /// | `&image` | a `read_only` image of its kind |
 /// | `&mut image` | any image of its kind |
 /// | `&sampler`, `&mut pipe`, `&device_queue` | `sampler_t`, a `pipe` of its type, `queue_t` |
-/// | [`Indirect`](crate::Indirect), after all others | none |
+/// | [`Indirect`], after all others | none |
 ///
 /// A buffer of scalars fits a pointer to vectors of that scalar and the reverse, except for
 /// 3-vectors, and `void *` takes any buffer.
+///
+/// A type of your own becomes an argument by saying which of these it stands for:
+///
+/// ```
+/// use cl_hl::{Arg, Args, Buffer, Context};
+///
+/// struct Matrix<'ctx> { data: Buffer<'ctx, f32>, width: usize }
+///
+/// impl Arg for &mut Matrix<'_> {
+///     fn into_args(self) -> impl Args {
+///         (&mut self.data, self.width)
+///     }
+/// }
+///
+/// let ctx = Context::new()?;
+/// let queue = ctx.queue()?;
+/// let source = "kernel void diagonal(global float *m, uint width, float to) { m[get_global_id(0) * (width + 1)] = to; }";
+/// let mut matrix = Matrix { data: queue.zeros(4)?, width: 2 };
+/// // SAFETY: each work item writes its own element of the diagonal.
+/// unsafe { queue.launch(&ctx.build(source)?.kernel("diagonal")?, 2, (&mut matrix, 1.0f32)) }?;
+/// assert_eq!(queue.download(&matrix.data)?, [1.0, 0.0, 0.0, 1.0]);
+/// # Ok::<(), cl_hl::Error>(())
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a kernel argument",
     label = "not an argument",
     note = "pass numbers and `ClType` structs by value, and buffers as `&buffer` or `&mut buffer`",
     note = "upload a slice or `Vec` first, and pass a `bool` as an integer"
 )]
-pub trait Arg: Push {}
+pub trait Arg: Send + Sync {
+    /// The arguments that this stands for, which may fill any number of parameters. Only this
+    /// crate's own types may give themselves.
+    fn into_args(self) -> impl Args
+    where
+        Self: Sized;
+
+    #[doc(hidden)]
+    #[inline]
+    fn lower(self) -> impl Push
+    where
+        Self: Sized,
+    {
+        self.into_args().into_list().lower_all()
+    }
+}
 
 /// All arguments of a launch: one [`Arg`], a tuple of up to 32, or an [`ArgList`].
 #[diagnostic::on_unimplemented(
@@ -123,6 +126,33 @@ impl<T: ClType> Local<T> {
     }
 }
 
+/// A null pointer, as the argument for any `global` or `constant` pointer. `None` in place of
+/// `Some(&buffer)` or `Some(&mut buffer)` is one too.
+#[derive(Clone, Copy, Debug)]
+pub struct Null;
+
+/// Names something that a kernel reaches without a parameter for it: `&svm` or `&mut svm` behind a
+/// stored pointer, or the default `&device_queue`. The launch is ordered against it and keeps it
+/// alive, as with any argument. These come after the arguments that fill parameters.
+///
+/// ```
+/// use cl_hl::{Context, Feature, Grain, Indirect};
+///
+/// let ctx = Context::new()?;
+/// let queue = ctx.queue()?;
+/// if ctx.supports(Feature::CoarseSvm)? {
+///     let poke = ctx.build("kernel void poke(ulong at) { *(global int *)at = 7; }")?.kernel("poke")?;
+///     let mut x = queue.zeros_svm::<i32>(Grain::Coarse, 1)?;
+///     // SAFETY: one work item writes the one element of `x`.
+///     unsafe { queue.launch(&poke, 1, (x.as_ptr() as u64, Indirect(&mut x))) }?;
+///     assert_eq!(queue.download_svm(&x)?, [7]);
+/// }
+/// # Ok::<(), cl_hl::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+#[doc(alias = "clSetKernelExecInfo")]
+pub struct Indirect<A>(pub A);
+
 /// Arguments that are put together at run time.
 ///
 /// ```
@@ -148,7 +178,7 @@ impl<'a> ArgList<'a> {
 
     /// Adds an argument at the end.
     pub fn push(&mut self, arg: impl Arg + 'a) -> &mut Self {
-        self.0.push(Box::new(arg));
+        self.0.push(Box::new(arg.lower()));
         self
     }
 }
@@ -165,82 +195,91 @@ impl fmt::Debug for ArgList<'_> {
     }
 }
 
-/// Implements [`Arg`] from an expression that gives its one [`Value`].
+/// Implements [`Arg`] from expressions that give its [`Argument`]s.
 macro_rules! args {
-    ($(<$($T:ident)?> $type:ty, |$arg:ident| $value:expr;)*) => {$(
+    ($([$($generics:tt)*] $type:ty, |$it:pat_param| $($argument:expr),+;)*) => {$(
         #[diagnostic::do_not_recommend]
-        impl<$($T: ClType)?> Arg for $type {}
-
-        impl<$($T: ClType)?> Push for $type {
-            #[inline]
-            fn push<'a>(&'a self, values: &mut Values<'a>) {
-                let $arg = self;
-                values.push($value);
+        impl<$($generics)*> Arg for $type {
+            fn into_args(self) -> impl Args {
+                self
             }
 
-            #[inline(always)]
-            fn repeat(&self, repeat: &mut Repeat<'_>) -> Option<()> {
-                let $arg = self;
-                repeat.set($value)
+            #[inline]
+            fn lower(self) -> impl Push {
+                self
+            }
+        }
+
+        impl<$($generics)*> Push for $type {
+            #[inline]
+            fn push<'a>(&'a self, arguments: &mut Arguments<'a>) {
+                let $it = self;
+                $(arguments.0.push($argument);)+
             }
         }
     )*};
 }
 
 #[inline]
-fn memory<T: ClType>(span: Span<'_>, borrow: Borrow) -> Value<'_> {
-    Value::Memory { span, layout: T::LAYOUT, borrow, with_offset: false }
+fn pass<T: ClType>(span: Span<'_>, borrow: Borrow, passing: Passing) -> Argument<'_> {
+    Argument::Resource(ResourceArgument::new(span, T::LAYOUT, borrow, passing))
+}
+
+#[inline]
+fn shared<T: ClType>(span: Span<'_>) -> Argument<'_> {
+    pass::<T>(span, Borrow::Shared, Passing::Direct)
+}
+
+#[inline]
+fn exclusive<T: ClType>(span: Span<'_>) -> Argument<'_> {
+    pass::<T>(span, Borrow::Exclusive, Passing::Direct)
 }
 
 args! {
-    <T> T, |value| Value::Plain { address: std::ptr::from_ref(value).cast(), size: size_of::<T>(), layout: T::LAYOUT };
-    <> usize, |size| Value::Size { value: *size as u64, width: 0 };
-    <T> Local<T>, |local| Value::Local { size: local.len.saturating_mul(element_size::<T>()), layout: T::LAYOUT };
-    <T> &Buffer<'_, T>, |buffer| memory::<T>(buffer.lease.span(), Borrow::Shared);
-    <T> &mut Buffer<'_, T>, |buffer| memory::<T>(buffer.lease.span(), Borrow::Exclusive);
-    <T> View<'_, T>, |view| memory::<T>(view.span, Borrow::Shared);
-    <T> &View<'_, T>, |view| memory::<T>(view.span, Borrow::Shared);
-    <T> ViewMut<'_, T>, |view| memory::<T>(view.span, Borrow::Exclusive);
-    <T> &ViewMut<'_, T>, |view| memory::<T>(view.span, Borrow::Shared);
-    <T> &mut ViewMut<'_, T>, |view| memory::<T>(view.span, Borrow::Exclusive);
-    <T> Aliased<'_, T>, |view| memory::<T>(view.span, Borrow::Aliased);
-}
+    [T: ClType] T, |value| Argument::Plain { bytes: bytes_of(std::slice::from_ref(value)), layout: T::LAYOUT, value };
+    [] usize, |size| Argument::Size { value: *size as u64, width: 0 };
+    [T: ClType] Local<T>, |local| Argument::Local { size: local.len.saturating_mul(element_size::<T>()), layout: T::LAYOUT };
+    [] Null, |_| Argument::Null;
 
-impl<T: ClType> Arg for WithOffset<'_, T> {}
+    [T: ClType] &Buffer<'_, T>, |buffer| shared::<T>(buffer.lease.span());
+    [T: ClType] &mut Buffer<'_, T>, |buffer| exclusive::<T>(buffer.lease.span());
+    [T: ClType] Option<&Buffer<'_, T>>, |it| it.map_or(Argument::Null, |it| shared::<T>(it.lease.span()));
+    [T: ClType] Option<&mut Buffer<'_, T>>, |it| it.as_ref().map_or(Argument::Null, |it| exclusive::<T>(it.lease.span()));
+    [T: ClType] View<'_, T>, |view| shared::<T>(view.span);
+    [T: ClType] &View<'_, T>, |view| shared::<T>(view.span);
+    [T: ClType] ViewMut<'_, T>, |view| exclusive::<T>(view.span);
+    [T: ClType] &ViewMut<'_, T>, |view| shared::<T>(view.span);
+    [T: ClType] &mut ViewMut<'_, T>, |view| exclusive::<T>(view.span);
+    [T: ClType] Aliased<'_, T>, |view| pass::<T>(view.span, Borrow::Aliased, Passing::Direct);
+    [T: ClType] WithOffset<'_, T>, |view|
+        pass::<T>(view.span, view.borrow, Passing::WithOffset),
+        Argument::Size { value: (view.span.start() / element_size::<T>()) as u64, width: 0 };
 
-impl<T: ClType> Push for WithOffset<'_, T> {
-    #[inline]
-    fn push<'a>(&'a self, values: &mut Values<'a>) {
-        values.push(Value::Memory {
-            span: self.span,
-            layout: T::LAYOUT,
-            borrow: self.borrow,
-            with_offset: true,
-        });
-        values
-            .push(Value::Size { value: (self.span.start / element_size::<T>()) as u64, width: 0 });
-    }
+    [T: ClType] &Svm<'_, T>, |svm| shared::<T>(svm.lease.span());
+    [T: ClType] &mut Svm<'_, T>, |svm| exclusive::<T>(svm.lease.span());
+    [T: ClType] SvmView<'_, T>, |view| shared::<T>(view.0);
+    [T: ClType] &SvmView<'_, T>, |view| shared::<T>(view.0);
+    [T: ClType] SvmViewMut<'_, T>, |view| exclusive::<T>(view.0.span());
+    [T: ClType] &SvmViewMut<'_, T>, |view| shared::<T>(view.0.span());
+    [T: ClType] &mut SvmViewMut<'_, T>, |view| exclusive::<T>(view.0.span());
+    [T: ClType] Indirect<&Svm<'_, T>>, |it| pass::<T>(it.0.lease.span(), Borrow::Shared, Passing::Indirect);
+    [T: ClType] Indirect<&mut Svm<'_, T>>, |it| pass::<T>(it.0.lease.span(), Borrow::Exclusive, Passing::Indirect);
+
+    [P: Pixel, const N: usize] &Image<'_, P, N>, |image| shared::<P>(Span::whole(&image.resource));
+    [P: Pixel, const N: usize] &mut Image<'_, P, N>, |image| exclusive::<P>(Span::whole(&image.resource));
+    [T: ClType] &mut Pipe<'_, T>, |pipe| exclusive::<T>(Span::whole(&pipe.resource));
+    [] &Sampler<'_>, |sampler| shared::<u8>(Span::whole(&sampler.resource));
+    [] &DeviceQueue<'_>, |queue| shared::<u8>(Span::whole(&queue.resource));
+    [] Indirect<&DeviceQueue<'_>>, |it| pass::<u8>(Span::whole(&it.0.resource), Borrow::Shared, Passing::Indirect);
 }
 
 #[diagnostic::do_not_recommend]
 impl<A: Arg> AsList for A {
-    type List = [A; 1];
+    type List = (A,);
 
-    #[inline(always)]
-    fn as_list(&self) -> &[A; 1] {
-        std::array::from_ref(self)
-    }
-}
-
-impl<A: Arg> PushAll for [A; 1] {
     #[inline]
-    fn push_all<'a>(&'a self, values: &mut Values<'a>) {
-        self[0].push(values);
-    }
-
-    #[inline(always)]
-    fn repeat_all(&self, repeat: &mut Repeat<'_>) -> Option<()> {
-        self[0].repeat(repeat)
+    fn into_list(self) -> (A,) {
+        (self,)
     }
 }
 
@@ -250,8 +289,8 @@ macro_rules! is_a_list {
         impl<$($A),*> AsList for $list {
             type List = Self;
 
-            #[inline(always)]
-            fn as_list(&self) -> &Self {
+            #[inline]
+            fn into_list(self) -> Self {
                 self
             }
         }
@@ -263,8 +302,14 @@ macro_rules! lists {
         is_a_list!(<> $list);
 
         impl PushAll for $list {
-            fn push_all<'a>(&'a self, values: &mut Values<'a>) {
-                self.0.iter().for_each(|arg| Push::push(&**arg, values));
+            fn lower_all(self) -> impl Push {
+                self
+            }
+        }
+
+        impl Push for $list {
+            fn push<'a>(&'a self, arguments: &mut Arguments<'a>) {
+                self.0.iter().for_each(|arg| Push::push(&**arg, arguments));
             }
         }
     )*};
@@ -276,20 +321,21 @@ macro_rules! tuples {
     ($($A:ident)*) => {
         is_a_list!(<$($A),*> ($($A,)*));
 
+        #[allow(non_snake_case, clippy::unused_unit, reason = "each value is named as its type")]
         impl<$($A: Arg),*> PushAll for ($($A,)*) {
             #[inline]
-            #[allow(non_snake_case, unused_variables, reason = "each value is named as its type, and `()` has none")]
-            fn push_all<'a>(&'a self, values: &mut Values<'a>) {
+            fn lower_all(self) -> impl Push {
                 let ($($A,)*) = self;
-                $($A.push(values);)*
+                ($($A.lower(),)*)
             }
+        }
 
-            #[inline(always)]
-            #[allow(non_snake_case, unused_variables, reason = "as above")]
-            fn repeat_all(&self, repeat: &mut Repeat<'_>) -> Option<()> {
+        #[allow(non_snake_case, unused_variables, reason = "as above, and `()` has none")]
+        impl<$($A: Push),*> Push for ($($A,)*) {
+            #[inline]
+            fn push<'a>(&'a self, arguments: &mut Arguments<'a>) {
                 let ($($A,)*) = self;
-                $($A.repeat(repeat)?;)*
-                Some(())
+                $($A.push(arguments);)*
             }
         }
 

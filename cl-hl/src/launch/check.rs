@@ -1,139 +1,103 @@
 //! Each argument against its parameter, before the driver sees any.
 
-use super::args::Value;
-use super::fit::{Role, misfit, resolve_number};
+use super::args::Argument;
+use super::binding::{Binding, image_type, wrong_kind};
+use super::fit::Role;
+use crate::context::Queue;
+use crate::device::Feature;
+use crate::driver::{Access, Borrow, Handle, ImageKind, ImageShape, Passing, ResourceArgument};
+use crate::engine::Resource;
 use crate::error::{Error, Result};
-use crate::memory::{Access, Borrow, Span};
-use crate::program::{Kernel, Kind, Type};
-use crate::queue::Queue;
-use crate::types::{Layout, Number, Scalar, Shape};
-use std::ptr;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use crate::memory::holds_integers;
+use crate::program::{Kernel, ParameterKind as Takes, Type};
+use crate::types::Layout;
+use cl_core::{AccessQualifier, FilterMode};
 
-/// One parameter of a kernel that is being launched.
-#[derive(Clone, Copy)]
-pub(super) struct Slot<'a> {
-    pub queue: &'a Queue<'a>,
-    pub kernel: &'a Kernel<'a>,
-    pub index: usize,
-}
+type Given<'a> = ResourceArgument<'a, Resource>;
 
-impl<'a> Slot<'a> {
+impl Binding<'_> {
+    /// Checks an argument, and fills in what only its parameter can tell.
     #[inline]
-    pub fn kind(self) -> &'a Kind {
-        &self.kernel.core.signature.parameters()[self.index].kind
-    }
-
-    pub fn describe(self) -> String {
-        format!(
-            "kernel `{}`, argument {} (`{}`)",
-            self.kernel.name(),
-            self.index,
-            self.kernel.signature().parameters()[self.index]
-        )
-    }
-
-    #[cold]
-    pub fn blame(self, error: Error) -> Error {
-        error.during(self.describe())
-    }
-
-    /// Checks `value`, and turns a `usize` into the width of its parameter.
-    #[inline]
-    pub fn check(self, value: &mut Value<'_>) -> Result<()> {
-        match (&mut *value, self.kind()) {
-            (Value::Plain { layout, .. }, Kind::Value(wanted)) => {
-                self.check_type(wanted, layout, Role::ByValue, value)
+    pub fn check(self, argument: &mut Argument<'_>) -> Result<()> {
+        match (&mut *argument, self.kind()) {
+            (&mut Argument::Plain { layout, .. }, Takes::Value(wanted)) => {
+                self.check_type(wanted, layout, Role::ByValue, argument).map(drop)
             }
-            (&mut Value::Local { layout, size }, Kind::Local(wanted)) => {
-                self.check_type(wanted, layout, Role::Elements, value)?;
-                self.check_room(size, layout)
+            (Argument::Resource(given), Takes::Unknown) => {
+                given.writes |= !matches!(
+                    given.resource.handle(),
+                    Handle::Sampler(..) | Handle::DeviceQueue(..)
+                );
+                check_owner(self.queue, given)
             }
-            (
-                &mut Value::Memory { span, layout, borrow, with_offset },
-                &Kind::Pointer { ref to, is_const, is_constant },
-            ) => {
-                self.queue.ctx.check_owns(span.ctx, "the buffer")?;
-                self.check_type(
-                    to,
-                    layout,
-                    if with_offset { Role::CountedElements } else { Role::Elements },
-                    value,
-                )?;
-                self.check_room(span.size, layout)?;
-                check_access(span.allocation.permissions.kernel, borrow, is_const)?;
-                if is_constant { self.check_constant(span, with_offset) } else { Ok(()) }
-            }
-            (&mut Value::Object(object), _) => self.check_object(object),
-            (Value::Indirect(_), _) => Err(error!(
-                Argument,
-                "got `Indirect`, which fills no parameter; put it after the other arguments"
-            )),
-            (Value::Size { value, width }, Kind::Value(wanted)) => {
+            (Argument::Resource(_), _) => self.check_resource(argument),
+            (Argument::Size { value, width }, Takes::Value(wanted)) => {
                 self.narrow(*value, wanted).map(|bytes| *width = bytes)
             }
-            (Value::Size { .. }, Kind::Unknown) => Err(error!(
+            (&mut Argument::Local { layout, size }, Takes::Local(wanted)) => {
+                check_room(size, layout, self.check_type(wanted, layout, Role::Elements, argument)?)
+            }
+            (Argument::Size { .. }, Takes::Unknown) => Err(error!(
                 Argument,
                 "got usize, but the driver does not tell this parameter's width; give a u32 or u64"
             )),
-            (Value::Memory { span, .. }, Kind::Unknown) => {
-                self.queue.ctx.check_owns(span.ctx, "the buffer")
-            }
-            (_, Kind::Unknown) => Ok(()),
-            (_, wanted) => Err(wrong_kind(value, wanted)),
+            (Argument::Null, Takes::Pointer { .. }) | (_, Takes::Unknown) => Ok(()),
+            (_, wanted) => Err(wrong_kind(argument, wanted)),
         }
     }
 
     #[inline]
-    pub fn check_type(
-        self,
-        wanted: &Type,
-        given: &'static Layout,
-        role: Role,
-        value: &Value<'_>,
-    ) -> Result<()> {
-        let last_fit = &self.kernel.core.last_fit[self.index];
-        // The lowest bit, free in an aligned address, tells the two roles of a pointer apart.
-        let strict = usize::from(role == Role::CountedElements);
-        let key = ptr::from_ref(given).cast_mut().map_addr(|address| address | strict);
-        if last_fit.layout.load(Acquire) != key {
-            if let Some(why) = misfit(self.kernel, wanted, given, role)? {
-                return Err(wrong_type(value, wanted, &why));
-            }
-            let number = resolve_number(self.kernel, wanted)?;
-            last_fit.number_size.store(number.map_or(0, Number::size), Relaxed);
-            last_fit.layout.store(key, Release);
-        }
-        Ok(())
-    }
-
-    /// The bytes of the built-in type that the parameter points to, or zero if it has another. Its
-    /// type has been checked.
-    #[inline]
-    pub fn element_size(self) -> usize {
-        self.kernel.core.last_fit[self.index].number_size.load(Relaxed)
-    }
-
-    /// Scalars may be given for vectors, but then enough for one.
-    #[inline]
-    pub fn check_room(self, size: usize, given: &Layout) -> Result<()> {
-        let (needed, unit) = (self.element_size(), given.size.max(1));
-        if size == 0 || size >= needed {
+    fn check_resource(self, argument: &Argument<'_>) -> Result<()> {
+        let Some(given @ &Given { resource, layout, .. }) = argument.as_resource() else {
             return Ok(());
+        };
+        check_owner(self.queue, given)?;
+        match (resource.handle(), self.kind()) {
+            (
+                Handle::Buffer(_) | Handle::Svm(_),
+                &Takes::Pointer { ref to, is_const, is_constant },
+            ) => {
+                let is_counted = given.passing == Passing::WithOffset;
+                let role = if is_counted { Role::CountedElements } else { Role::Elements };
+                let unit = self.check_type(to, layout, role, argument)?;
+                check_room(given.bytes.len(), layout, unit)?;
+                check_access(given, is_const)?;
+                if resource.svm_address().is_some() {
+                    check_alignment(given.bytes.start, layout, unit)?;
+                }
+                if !is_constant {
+                    return Ok(());
+                }
+                self.check_constant_size(if is_counted {
+                    resource.size()
+                } else {
+                    given.bytes.len()
+                })
+            }
+            (Handle::Image(_, shape, _), Takes::Image { name, access }) => {
+                self.check_image(given, shape, name, *access)
+            }
+            (Handle::Pipe(_), Takes::Pipe(packet)) => {
+                self.check_type(packet, layout, Role::ByValue, argument).map(drop)
+            }
+            (Handle::Sampler(..), Takes::Sampler) | (Handle::DeviceQueue(..), Takes::Queue) => {
+                Ok(())
+            }
+            (Handle::Sampler(..), Takes::Value(Type::Named(name)))
+                if self.kernel.core.program.is_sampler(
+                    self.queue.ctx,
+                    self.kernel.name(),
+                    name,
+                )? =>
+            {
+                let is_taken = self.queue.ctx.driver.takes_sampler_behind_typedef();
+                is_taken.then_some(()).ok_or_else(|| self.hidden_by_typedef(name, "sampler_t"))
+            }
+            (_, wanted) => Err(wrong_kind(argument, wanted)),
         }
-        Err(error!(
-            Argument,
-            "got {} elements of {given}, but one element of this parameter takes {}; pass at least that many",
-            size / unit,
-            needed / unit
-        ))
     }
 
-    fn check_constant(self, span: Span<'_>, with_offset: bool) -> Result<()> {
-        self.check_constant_size(if with_offset { span.allocation.size } else { span.size })
-    }
-
-    pub fn check_constant_size(self, size: usize) -> Result<()> {
+    fn check_constant_size(self, size: usize) -> Result<()> {
         let limit = self.queue.limits().constant_bytes;
         if size as u64 <= limit {
             return Ok(());
@@ -145,40 +109,83 @@ impl<'a> Slot<'a> {
         ))
     }
 
-    /// The width in bytes of the integer parameter that `value` fits.
-    #[inline]
-    fn narrow(self, value: u64, wanted: &Type) -> Result<usize> {
-        let number = match wanted {
-            Type::Number(number) => Some(*number),
-            _ => resolve_number(self.kernel, wanted)?,
+    #[inline(never)]
+    fn check_image(
+        self,
+        given: &Given<'_>,
+        shape: &ImageShape,
+        name: &str,
+        access: AccessQualifier,
+    ) -> Result<()> {
+        // A name that is not built in is a typedef, which only the driver can check.
+        let is_plain = |kind: &ImageKind| {
+            let stem = kind.c_name().trim_end_matches("_t");
+            matches!(name.strip_prefix(stem), Some("_t" | "_depth_t"))
         };
-        match number
-            .filter(|number| number.lanes == 1)
-            .and_then(|number| Some((number, number.scalar.integer_max()?)))
-        {
-            Some((number, largest)) if value <= largest => Ok(number.scalar.size()),
-            Some((number, largest)) => Err(error!(
-                Argument,
-                "got the usize {value}, but the largest {number} is {largest}"
-            )),
-            None => Err(error!(
-                Argument,
-                "got usize, which fits only a parameter that is known to be an integer; give the parameter's own type"
-            )),
+        if name != image_type(shape) && ImageKind::ALL.iter().any(is_plain) {
+            return Err(error!(Argument, "got an {}; pass an {name}", image_type(shape)));
         }
+        if !self.queue.ctx.driver.takes_image_as(name) {
+            return Err(self.hidden_by_typedef(name, image_type(shape)));
+        }
+        if access == AccessQualifier::READ_WRITE {
+            // A compiler may accept such a parameter although its device does not offer it.
+            self.queue.device().require(Feature::ReadWriteImages)?;
+        }
+        check_image_access(given.resource.permissions.kernel, given.borrow, access)
+    }
+
+    fn hidden_by_typedef(self, name: &str, built_in: &str) -> Error {
+        error!(
+            Argument,
+            "the driver of {} does not see through the typedef `{name}`; declare the parameter as `{built_in}`, or make `{name}` a macro",
+            self.queue.device()
+        )
     }
 }
 
 #[inline]
-fn check_access(access: Access, borrow: Borrow, is_const: bool) -> Result<()> {
-    let why = match (access, is_const) {
+pub(super) fn check_owner(queue: &Queue<'_>, Given { resource, .. }: &Given<'_>) -> Result<()> {
+    let context = &queue.ctx.driver;
+    match *resource.handle() {
+        _ if !std::sync::Arc::ptr_eq(context, resource.context()) => {
+            context.check_owns(resource.context(), resource.noun())
+        }
+        Handle::DeviceQueue(_, device) if device != queue.device_index => Err(error!(
+            Argument,
+            "got a queue on {}, but the launch is on another device", context.devices[device]
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// Scalars may be given for vectors, but then enough for one, which takes `needed` bytes.
+#[inline]
+fn check_room(size: usize, given: &Layout, needed: usize) -> Result<()> {
+    if size == 0 || size >= needed {
+        return Ok(());
+    }
+    Err(error!(
+        Argument,
+        "got {} elements of {given}, but one element of this parameter takes {}; pass at least that many",
+        size / given.size.max(1),
+        needed / given.size.max(1)
+    ))
+}
+
+#[inline]
+fn check_access(given: &Given<'_>, is_const: bool) -> Result<()> {
+    let why = match (given.resource.permissions.kernel, is_const) {
         (Access::ReadOnly, false) => {
             "got a buffer made with Access::ReadOnly, but the kernel may write it; make the pointer const, or the buffer writable"
         }
         (Access::WriteOnly, true) => {
             "got a buffer made with Access::WriteOnly, but the kernel can only read it"
         }
-        (_, false) if borrow == Borrow::Shared => {
+        (_, false) if given.borrow == Borrow::Shared && given.resource.svm_address().is_some() => {
+            "got a shared borrow, but the kernel may write through this pointer; pass `&mut svm`, or make the pointer const"
+        }
+        (_, false) if given.borrow == Borrow::Shared => {
             "got a shared borrow, but the kernel may write through this pointer; pass `&mut buffer` or `buffer.aliased()`, or make the pointer const"
         }
         _ => return Ok(()),
@@ -186,110 +193,98 @@ fn check_access(access: Access, borrow: Borrow, is_const: bool) -> Result<()> {
     Err(error!(Argument, "{why}"))
 }
 
-fn describe(value: &Value<'_>) -> String {
-    match value {
-        Value::Plain { layout, .. } => layout.to_string(),
-        Value::Size { .. } => "usize".to_owned(),
-        Value::Memory { layout, .. } => format!("a buffer of {layout}"),
-        Value::Local { layout, .. } => format!("Local<{layout}>"),
-        Value::Object(object) | Value::Indirect(object) => object.to_string(),
+/// A slice of scalars may start in the middle of the vectors that a kernel takes it as.
+fn check_alignment(start: usize, element: &Layout, wanted: usize) -> Result<()> {
+    if wanted == 0 || start.is_multiple_of(wanted) {
+        return Ok(());
     }
+    Err(error!(
+        Argument,
+        "got a slice that starts at element {}, but a pointer to such vectors must start at a multiple of {}",
+        start / element.size.max(1),
+        wanted / element.size.max(1)
+    ))
 }
 
-fn rust_name(wanted: &Type) -> String {
-    match wanted {
-        Type::Number(number) => number.rust_name(),
-        Type::Void => "u8".to_owned(),
-        Type::Named(name) => format!("the Rust type of `{name}`"),
-    }
-}
-
-#[cold]
-pub(super) fn wrong_kind(value: &Value<'_>, wanted: &Kind) -> Error {
-    let needed = match wanted {
-        Kind::Value(wanted) => format!("{} by value", rust_name(wanted)),
-        Kind::Pointer { to, .. } => format!("a buffer of {}", rust_name(to)),
-        Kind::Local(wanted) => format!("`Local::new(len)` of {}", rust_name(wanted)),
-        Kind::Image { name, .. } => format!("an {name}"),
-        Kind::Pipe(packet) => format!("a pipe of {}", rust_name(packet)),
-        Kind::Sampler => "a sampler".to_owned(),
-        Kind::Queue => "an on-device queue".to_owned(),
-        Kind::Unknown => "something else".to_owned(),
+fn check_image_access(access: Access, borrow: Borrow, wanted: AccessQualifier) -> Result<()> {
+    let (reads, writes) =
+        (wanted != AccessQualifier::WRITE_ONLY, wanted != AccessQualifier::READ_ONLY);
+    let why = match access {
+        Access::ReadOnly if writes => {
+            "got an image made with Access::ReadOnly, but the kernel writes it"
+        }
+        Access::WriteOnly if reads => {
+            "got an image made with Access::WriteOnly, but the kernel reads it"
+        }
+        _ if writes && borrow == Borrow::Shared => {
+            "got a shared borrow, but the kernel writes this image; pass `&mut image`"
+        }
+        _ => return Ok(()),
     };
-    error!(Argument, "got {}; pass {needed}", describe(value))
+    Err(error!(Argument, "{why}"))
 }
 
-#[cold]
-fn wrong_type(value: &Value<'_>, wanted: &Type, why: &str) -> Error {
-    let mut parts = vec![format!("got {}", describe(value))];
-    parts.extend((!why.is_empty()).then(|| why.to_owned()));
-    if let Type::Number(number) = wanted {
-        let name = number.rust_name();
-        parts.push(match value {
-            Value::Memory { layout, .. } => way_to_buffer_of(*number, layout),
-            Value::Object(_) => format!("pass one of {name}"),
-            Value::Local { .. } => format!("pass Local<{name}>"),
-            _ => literal(value, *number).map_or_else(
-                || match (number.lanes, number.scalar.integer_max()) {
-                    (1, Some(_)) => format!("pass {name}, or a usize whose value fits"),
-                    _ => format!("pass {name}"),
-                },
-                |literal| format!("write the literal as `{literal}`"),
-            ),
-        });
+/// What a view must be to become a sub-buffer. The specification lets one be used with its parent,
+/// or with one that it overlaps, only for reading.
+#[inline]
+pub(super) fn check_view(view: &Given<'_>, arguments: &[Argument<'_>]) -> Result<()> {
+    let (Given { resource, bytes, .. }, alignment) = (view, view.resource.context().alignment);
+    for (index, other) in arguments.iter().enumerate() {
+        let Some(other) = other.as_resource().filter(|it| std::ptr::eq(it.resource, *resource))
+        else {
+            continue;
+        };
+        let overlaps = other.bytes != *bytes
+            && !other.bytes.is_empty()
+            && other.bytes.start < bytes.end
+            && bytes.start < other.bytes.end;
+        let is_written = view.borrow != Borrow::Shared || other.borrow != Borrow::Shared;
+        if is_written && (overlaps || !other.is_sub_buffer()) {
+            return Err(error!(
+                Argument,
+                "got a view that shares memory with argument {index}, and one of them is written; pass both `with_offset()`"
+            ));
+        }
     }
-    error!(Argument, "{}", parts.join("; "))
+    if bytes.start.is_multiple_of(alignment) {
+        return Ok(());
+    }
+    let unit = view.layout.size.max(1);
+    let step =
+        (1..=alignment).find(|count| (count * unit).is_multiple_of(alignment)).unwrap_or(alignment);
+    Err(error!(
+        Argument,
+        "got a view that starts at element {}, but here one must start at a multiple of {step} elements ({} bytes); \
+         pass `view.with_offset()` and add an offset parameter",
+        bytes.start / unit,
+        step * unit,
+    ))
 }
 
-fn way_to_buffer_of(wanted: Number, given: &Layout) -> String {
-    let name = wanted.rust_name();
-    let plain = format!("pass a buffer of {name}");
-    match (given.as_scalars(), &given.shape) {
-        // The same numbers, in other groups.
-        (Some(scalar), Shape::Number(_) | Shape::Array(..)) if scalar == wanted.scalar => {
-            match wanted.lanes {
-                3 => plain,
-                _ => format!("{plain}, or `cast::<{name}>()` this one"),
+/// Integer pixels cannot be interpolated. Signatures do not say which image a sampler is for, so
+/// this refuses a linear one only if it suits none.
+pub(super) fn check_filters(
+    queue: &Queue<'_>,
+    kernel: &Kernel<'_>,
+    arguments: &[Argument<'_>],
+) -> Result<()> {
+    let (mut linear, mut all_integers) = (None, None);
+    for (index, argument) in arguments.iter().enumerate() {
+        let binding = Binding { queue, kernel, index };
+        match (argument.as_resource().map(|it| it.resource.handle()), binding.kind()) {
+            (Some(Handle::Sampler(_, FilterMode::LINEAR)), _) => linear = linear.or(Some(binding)),
+            (_, Takes::Image { access: AccessQualifier::WRITE_ONLY, .. }) => {}
+            (Some(Handle::Image(_, shape, _)), _) => {
+                *all_integers.get_or_insert(true) &= holds_integers(shape.format);
             }
+            _ => {}
         }
-        (Some(_), Shape::Number(Number { lanes: 1, .. }))
-            if cfg!(feature = "ops") && wanted.lanes == 1 && wanted.scalar != Scalar::Half =>
-        {
-            format!(
-                "{plain}; `ops::eval(&queue, ops::expr(&buffer).cast::<{name}>())?` converts the values into a new one"
-            )
-        }
-        _ => format!(
-            "{plain}; convert the values on the host or in a kernel, since a buffer's own `cast` converts nothing"
-        ),
     }
-}
-
-/// An `i32` or `f64` is most likely a literal without a suffix.
-fn literal(value: &Value<'_>, wanted: Number) -> Option<String> {
-    let &Value::Plain { address, size, layout: Layout { shape: Shape::Number(given), .. } } = value
-    else {
-        return None;
-    };
-    let digits = match (given.scalar, given.lanes, wanted.scalar.integer_max()) {
-        _ if wanted.lanes != 1 || wanted.scalar == Scalar::Half || size != given.size() => {
-            return None;
-        }
-        (Scalar::Double, 1, None) => {
-            // SAFETY: the address is that of a live value of this size without padding.
-            let number = unsafe { address.cast::<f64>().read_unaligned() };
-            (number as f32).is_finite().then(|| format!("{number:?}"))?
-        }
-        (Scalar::Int, 1, largest) => {
-            // SAFETY: as above.
-            let number = unsafe { address.cast::<i32>().read_unaligned() };
-            let Some(largest) = largest.map(i128::from) else {
-                return Some(format!("{number}.0{}", wanted.scalar.rust_name()));
-            };
-            let least = if wanted.scalar.rust_name().starts_with('i') { -largest - 1 } else { 0 };
-            (least..=largest).contains(&number.into()).then(|| number.to_string())?
-        }
-        _ => return None,
-    };
-    Some(digits + wanted.scalar.rust_name())
+    match (linear, all_integers) {
+        (Some(binding), Some(true)) => Err(binding.blame(error!(
+            Argument,
+            "got a linear sampler, but the kernel reads only integer pixels; make the image `normalized()`, or use FilterMode::NEAREST"
+        ))),
+        _ => Ok(()),
+    }
 }

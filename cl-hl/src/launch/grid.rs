@@ -1,5 +1,5 @@
 use crate::device::{Device, Limits};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use cl_core::WorkSize;
 use std::fmt;
 
@@ -109,8 +109,6 @@ pub(super) struct Bounds<'a> {
     /// The kernel's `reqd_work_group_size`.
     pub required: Option<[usize; 3]>,
     pub uneven_groups: bool,
-    /// For an offset, and for any id on the second and third axes.
-    pub largest_start: usize,
 }
 
 impl Grid {
@@ -165,24 +163,7 @@ impl Grid {
                 bounds.device
             ));
         }
-        let [x, y, z] = offset.unwrap_or_default();
-        let may_start_far = (offset.is_some() || len > 1) && !global.contains(&0);
-        if may_start_far && x.max(y + global[1]).max(z + global[2]) > bounds.largest_start {
-            return Err(self.starts_too_far(bounds));
-        }
         Ok(Plan { global, local, offset, len })
-    }
-
-    #[cold]
-    fn starts_too_far(&self, bounds: &Bounds<'_>) -> Error {
-        let at = self.offset.map(|offset| format!(" at offset {offset:?}")).unwrap_or_default();
-        error!(
-            Grid,
-            "global size {:?}{at} is past the limit of {} for offsets and for the second and third axes on {}; use the first axis, and pass the offset as a `ulong`",
-            self.global,
-            bounds.largest_start,
-            bounds.device
-        )
     }
 
     fn check_local(
@@ -264,11 +245,6 @@ impl fmt::Debug for Axes {
 }
 
 impl Plan {
-    #[inline]
-    pub fn is_empty(&self) -> bool {
-        self.global.contains(&0)
-    }
-
     #[inline]
     pub fn work_size(&self) -> WorkSize<'_> {
         let axes =

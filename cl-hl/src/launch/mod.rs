@@ -1,17 +1,13 @@
 //! Running kernels: grids, arguments, and their checks.
 
 mod args;
+mod binding;
 mod check;
 mod fit;
 mod grid;
 mod guards;
-mod indirect;
-mod objects;
-mod repeat;
+#[allow(unsafe_code)]
 mod run;
-mod views;
 
-pub use args::{Arg, ArgList, Args, Local};
+pub use args::{Arg, ArgList, Args, Indirect, Local, Null};
 pub use grid::{Extent, Grid, IntoGrid};
-pub use indirect::Indirect;
-pub use objects::Null;

@@ -1,19 +1,16 @@
-use super::args::{Args, INLINE, PushAll, Value, Values};
-use super::check::Slot;
+use super::args::{Args, Argument, Arguments, Push, PushAll};
+use super::binding::Binding;
+use super::check::{check_filters, check_owner, check_view};
 use super::grid::{Bounds, Grid, IntoGrid, Plan};
 use super::guards::check_guards;
-use super::indirect::{count_direct, kernel_with_pointers, objects};
-use super::objects::{Object, check_filters, check_lone_image};
-use super::repeat::remember;
-use super::views::{SubBuffers, uses_parent};
-use crate::engine::{Command, Use};
+use crate::context::Queue;
+use crate::driver::{self, Handle, Launch};
+use crate::engine::Command;
 use crate::error::{Error, ErrorKind, Result};
-use crate::memory::Borrow;
-use crate::program::{Kernel, Kind};
-use crate::queue::Queue;
-use crate::quirks;
-use cl_core::{Status, info};
+use crate::program::Kernel;
+use cl_core::{Status, WorkSize, info};
 use smallvec::SmallVec;
+use std::cell::Cell;
 
 /// Running kernels.
 impl Queue<'_> {
@@ -63,114 +60,92 @@ impl Queue<'_> {
         grid: impl IntoGrid,
         args: impl Args,
     ) -> Result<()> {
-        let grid = grid.to_grid();
+        let (args, mut arguments) = (args.into_list().lower_all(), Arguments(SmallVec::new()));
+        args.push(&mut arguments);
         // SAFETY: by the caller's promise.
-        if let Some(outcome) = unsafe { self.repeat(kernel, &grid, &args) } {
-            return outcome;
-        }
-        let mut values = Values::new();
-        args.as_list().push_all(&mut values);
-        // SAFETY: by the caller's promise.
-        unsafe { self.launch_values(kernel, &grid, &mut values) }
+        unsafe { self.launch_arguments(kernel, &grid.to_grid(), &mut arguments.0) }
     }
 
     /// # Safety
     /// As for [`launch`](Self::launch).
-    unsafe fn launch_values(
+    unsafe fn launch_arguments(
         &self,
         kernel: &Kernel<'_>,
         grid: &Grid,
-        values: &mut [Value<'_>],
+        arguments: &mut [Argument<'_>],
     ) -> Result<()> {
-        let core = &*kernel.core;
-        let in_kernel = |error: Error| error.during(format_args!("kernel `{}`", core.name));
-        self.ctx.check_owns(kernel.ctx, "it").map_err(in_kernel)?;
-        let expected = core.signature.parameters().len();
-        let direct = count_direct(values);
-        if direct != expected {
-            let is_misplaced = values[..direct].iter().any(|v| matches!(v, Value::Indirect(_)));
-            let advice =
-                if is_misplaced { "; put `Indirect` after the other arguments" } else { "" };
-            return Err(error!(
-                Argument,
-                "kernel `{}` takes {expected} arguments, but got {direct}: {}{advice}",
-                core.name,
-                core.signature
-            ));
+        let local_bytes = self.check_arguments(kernel, arguments)?;
+        let plan =
+            self.plan(kernel, grid, local_bytes).map_err(|error| in_kernel(kernel, error))?;
+        let (size, refused) = (plan.work_size(), Cell::new(None));
+        let launch = Launch { kernel: &kernel.core.driver, arguments, size, refused };
+        // SAFETY: by the caller's promise, and the arguments and the grid have just been checked.
+        let command = unsafe { Command::launch(&launch) };
+        if let Err(error) = self.submit(&command) {
+            return Err(match launch.refused.get() {
+                Some(index) => {
+                    Binding { queue: self, kernel, index }.blame(explain_argument(error))
+                }
+                None => in_kernel(kernel, self.blame_grid(error, kernel, size)),
+            });
         }
+        match &self.ctx.overruns {
+            Some(overruns) if !command.is_empty() => {
+                check_guards(self, kernel, arguments, overruns)
+            }
+            _ => Ok(()),
+        }
+    }
 
-        let mut uses = SmallVec::<[Use<'_>; INLINE]>::new();
-        let (mut local_bytes, mut has_views, mut has_objects) =
-            (0u64, false, direct < values.len());
-        for (index, value) in values[..direct].iter_mut().enumerate() {
-            let slot = Slot { queue: self, kernel, index };
-            slot.check(value).map_err(|error| slot.blame(error))?;
-            match *value {
-                Value::Memory { span, borrow, with_offset, .. } => {
-                    has_views |= !uses_parent(span, with_offset);
-                    uses.push(Use {
-                        track: &span.allocation.track,
-                        writes: borrow != Borrow::Shared || matches!(slot.kind(), Kind::Unknown),
-                    });
+    /// Returns the bytes of local memory in them.
+    #[inline]
+    fn check_arguments(&self, kernel: &Kernel<'_>, arguments: &mut [Argument<'_>]) -> Result<u64> {
+        self.ctx.check_owns(kernel.ctx, "it").map_err(|error| in_kernel(kernel, error))?;
+        let direct = arguments.iter().rposition(|it| !it.is_indirect()).map_or(0, |last| last + 1);
+        let (arguments, indirect) = arguments.split_at_mut(direct);
+        if direct != kernel.signature().parameters().len() {
+            return Err(wrong_count(kernel, arguments));
+        }
+        let (mut local_bytes, mut has_views, mut has_samplers) = (0u64, false, false);
+        for (index, argument) in arguments.iter_mut().enumerate() {
+            let binding = Binding { queue: self, kernel, index };
+            if argument.is_indirect() {
+                let why =
+                    "got `Indirect`, which fills no parameter; put it after the other arguments";
+                return Err(binding.blame(error!(Argument, "{why}")));
+            }
+            binding.check(argument).map_err(|error| binding.blame(error))?;
+            match argument {
+                Argument::Resource(given) => {
+                    has_views |= given.is_sub_buffer();
+                    has_samplers |= matches!(given.resource.handle(), Handle::Sampler(..));
                 }
-                Value::Local { size, layout } => {
-                    local_bytes = local_bytes.saturating_add(size.max(layout.size) as u64);
+                Argument::Local { size, layout } => {
+                    local_bytes = local_bytes.saturating_add(layout.size.max(*size) as u64);
                 }
-                Value::Object(object) => {
-                    has_objects = true;
-                    uses.extend(object.usage(!matches!(slot.kind(), Kind::Unknown)));
-                }
-                Value::Plain { .. } | Value::Size { .. } | Value::Indirect(_) => {}
+                _ => {}
             }
         }
-        let (mut own_handle, mut wants_event) = (None, false);
-        if has_objects {
-            check_filters(self, kernel, &values[..direct])?;
-            check_lone_image(self, values).map_err(in_kernel)?;
-            for object in objects(&values[direct..]) {
-                object.check_owner(self).map_err(in_kernel)?;
-                uses.extend(object.usage(true));
+        for (index, argument) in arguments.iter().enumerate().take_while(|_| has_views) {
+            if let Some(view) =
+                argument.as_resource().filter(|it| it.is_sub_buffer() && !it.bytes.is_empty())
+            {
+                check_view(view, arguments)
+                    .map_err(|error| Binding { queue: self, kernel, index }.blame(error))?;
             }
-            own_handle =
-                kernel_with_pointers(self, kernel, &values[direct..]).map_err(in_kernel)?;
-            wants_event = objects(values).any(Object::is_kept);
         }
-        let handle = own_handle.as_ref().unwrap_or(&core.handle);
-        let plan = self.plan(kernel, grid, local_bytes).map_err(in_kernel)?;
-        let sub_buffers =
-            if has_views { SubBuffers::make(self, kernel, values)? } else { SubBuffers::default() };
-        if plan.is_empty() {
-            return Ok(());
+        if has_samplers {
+            check_filters(self, kernel, arguments)?;
         }
-
-        let mut launching = core.launching.lock();
-        remember(&mut launching, kernel, values);
-        for (index, value) in values[..direct].iter().enumerate() {
-            // SAFETY: the value fits its parameter, it lives past the enqueue, and the kernel is locked.
-            unsafe { set_argument(handle, index as u32, value, &sub_buffers) }.map_err(
-                |error| Slot { queue: self, kernel, index }.blame(explain_argument(error)),
-            )?;
+        for given in indirect.iter().filter_map(Argument::as_resource) {
+            check_owner(self, given).map_err(|error| in_kernel(kernel, error))?;
         }
-        let command =
-            Command { kernel: Some(&core.name), wants_event, ..Command::new("kernel", &uses) };
-        // SAFETY: by the caller's promise; the grid and the arguments are checked, and the kernel is locked.
-        let stamp = self.submit(command, |queue, events| unsafe {
-            queue.enqueue_kernel(handle, plan.work_size(), events)
-        });
-        let stamp = stamp.map_err(|error| self.explain_launch(error, kernel, &plan))?;
-        drop(launching);
-        if wants_event && let Some(stamp) = stamp {
-            objects(values).for_each(|object| object.keep_for(&stamp));
-        }
-        self.ctx
-            .overruns
-            .as_ref()
-            .map_or(Ok(()), |overruns| check_guards(self, kernel, values, overruns))
+        Ok(local_bytes)
     }
 
     /// Checks the grid, and the local memory of which `local_bytes` are in arguments.
     #[inline(always)]
-    pub(super) fn plan(&self, kernel: &Kernel<'_>, grid: &Grid, local_bytes: u64) -> Result<Plan> {
+    fn plan(&self, kernel: &Kernel<'_>, grid: &Grid, local_bytes: u64) -> Result<Plan> {
         let needs = &kernel.core.needs[self.device_index];
         self.check_local_memory(needs.local_bytes, local_bytes)?;
         grid.plan(&Bounds {
@@ -178,7 +153,6 @@ impl Queue<'_> {
             limits: self.limits(),
             required: needs.local_size,
             uneven_groups: kernel.core.program.uneven_groups,
-            largest_start: self.ctx.shared.quirks.largest_grid_start,
         })
     }
 
@@ -196,13 +170,8 @@ impl Queue<'_> {
     }
 
     #[cold]
-    pub(super) fn explain_launch(&self, error: Error, kernel: &Kernel<'_>, plan: &Plan) -> Error {
-        self.blame_grid(error, kernel, plan).during(format_args!("kernel `{}`", kernel.name()))
-    }
-
-    fn blame_grid(&self, error: Error, kernel: &Kernel<'_>, plan: &Plan) -> Error {
-        let size = plan.work_size();
-        if quirks::may_blame_local_size(error.status())
+    fn blame_grid(&self, error: Error, kernel: &Kernel<'_>, size: WorkSize<'_>) -> Error {
+        if driver::may_blame_local_size(error.status())
             && error.kind() == ErrorKind::Driver
             && let Ok(limit) = kernel
                 .as_core()
@@ -233,55 +202,33 @@ impl Queue<'_> {
     }
 }
 
-/// # Safety
-/// As for [`cl_core::Kernel::set_arg_raw`].
-#[inline]
-unsafe fn set_argument(
-    kernel: &cl_core::Kernel,
-    index: u32,
-    value: &Value<'_>,
-    sub_buffers: &SubBuffers<'_>,
-) -> cl_core::Result<()> {
-    // SAFETY: by the caller's promise.
-    unsafe {
-        match *value {
-            Value::Plain { address, size, .. } => kernel.set_arg_raw(index, size, address),
-            Value::Size { value, width } => set_size(kernel, index, value, width),
-            Value::Memory { span, with_offset, .. } if uses_parent(span, with_offset) => {
-                kernel.set_arg_mem(index, &*span.allocation.mem)
-            }
-            Value::Memory { span, .. } => kernel.set_arg_mem(index, sub_buffers.of(span)),
-            // Drivers refuse a size of zero.
-            Value::Local { size, layout } => kernel.set_arg_local(index, size.max(layout.size)),
-            Value::Object(object) | Value::Indirect(object) => object.set(kernel, index),
-        }
-    }
+#[cold]
+fn in_kernel(kernel: &Kernel<'_>, error: Error) -> Error {
+    error.during(format_args!("kernel `{}`", kernel.name()))
 }
 
-/// # Safety
-/// As for [`set_argument`]; the parameter is an integer of `width` bytes, at most eight.
-#[inline]
-pub(super) unsafe fn set_size(
-    kernel: &cl_core::Kernel,
-    index: u32,
-    value: u64,
-    width: usize,
-) -> cl_core::Result<()> {
-    let low_bytes = if cfg!(target_endian = "big") { size_of::<u64>() - width } else { 0 };
-    // SAFETY: by the caller's promise.
-    unsafe { kernel.set_arg_raw(index, width, (&raw const value).byte_add(low_bytes).cast()) }
+#[cold]
+fn wrong_count(kernel: &Kernel<'_>, arguments: &[Argument<'_>]) -> Error {
+    let (signature, is_misplaced) =
+        (kernel.signature(), arguments.iter().any(Argument::is_indirect));
+    let advice = if is_misplaced { "; put `Indirect` after the other arguments" } else { "" };
+    let (name, expected, got) = (kernel.name(), signature.parameters().len(), arguments.len());
+    error!(
+        Argument,
+        "kernel `{name}` takes {expected} arguments, but got {got}: {signature}{advice}"
+    )
 }
 
 /// Where a parameter could not be checked, the driver may still refuse its argument.
 #[cold]
-fn explain_argument(error: cl_core::Error) -> Error {
+fn explain_argument(error: Error) -> Error {
     match error.status() {
         Some(
             Status::INVALID_ARG_SIZE
             | Status::INVALID_ARG_VALUE
             | Status::INVALID_MEM_OBJECT
             | Status::INVALID_SAMPLER,
-        ) => Error::from(error).during("the driver refuses it").with_kind(ErrorKind::Argument),
-        _ => error.into(),
+        ) => error.during("the driver refuses it").with_kind(ErrorKind::Argument),
+        _ => error,
     }
 }

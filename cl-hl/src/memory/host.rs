@@ -1,15 +1,22 @@
-use crate::context::Context;
-use crate::engine::{GUARD_SIZE, Held};
+//! Host memory of our own that devices can use: in place, or at the full speed of their bus.
+
+use super::lease::{Lease, byte_size, room_for};
+use super::transfer::{Owner, SoleOwner};
+use crate::context::{Context, Queue};
+use crate::driver::{GUARD_SIZE, Handle, Object, Permissions};
+use crate::engine::PinnedBlock;
 use crate::error::Result;
+use crate::lock::{Mutex, rank};
 use crate::types::{ClType, element_size};
-use cl_core::{Mem, MemFlags};
-use parking_lot::{Condvar, Mutex};
+use cl_core::MemFlags;
+use parking_lot::Condvar;
 use std::alloc::Layout;
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::ptr::{self, NonNull};
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 /// More than any device asks for, and what integrated GPUs need to avoid a copy.
@@ -29,17 +36,17 @@ const PAGE: usize = 4096;
 #[doc(alias = "CL_MEM_USE_HOST_PTR")]
 pub struct HostMemory<T> {
     /// No driver has it, and nobody else touches its bytes.
-    pub(crate) block: Arc<HostBlock>,
+    block: Arc<HostBlock>,
     len: usize,
     element: PhantomData<T>,
 }
 
 /// Page-aligned bytes, with room for a guard at the end.
-pub(crate) struct HostBlock {
+struct HostBlock {
     start: NonNull<u8>,
     layout: Layout,
     /// A driver's buffer lies over it.
-    lent: Mutex<bool>,
+    lent: Mutex<rank::Leaf, bool>,
     returned: Condvar,
 }
 
@@ -78,18 +85,45 @@ impl<T: ClType> HostMemory<T> {
         Ok(memory)
     }
 
-    /// Takes a block back from a buffer that has been dropped, or a copy of it if the driver or the
-    /// user still has the buffer after `patience`.
-    ///
-    /// # Safety
-    /// The block holds `len` aligned elements, and no command writes it any more.
-    pub(crate) unsafe fn reclaim(
-        block: Arc<HostBlock>,
-        len: usize,
-        patience: Duration,
-    ) -> Result<Self> {
+    /// A buffer over this memory. The library hands it back, whatever the user may do with it.
+    pub(super) fn lend<'ctx>(
+        self,
+        queue: &Queue<'ctx>,
+        permissions: Permissions,
+    ) -> Result<Lease<'ctx>> {
+        let (ctx, size) = (queue.ctx, byte_size::<T>(queue.ctx, self.len)?);
+        let capacity = room_for(ctx, size).1;
+        let lend = || self.block.lend(ctx, permissions.kernel.flags(), capacity);
+        let mut buffer = ctx.pool.allocate(capacity, lend).map_err(|error| {
+            error.during(format_args!("allocating {size} bytes on {}", queue.device()))
+        })?;
+        buffer.host = Some(self.block);
+        Lease::of(ctx, buffer).showing(queue, size, permissions)
+    }
+
+    /// Ends a buffer, and takes its memory back if that was lent. If the driver or the user still has
+    /// the buffer after a while, or it never was host memory, this is a copy.
+    pub(super) fn reclaim(queue: &Queue<'_>, mut buffer: Lease<'_>) -> Result<Self> {
+        let (ctx, len) = (queue.ctx, buffer.size() / element_size::<T>());
+        let block = buffer.host.clone().and_then(|host| host.downcast::<HostBlock>().ok());
+        let Some(block) = block.filter(|it| len > 0 && it.start.cast::<T>().is_aligned()) else {
+            let mut copy = Self::zeros(len)?;
+            return queue.read_span(buffer.span(), &mut copy, None).map(|()| copy);
+        };
+        // Only a mapping brings the host's copy up to date.
+        queue.refresh_host_memory(buffer.exclusive())?;
+        // Not a marker: with nothing left to wait for, it would wait for the whole queue.
+        buffer.end_mapping()?;
+        buffer.hazards.unfinished().iter().try_for_each(|fence| fence.wait())?;
+        ctx.verdict()?;
+        let is_let_go = ctx.driver.destroys_promptly() && !buffer.is_exposed.load(Relaxed);
+        drop(buffer);
         let mut lent = block.lent.lock();
-        block.returned.wait_while_for(&mut lent, |lent| *lent, patience);
+        block.returned.wait_while_for(
+            &mut lent.inner,
+            |lent| *lent,
+            Duration::from_secs(is_let_go.into()),
+        );
         let is_ours = !*lent;
         drop(lent);
         let memory = Self { block, len, element: PhantomData };
@@ -99,34 +133,32 @@ impl<T: ClType> HostMemory<T> {
 
 impl HostBlock {
     /// A driver's buffer over the first `size` bytes, which keeps the block alive.
-    pub(super) fn lend(
-        self: &Arc<Self>,
-        ctx: &Context,
-        flags: MemFlags,
-        size: usize,
-    ) -> Result<Held<Mem>> {
-        if !self.layout.align().is_multiple_of(ctx.alignment) || size > self.layout.size() {
+    fn lend(self: &Arc<Self>, ctx: &Context, flags: MemFlags, size: usize) -> Result<Object> {
+        let alignment = ctx.driver.alignment;
+        if !self.layout.align().is_multiple_of(alignment) || size > self.layout.size() {
+            let device = ctx.device();
             return Err(error!(
                 Unsupported,
-                "{} needs host memory aligned to {} bytes",
-                ctx.device(),
-                ctx.alignment
+                "{device} needs host memory aligned to {alignment} bytes"
             ));
         }
         *self.lent.lock() = true;
-        let bytes = ptr::slice_from_raw_parts_mut(self.start.as_ptr(), size);
+        let (flags, bytes) = (
+            flags | MemFlags::USE_HOST_PTR,
+            ptr::slice_from_raw_parts_mut(self.start.as_ptr(), size),
+        );
         // SAFETY: the bytes are aligned, and the callback below keeps them until the driver is done.
-        let mem = ctx.shared.hold(unsafe {
-            ctx.as_core().create_buffer_with_host(flags | MemFlags::USE_HOST_PTR, bytes)
-        }?);
+        let mem = unsafe { ctx.as_core().create_buffer_with_host(flags, bytes) }?;
+        // SAFETY: it has just been made in this context, with this size.
+        let buffer = unsafe { Object::adopt(&ctx.driver, Handle::Buffer(mem), size) };
         let block = Arc::clone(self);
-        let registered = mem.on_destroyed(move || {
+        let registered = buffer.mem().on_destroyed(move || {
             *block.lent.lock() = false;
             block.returned.notify_all();
         });
         // Nothing else will tell when the driver is done.
         registered.inspect_err(|_| std::mem::forget(Arc::clone(self)))?;
-        Ok(mem)
+        Ok(buffer)
     }
 }
 
@@ -137,24 +169,135 @@ impl Drop for HostBlock {
     }
 }
 
-impl<T> Deref for HostMemory<T> {
-    type Target = [T];
+/// Host memory that a device copies to and from at the full speed of its bus, and without the
+/// host's help, so that asynchronous transfers overlap with other work. It derefs to a slice.
+///
+/// Every transfer takes it, or any part of it, in place of a plain slice or `Vec`. Pinning is slow,
+/// so make it once and use it often.
+///
+/// ```
+/// let ctx = cl_hl::Context::new()?;
+/// let queue = ctx.queue()?;
+/// let mut host = ctx.pinned_zeros::<f32>(4)?;
+/// host[..2].copy_from_slice(&[1.0, 2.0]);
+/// let x = queue.upload(&host[..2])?;
+/// queue.read(&x, &mut host[2..])?;
+/// assert_eq!(*host, [1.0, 2.0, 1.0, 2.0]);
+/// # Ok::<(), cl_hl::Error>(())
+/// ```
+#[doc(alias = "CL_MEM_ALLOC_HOST_PTR", alias = "page-locked")]
+pub struct Pinned<'ctx, T> {
+    /// Holds `len` elements from its first aligned address on. There is none if that is no bytes.
+    block: Option<PinnedBlock>,
+    len: usize,
+    marker: PhantomData<(&'ctx Context, T)>,
+}
 
-    fn deref(&self) -> &[T] {
-        // SAFETY: the block holds `len` aligned elements, which accept any bits.
-        unsafe { std::slice::from_raw_parts(self.block.start.as_ptr().cast(), self.len) }
+/// Pinned host memory.
+impl Context {
+    /// `len` elements of [`Pinned`] memory whose bits are all zero.
+    pub fn pinned_zeros<T: ClType>(&self, len: usize) -> Result<Pinned<'_, T>> {
+        let size = byte_size::<T>(self, len)?;
+        if size == 0 {
+            return Ok(Pinned { block: None, len, marker: PhantomData });
+        }
+        // Some drivers align a mapping only as `malloc` does.
+        let padded = if align_of::<T>() > 16 { size + align_of::<T>() } else { size };
+        let block = self
+            .pool
+            .make_room_for(size, || self.stager.pin(0, padded))
+            .map_err(|error| error.during(format_args!("pinning {size} bytes")))?;
+        if misalignment::<T>(&block) > padded - size {
+            return Err(error!(
+                Driver,
+                "the driver's pinned memory at {:p} is not aligned for {}; use a `Vec`",
+                block.start(),
+                T::LAYOUT
+            ));
+        }
+        // SAFETY: the block has this size, and nobody else knows it.
+        unsafe { block.start().write_bytes(0, padded) };
+        Ok(Pinned { block: Some(block), len, marker: PhantomData })
+    }
+
+    /// A copy of `data` in [`Pinned`] memory.
+    pub fn pinned_from_slice<T: ClType>(&self, data: &[T]) -> Result<Pinned<'_, T>> {
+        let mut pinned = self.pinned_zeros(data.len())?;
+        pinned.copy_from_slice(data);
+        Ok(pinned)
     }
 }
 
-impl<T> DerefMut for HostMemory<T> {
-    fn deref_mut(&mut self) -> &mut [T] {
-        // SAFETY: as for `deref`, and nobody else touches the bytes.
-        unsafe { std::slice::from_raw_parts_mut(self.block.start.as_ptr().cast(), self.len) }
+/// The bytes before the block's first address that suits a `T`.
+fn misalignment<T>(block: &PinnedBlock) -> usize {
+    block.start().addr().wrapping_neg() % align_of::<T>()
+}
+
+impl<T> Pinned<'_, T> {
+    fn first(&self) -> *mut T {
+        let first =
+            |block: &PinnedBlock| block.start().wrapping_add(misalignment::<T>(block)).cast();
+        self.block.as_ref().map_or(NonNull::dangling().as_ptr(), first)
     }
 }
 
-impl<T: fmt::Debug> fmt::Debug for HostMemory<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self[..].fmt(f)
+impl<T> HostMemory<T> {
+    fn first(&self) -> *mut T {
+        self.block.start.as_ptr().cast()
     }
+}
+
+/// Makes the borrow of the context last until the drop, as a buffer's does.
+impl<T> Drop for Pinned<'_, T> {
+    fn drop(&mut self) {}
+}
+
+macro_rules! slices {
+    ($($memory:ty, |$it:pat_param| $block:expr;)*) => {$(
+        impl<T> Deref for $memory {
+            type Target = [T];
+
+            fn deref(&self) -> &[T] {
+                // SAFETY: the block holds `len` aligned elements, which accept any bits.
+                unsafe { std::slice::from_raw_parts(self.first(), self.len) }
+            }
+        }
+
+        impl<T> DerefMut for $memory {
+            fn deref_mut(&mut self) -> &mut [T] {
+                // SAFETY: as for `deref`, and nobody else touches the bytes.
+                unsafe { std::slice::from_raw_parts_mut(self.first(), self.len) }
+            }
+        }
+
+        impl<T: fmt::Debug> fmt::Debug for $memory {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self[..].fmt(f)
+            }
+        }
+
+        // SAFETY: the elements are in the block, which owns them.
+        unsafe impl<T: ClType> Owner<T> for $memory {
+            fn elements(&self) -> &[T] {
+                self
+            }
+
+            fn detach(self) -> Box<dyn Send> {
+                let $it = self;
+                Box::new($block)
+            }
+        }
+
+        // SAFETY: it shares its elements with nobody.
+        unsafe impl<T: ClType> SoleOwner<T> for $memory {
+            fn elements_mut(&mut self) -> &mut [T] {
+                self
+            }
+        }
+    )*};
+}
+
+slices! {
+    HostMemory<T>, |memory| memory.block;
+    Pinned<'_, T>, |mut pinned| pinned.block.take();
 }

@@ -1,20 +1,29 @@
-//! Buffers and the ways to borrow parts of them.
+//! Buffers, images and shared virtual memory. They are typed fronts for one kind of resource, so
+//! each command is written once, on spans.
 
-mod access;
-mod allocation;
 mod buffer;
+mod contents;
+mod copy;
+mod device_queue;
 mod fill;
+#[allow(unsafe_code)]
 mod host;
-mod pinned;
-mod view;
+mod image;
+mod lease;
+mod pipe;
+mod residence;
+mod svm;
+mod transfer;
 
-pub(crate) use access::Permissions;
-pub use access::{Access, HostAccess};
-pub(crate) use allocation::{FirstUse, Lease, Span, byte_size};
-pub use buffer::Buffer;
-pub(crate) use fill::{Fillable, Filling, fill, fill_with_zeros};
-pub(crate) use host::HostBlock;
-pub use host::HostMemory;
-pub use pinned::Pinned;
-pub use view::{Aliased, AsView, AsViewMut, View, ViewMut, WithOffset};
-pub(crate) use view::{Borrow, check_range};
+pub use buffer::{Aliased, AsView, AsViewMut, Buffer, BufferBuilder, View, ViewMut, WithOffset};
+pub use device_queue::DeviceQueue;
+pub(crate) use fill::GUARD_BYTE;
+pub use host::{HostMemory, Pinned};
+pub use image::{Image, ImageBuilder, Pixel, Region, RegionMut, Sampler};
+pub(crate) use image::{check_format, holds_integers};
+pub(crate) use lease::{Lease, byte_size};
+pub use pipe::Pipe;
+pub use residence::Migrate;
+pub(crate) use residence::Sealed;
+pub use svm::{Grain, Svm, SvmView, SvmViewMut};
+pub use transfer::{HostSource, HostTarget, Mapped, MappedImageMut, MappedMut, Scope, Transfer};

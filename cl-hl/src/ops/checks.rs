@@ -1,9 +1,10 @@
 //! What every operation asks of its buffers before it starts, so that a refusal changes nothing
 //! and speaks of the user's call instead of our kernels.
 
+use crate::context::Queue;
+use crate::driver::Access;
+use crate::engine::Span;
 use crate::error::Result;
-use crate::memory::Span;
-use crate::{Access, Queue};
 
 pub(super) fn check_readable(queue: &Queue<'_>, span: Span<'_>, what: &str) -> Result<()> {
     check(queue, span, what, Access::WriteOnly, "read")
@@ -14,8 +15,8 @@ pub(super) fn check_writable(queue: &Queue<'_>, span: Span<'_>, what: &str) -> R
 }
 
 fn check(queue: &Queue<'_>, span: Span<'_>, what: &str, refused: Access, verb: &str) -> Result<()> {
-    queue.context().check_owns(span.ctx, what)?;
-    if span.allocation.permissions.kernel == refused {
+    queue.ctx.driver.check_owns(span.resource().context(), what)?;
+    if span.resource().permissions.kernel == refused {
         return Err(error!(
             Argument,
             "{what} was made with Access::{refused:?}, so no kernel may {verb} it; make it with Access::ReadWrite"

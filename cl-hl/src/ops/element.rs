@@ -1,6 +1,6 @@
 //! The types that operations work on.
 
-use crate::ClType;
+use crate::types::ClType;
 use half::f16;
 use std::fmt::Debug;
 
@@ -129,7 +129,7 @@ macro_rules! numbers {
         }
 
         impl Constant {
-            pub(super) fn push_to(self, args: &mut crate::ArgList<'_>) {
+            pub(super) fn push_to(self, args: &mut crate::launch::ArgList<'_>) {
                 match self {
                     $(Self::$variant(value) => args.push(value),)*
                 };

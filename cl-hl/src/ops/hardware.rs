@@ -1,8 +1,10 @@
 //! What decides the shape of a kernel, asked once for each context.
 
+use crate::context::Queue;
+use crate::device::{Device, Feature};
+use crate::driver;
 use crate::error::Result;
-use crate::{Device, DeviceType, Feature, Queue, quirks};
-use cl_core::FpConfig;
+use cl_core::{DeviceType, FpConfig};
 use std::sync::OnceLock;
 
 /// What the kernels for GPUs need. OpenCL promises this much local memory.
@@ -33,25 +35,16 @@ pub(super) struct Hardware {
     without_doubles: Option<String>,
 }
 
-#[derive(Default)]
-struct Known(OnceLock<Vec<Hardware>>);
-
 impl Hardware {
     pub fn of<'ctx>(queue: &Queue<'ctx>) -> Result<&'ctx Self> {
         let ctx = queue.context();
-        let known = &ctx.extra::<Known>().0;
-        let all = match known.get() {
-            Some(all) => all,
-            None => {
-                let all = ctx
-                    .devices()
-                    .iter()
-                    .map(|device| Self::ask(device, ctx.devices()))
-                    .collect::<Result<_>>()?;
-                known.get_or_init(|| all)
-            }
-        };
-        Ok(&all[queue.device_index])
+        let known = ctx.extra::<OnceLock<Vec<Self>>>();
+        if let Some(all) = known.get() {
+            return Ok(&all[queue.device_index]);
+        }
+        let all = ctx.devices().iter().map(|device| Self::ask(device, ctx.devices()));
+        let all = all.collect::<Result<_>>()?;
+        Ok(&known.get_or_init(|| all)[queue.device_index])
     }
 
     fn ask(device: &Device, all: &[Device]) -> Result<Self> {
@@ -70,9 +63,9 @@ impl Hardware {
             }
         }
         // Simulators and llvmpipe call themselves CPUs, but run kernels the way a GPU does.
-        let (kind, loop_limit) = (device.device_type()?, quirks::loop_limit(&device.name()?));
+        let (kind, loop_limit) = (device.device_type()?, driver::loop_limit(&device.name()?));
         let is_cpu =
-            kind.contains(DeviceType::CPU) && !quirks::is_simulator(kind) && loop_limit.is_none();
+            kind.contains(DeviceType::CPU) && !driver::is_simulator(kind) && loop_limit.is_none();
         let style = if is_cpu || largest_group < GPU_GROUP || local_bytes < GPU_LOCAL_BYTES {
             Style::Cpu
         } else if has_warps && largest_group >= 2 * GPU_GROUP && local_bytes >= 48 << 10 {

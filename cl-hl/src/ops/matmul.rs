@@ -1,12 +1,14 @@
 //! The matrix product: picks a tile for the device and the shape, and cuts a long `k` into slices.
 
+use super::blueprint::{Blueprint, Tile, prepare};
 use super::checks::{check_readable, check_writable, named};
 use super::element::{MatrixElement, Type, Typed};
 use super::hardware::{Hardware, Style};
-use super::recipe::{Recipe, Tile, run};
+use crate::context::Queue;
 use crate::error::Result;
+use crate::memory::{AsView, AsViewMut, View, ViewMut};
+use crate::program::ProgramBuilder;
 use crate::types::zeroed;
-use crate::{AsView, AsViewMut, ProgramBuilder, Queue, View, ViewMut};
 
 /// The kernels count rows and columns in an `int`, and a little past the edge.
 const MAX_SIDE: usize = 1 << 30;
@@ -80,15 +82,18 @@ fn multiply<T: MatrixElement>(
     }
 
     let quad = 4 * size_of::<T>();
-    let aligned = (k | n).is_multiple_of(4) && (a.span.start | b.span.start).is_multiple_of(quad);
-    let recipe = Matmul::choose(hardware, T::TYPE, [m, n], aligned);
-    let span = slice_length(hardware, recipe.tiles([m, n]), k);
+    let aligned =
+        (k | n).is_multiple_of(4) && (a.span.start() | b.span.start()).is_multiple_of(quad);
+    let blueprint = Matmul::choose(hardware, T::TYPE, [m, n], aligned);
+    let span = slice_length(hardware, blueprint.tiles([m, n]), k);
     let slices = k.div_ceil(span);
+    let (kernel, grid) =
+        prepare(queue, &blueprint, "ops_matmul", blueprint.tiles([m, n]) * slices)?;
     let product = |to: ViewMut<'_, T>| {
         let args = (to.with_offset(), a.with_offset(), b.with_offset(), m, k, n, span);
         // SAFETY: the lengths of `a` and `b` are checked above, `to` is m x n for each slice, and
         // there is a group for each tile of those.
-        unsafe { run(queue, &recipe, "ops_matmul", recipe.tiles([m, n]) * slices, args) }
+        unsafe { queue.launch(&kernel, grid, args) }
     };
     if slices == 1 {
         return product(out);
@@ -97,16 +102,9 @@ fn multiply<T: MatrixElement>(
     // SAFETY: `product` stores every element.
     let mut partial = unsafe { queue.buffer().scratch::<T>(len.saturating_mul(slices)) }?;
     product(partial.as_view_mut())?;
+    let (add, grid) = prepare(queue, &blueprint, "ops_add_slices", blueprint.tile().count(len))?;
     // SAFETY: `partial` holds `slices` times the `len` elements of `out`.
-    unsafe {
-        run(
-            queue,
-            &recipe,
-            "ops_add_slices",
-            recipe.tile().count(len),
-            (out.with_offset(), &partial, len, slices),
-        )
-    }
+    unsafe { queue.launch(&add, grid, (out.with_offset(), &partial, len, slices)) }
 }
 
 /// How much of `k` one work-group takes: all, unless the tiles are too few to keep the device busy.
@@ -138,28 +136,24 @@ enum Inner {
 
 impl Matmul {
     fn choose(hardware: &Hardware, element: Type, [m, n]: [usize; 2], aligned: bool) -> Self {
+        let new = |rows, columns, depth, own_rows, inner| Self {
+            element,
+            rows,
+            columns,
+            depth,
+            own_rows,
+            inner,
+        };
         if hardware.style == Style::Cpu {
             let lanes = (hardware.vector_bytes / usize::from(element.bytes))
                 .clamp(4, 16)
                 .next_power_of_two();
             // Two vectors of sums for each row; with 64-byte registers there are 32 of them, else 16.
             let own_rows = if hardware.vector_bytes >= 64 { 8 } else { 6 };
-            return Self {
-                element,
-                rows: 16 * own_rows,
-                columns: 2 * lanes,
-                depth: 128,
-                own_rows,
-                inner: Inner::Cpu { lanes },
-            };
+            return new(16 * own_rows, 2 * lanes, 128, own_rows, Inner::Cpu { lanes });
         }
-        let gpu = |rows, columns, depth, own| Self {
-            element,
-            rows,
-            columns,
-            depth,
-            own_rows: own,
-            inner: Inner::Gpu { own_columns: own, aligned },
+        let gpu = |rows, columns, depth, own| {
+            new(rows, columns, depth, own, Inner::Gpu { own_columns: own, aligned })
         };
         let (large, small) = (gpu(64, 128, 64 / usize::from(element.bytes), 8), gpu(32, 64, 16, 4));
         let fills_large = m > small.rows
@@ -173,9 +167,7 @@ impl Matmul {
     }
 }
 
-impl Recipe for Matmul {
-    const KERNELS: &'static [&'static str] = &["ops_matmul", "ops_add_slices"];
-
+impl Blueprint for Matmul {
     fn tile(&self) -> Tile {
         let group = match self.inner {
             Inner::Cpu { .. } => 1,

@@ -22,14 +22,15 @@
 //! Operations are ordinary commands of the queue. Only [`sum`], [`min`] and [`max`] wait. Views may
 //! start at any element, and lengths that differ are a `Range` error.
 
+mod blueprint;
 mod checks;
 mod element;
 mod elementwise;
 mod expr;
 mod hardware;
 mod matmul;
+mod passes;
 mod random;
-mod recipe;
 mod reduce;
 mod scan;
 mod sort;

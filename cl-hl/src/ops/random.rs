@@ -4,8 +4,9 @@
 use super::element::{Element, Float, Number};
 use super::elementwise::assign;
 use super::expr::Expr;
+use crate::context::Queue;
 use crate::error::Result;
-use crate::{AsViewMut, Queue};
+use crate::memory::AsViewMut;
 
 /// `len` random numbers: floats from 0 up to but without 1, or integers over their whole range.
 ///

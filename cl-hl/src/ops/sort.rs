@@ -1,14 +1,17 @@
 //! A radix sort, a byte at a time from the lowest, between the user's buffers and spare ones.
 
+use super::blueprint::{Blueprint, Tile, prepare};
 use super::checks::{check_readable, check_writable, named};
 use super::element::{Class, Key, Type};
-use super::expr::IntoExpr;
 use super::hardware::{Hardware, Style};
-use super::recipe::{Recipe, Tile, run};
-use super::scan::{Ends, scan};
+use super::passes::{Pass, store};
+use crate::context::Queue;
+use crate::engine::Span;
 use crate::error::Result;
-use crate::memory::Span;
-use crate::{ArgList, AsView, AsViewMut, ClType, ProgramBuilder, Queue, ViewMut};
+use crate::launch::ArgList;
+use crate::memory::{AsView, AsViewMut, ViewMut};
+use crate::program::ProgramBuilder;
+use crate::types::ClType;
 use std::mem::swap;
 
 const DIGITS: usize = 256;
@@ -91,12 +94,14 @@ fn radix_sort<K: Key, V: ClType>(
     if len < 2 {
         return Ok(());
     }
-    let recipe = Sort {
+    let blueprint = Sort {
         key: K::TYPE,
         value_bytes: values.as_ref().map_or(0, |_| size_of::<V>()),
         style: Hardware::of(queue)?.style,
     };
-    let tiles = recipe.tile().count(len);
+    let tiles = blueprint.tile().count(len);
+    let (count, grid) = prepare(queue, &blueprint, "ops_count_digits", tiles)?;
+    let (scatter, _) = prepare(queue, &blueprint, "ops_scatter", tiles)?;
     // SAFETY: each pass stores every element of these before it reads any.
     let (mut counts, mut starts, mut spare_keys, mut spare_values) = unsafe {
         let spare_values = values.as_ref().map(|_| queue.buffer().scratch::<V>(len)).transpose()?;
@@ -114,8 +119,8 @@ fn radix_sort<K: Key, V: ClType>(
     for shift in (0..8 * size_of::<K>() as u32).step_by(8) {
         let args = (&mut counts, from.0.as_view().with_offset(), len as u64, shift);
         // SAFETY: there are `len` keys, and a count for each digit and group.
-        unsafe { run(queue, &recipe, "ops_count_digits", tiles, args) }?;
-        scan(queue, starts.as_view_mut(), &(&counts).into_expr(), Ends::Before)?;
+        unsafe { queue.launch(&count, grid, args) }?;
+        store(queue, Pass::Scan { inclusive: false }, starts.as_view_mut(), &counts)?;
 
         let mut args = ArgList::new();
         args.push(to.0.as_view_mut().with_offset()).push(from.0.as_view().with_offset());
@@ -125,7 +130,7 @@ fn radix_sort<K: Key, V: ClType>(
         }
         // SAFETY: keys and values have `len` elements on both sides. `starts` was counted from
         // these very keys, which are borrowed exclusively, so each of `len` places is written once.
-        unsafe { run(queue, &recipe, "ops_scatter", tiles, args) }?;
+        unsafe { queue.launch(&scatter, grid, args) }?;
         swap(&mut from, &mut to);
     }
     Ok(())
@@ -138,9 +143,7 @@ struct Sort {
     style: Style,
 }
 
-impl Recipe for Sort {
-    const KERNELS: &'static [&'static str] = &["ops_count_digits", "ops_scatter"];
-
+impl Blueprint for Sort {
     /// On a GPU, as many keys as local memory holds: their runs of one digit are what is written at once.
     fn tile(&self) -> Tile {
         let (group, items) = match (self.style, self.key.bytes, self.value_bytes) {

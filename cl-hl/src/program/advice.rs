@@ -1,6 +1,6 @@
 //! The way out of a compiler's error, where it lies in how the program was set up.
 
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::error::{Diagnostic, Severity};
 
 /// Compilers quote the name that an error is about.
 pub(super) fn advice(diagnostic: &Diagnostic) -> Option<String> {

@@ -1,9 +1,12 @@
-//! The drivers' own binaries, unchecked. [`Program::save`] wraps them in a format that is checked.
+//! Programs from bytes that somebody vouches for, since drivers crash on others. The drivers' own
+//! binaries are unchecked, and [`Program::save`] wraps them in a format that is checked.
 
-use super::built::{Program, ProgramCore};
-use super::saved::MAGIC;
-use super::unit::{Made, build_without_source};
-use crate::context::Context;
+use super::built::Program;
+use super::core::ProgramCore;
+use super::saved::format::{Contents, MAGIC};
+use super::spirv::SpirvBuilder;
+use super::unit::{Made, Recipe, build_without_source};
+use crate::context::{CacheFolder, Context};
 use crate::device::Device;
 use crate::error::{Error, ErrorKind, Result};
 use cl_core::Status;
@@ -14,7 +17,7 @@ impl Program<'_> {
     #[doc(alias = "CL_PROGRAM_BINARIES")]
     pub fn binaries(&self) -> Result<Vec<(Device, Vec<u8>)>> {
         let ctx = self.context();
-        let listed = ctx.shared.hold(self.as_core().binaries()?);
+        let listed = ctx.defer(self.as_core().binaries()?);
         let binary_of = |device: &Device| {
             // A driver may list a sub-device as its parent.
             let mut holder = Some(device.clone());
@@ -65,11 +68,55 @@ impl Context {
         let made = unsafe { build_binaries(self, &binaries, "") }?;
         Ok(Program::new(self, ProgramCore::without_source(self, made)))
     }
+
+    /// The program that [`Program::save`] wrote. Bytes that are damaged, cut short or for another
+    /// device or driver version are a [`Binary`](crate::ErrorKind::Binary) error, and never reach
+    /// the driver.
+    ///
+    /// # Safety
+    /// Nobody has forged the bytes. They hold machine code, and the checksum only finds accidents.
+    pub unsafe fn load(&self, bytes: &[u8]) -> Result<Program<'_>> {
+        let contents = Contents::from_bytes(bytes)?;
+        let core = contents.restore(self, None, |binaries, options| {
+            // SAFETY: by the caller's promise; each binary is whole, and from this very driver.
+            unsafe { build_binaries(self, binaries, options) }
+        })?;
+        Ok(Program::new(self, core))
+    }
+}
+
+impl<'ctx> SpirvBuilder<'ctx, '_> {
+    /// Builds the program for every device of the context.
+    ///
+    /// # Safety
+    /// The module is valid SPIR-V for OpenCL. Only its framing is checked here, and drivers crash on
+    /// invalid modules.
+    #[doc(alias = "clCreateProgramWithIL")]
+    pub unsafe fn build(self) -> Result<Program<'ctx>> {
+        // SAFETY: by the caller's promise.
+        self.build_with(|ctx, module| unsafe { ctx.create_program_with_il(module) })
+    }
+}
+
+/// The program that an earlier build of `recipe` has left under `key`, if it still loads.
+pub(super) fn load_cached(
+    ctx: &Context,
+    folder: &CacheFolder,
+    key: u128,
+    recipe: &Recipe,
+) -> Option<ProgramCore> {
+    let contents = Contents::cached(folder, key)?;
+    let core = contents.restore(ctx, Some(recipe.clone()), |binaries, options| {
+        // SAFETY: the folder is trusted, and only this user can have written the entry. Each binary
+        // is whole, and from this very driver.
+        unsafe { build_binaries(ctx, binaries, options) }
+    });
+    core.inspect_err(|error| log::warn!("rebuilding a cached program: {error}")).ok()
 }
 
 /// # Safety
 /// As for [`Context::load_binaries`].
-pub(super) unsafe fn build_binaries(
+unsafe fn build_binaries(
     ctx: &Context,
     binaries: &[(&Device, &[u8])],
     options: &str,
@@ -98,7 +145,7 @@ pub(super) unsafe fn build_binaries(
             .with_status(error.status())
             .with_binary_statuses(statuses)
     })?;
-    build_without_source(ctx, ctx.shared.hold(program), options).map_err(|error| {
+    build_without_source(ctx, ctx.defer(program), options).map_err(|error| {
         if error.kind() != ErrorKind::Build && error.status() != Some(Status::INVALID_BINARY) {
             return error;
         }

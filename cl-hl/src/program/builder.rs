@@ -3,12 +3,12 @@ use super::define::{define, literal};
 use super::facts::Facts;
 use super::link::CompiledObject;
 use super::options::check_options;
-use super::saved::build_through_cache;
+use super::saved::cache::build_through_cache;
 use super::source::{File, Inputs, Snapshot};
 use super::unit::Recipe;
+use super::workarounds::{self, KEEP_ARGUMENT_INFO};
 use crate::context::Context;
 use crate::error::{ErrorKind, Result};
-use crate::quirks::KEEP_ARGUMENT_INFO;
 use crate::types::{ClType, Layout, declaration, structs_within};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
@@ -144,8 +144,9 @@ impl<'ctx> ProgramBuilder<'ctx> {
         let [before, after] = &sources.search_options;
         let options = [&[KEEP_ARGUMENT_INFO.to_owned()], &before[..], &self.options, after];
         let options = options.concat().join(" ");
-        let index = self.ctx.shared.quirks.quotes_lines_by_number.then(|| sources.index_of_lines());
-        let mut source = Arc::new(Snapshot::new(sources, &index.unwrap_or_default())?);
+        let files = sources.files.iter().map(|file| (&*file.name, &*file.text));
+        let preface = workarounds::preface(self.ctx, files);
+        let mut source = Arc::new(Snapshot::new(sources, &preface)?);
         loop {
             match step(Recipe { source: Arc::clone(&source), options: options.clone() }) {
                 Err(error) if error.kind() == ErrorKind::Build => {

@@ -1,5 +1,7 @@
-use super::built::{Program, ProgramCore};
+use super::built::Program;
+use super::core::{ProgramCore, split_names};
 use super::unit::build_without_source;
+use super::workarounds;
 use crate::context::Context;
 use crate::device::Feature;
 use crate::error::{ErrorKind, Result};
@@ -17,8 +19,7 @@ impl Context {
         let mut devices = Vec::new();
         for device in self.devices() {
             let offered = device.built_in_kernels()?;
-            let offered: Vec<_> =
-                offered.split(';').map(str::trim).filter(|name| !name.is_empty()).collect();
+            let offered: Vec<_> = split_names(&offered).collect();
             if let Some(name) = names.iter().find(|name| !offered.contains(name)) {
                 return Err(error!(
                     UnknownKernel,
@@ -28,10 +29,10 @@ impl Context {
             }
             devices.push(device.as_core().try_clone()?);
         }
-        let devices = self.shared.hold(devices);
+        let devices = self.defer(devices);
         let program =
-            self.shared.hold(self.as_core().create_program_with_built_in_kernels(&devices, names)?);
-        let made = if self.shared.quirks.builds_built_in_kernels {
+            self.defer(self.as_core().create_program_with_built_in_kernels(&devices, names)?);
+        let made = if workarounds::must_build_built_in_kernels(self) {
             build_without_source(self, program, "").map_err(|error| match error.kind() {
                 ErrorKind::Build => error!(
                     Unsupported,

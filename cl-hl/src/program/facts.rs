@@ -38,14 +38,10 @@ pub(crate) struct TypeFacts {
     pub members: BTreeMap<String, Fact>,
     /// The paths that the compiler has refused.
     pub absent: BTreeSet<String>,
-    is_sampler: bool,
+    pub is_sampler: bool,
 }
 
 impl TypeFacts {
-    pub fn is_sampler(&self) -> bool {
-        self.is_sampler
-    }
-
     /// Version 0.1.0 stored a `bool` as a byte that is no number.
     pub fn may_have_unknown_bool(&self) -> bool {
         let mut all = self.whole.iter().flatten().chain(self.members.values());

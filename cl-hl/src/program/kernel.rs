@@ -1,11 +1,12 @@
-use super::built::ProgramCore;
+use super::core::ProgramCore;
 use super::signature::Signature;
+use super::workarounds;
 use crate::context::Context;
-use crate::engine::Held;
+use crate::device::Device;
+use crate::driver;
 use crate::error::Result;
 use crate::types::Layout;
 use cl_core::info;
-use parking_lot::Mutex;
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicPtr, AtomicUsize};
@@ -32,11 +33,7 @@ pub struct Kernel<'ctx> {
 
 /// A kernel without the lifetime, which a context can keep.
 pub(crate) struct KernelCore {
-    /// Setting arguments and enqueueing are one critical section. For each parameter, it holds what
-    /// last passed its check.
-    pub launching: Mutex<Box<[Fit]>>,
-    pub handle: Held<cl_core::Kernel>,
-    pub name: Arc<str>,
+    pub driver: driver::Kernel,
     pub signature: Signature,
     /// One for each parameter.
     pub last_fit: Box<[LastFit]>,
@@ -54,15 +51,6 @@ pub(crate) struct LastFit {
     pub number_size: AtomicUsize,
 }
 
-/// An argument without its data.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Fit {
-    /// Zeros match no argument.
-    pub key: [usize; 2],
-    /// For a `usize` the bytes of its parameter, and for a buffer the fewest that it may have.
-    pub width: usize,
-}
-
 /// What a kernel asks of a launch on one device.
 pub(crate) struct Needs {
     /// From `reqd_work_group_size`.
@@ -72,42 +60,26 @@ pub(crate) struct Needs {
 }
 
 impl<'ctx> Kernel<'ctx> {
-    /// `handle` has no arguments set.
-    pub(super) fn new(
-        ctx: &'ctx Context,
-        program: &Arc<ProgramCore>,
-        handle: cl_core::Kernel,
-    ) -> Result<Self> {
-        let handle = ctx.shared.hold(handle);
-        let listed = handle.info(info::kernel::FUNCTION_NAME)?;
-        let name = ctx.shared.quirks.kernel_name_in_source(&listed);
-        let signature = match program.signatures.get(name) {
-            Some(saved) => saved.clone(),
-            None => Signature::of(name, &handle)?,
-        };
-        if signature.parameters().is_empty() && handle.info(info::kernel::NUM_ARGS)? == 1 {
-            // SAFETY: the hidden parameter is the `int` of `quirks::FILLER_PARAMETER`, and nobody else has the kernel.
-            unsafe { handle.set_arg(0, &0i32) }?;
-        }
-        let needs = |device: &crate::Device| {
+    /// The kernel that the driver lists under this name.
+    pub(super) fn new(ctx: &'ctx Context, program: &Arc<ProgramCore>, name: &str) -> Result<Self> {
+        let (handle, signature) =
+            workarounds::create_kernel(ctx, &program.handle, name, &program.signatures)?;
+        let needs = |device: &Device| {
             let local_size = handle
                 .work_group_info(device.as_core(), info::work_group::COMPILE_WORK_GROUP_SIZE)?;
             let local_bytes =
                 handle.work_group_info(device.as_core(), info::work_group::LOCAL_MEM_SIZE)?;
             Ok(Needs {
                 local_size: Some(local_size).filter(|size| !size.contains(&0)),
-                local_bytes: local_bytes
-                    / if ctx.shared.quirks.doubles_local_memory { 2 } else { 1 },
+                local_bytes: workarounds::local_bytes(ctx, local_bytes),
             })
         };
         let core = KernelCore {
-            launching: Mutex::new(vec![Fit::default(); signature.parameters().len()].into()),
-            name: signature.name().into(),
             last_fit: signature.parameters().iter().map(|_| LastFit::default()).collect(),
             needs: ctx.devices().iter().map(needs).collect::<Result<_>>()?,
             program: Arc::clone(program),
+            driver: driver::Kernel::new(handle, signature.name()),
             signature,
-            handle,
         };
         Ok(Self { ctx, core: Arc::new(core) })
     }
@@ -115,7 +87,7 @@ impl<'ctx> Kernel<'ctx> {
     /// The name of the function.
     #[doc(alias = "clGetKernelInfo")]
     pub fn name(&self) -> &str {
-        &self.core.name
+        &self.core.driver.name
     }
 
     /// What launches are checked against.
@@ -130,7 +102,7 @@ impl<'ctx> Kernel<'ctx> {
 
     /// The handle in the layer below. Every launch sets all its arguments anew.
     pub fn as_core(&self) -> &cl_core::Kernel {
-        &self.core.handle
+        &self.core.driver.handle
     }
 }
 

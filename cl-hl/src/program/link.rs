@@ -1,20 +1,19 @@
 //! Compiling and linking as two steps.
 
-use super::built::{Program, ProgramCore};
+use super::built::Program;
+use super::core::ProgramCore;
 use super::facts::Facts;
 use super::log::{build_error, read_logs};
 use super::options::check_options;
 use super::source::{File, Snapshot};
-use super::unit::{Form, Made, Recipe, Unit, with_fillers};
+use super::unit::{Made, Object, Recipe, Unit};
+use super::workarounds::{self, Form};
 use crate::context::Context;
 use crate::device::Feature;
-use crate::diagnostic::BuildLog;
-use crate::engine::Held;
-use crate::error::{ErrorKind, Result};
-use parking_lot::Mutex;
+use crate::error::{BuildLog, ErrorKind, Result};
 use std::collections::HashMap;
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 /// Compiled code or a library, ready to be linked into any number of programs. Made by
 /// [`ProgramBuilder::compile`](crate::ProgramBuilder::compile) and [`Linker::library`].
@@ -30,7 +29,7 @@ use std::sync::{Arc, OnceLock};
 #[derive(Clone)]
 pub struct CompiledObject<'ctx> {
     ctx: &'ctx Context,
-    handle: Arc<Held<cl_core::Program>>,
+    handle: Object,
     logs: Vec<BuildLog>,
     units: Vec<Arc<Unit>>,
 }
@@ -61,10 +60,8 @@ impl<'ctx> CompiledObject<'ctx> {
         ctx.require(Feature::Linker)?;
         let (handle, logs) = recipe.compile(ctx, Form::AsWritten)?;
         let handle = Arc::new(handle);
-        let object = Some(Arc::clone(&handle));
-        let (facts, structs) = (Mutex::new(facts), OnceLock::new());
-        let unit = Unit { recipe: Some(recipe), object, facts, structs };
-        Ok(Self { ctx, handle, logs, units: vec![Arc::new(unit)] })
+        let unit = Unit::new(Some(recipe), Some(Arc::clone(&handle)), facts);
+        Ok(Self { ctx, handle, logs, units: vec![unit] })
     }
 
     /// What each device's compiler said.
@@ -156,29 +153,25 @@ fn link_executable(
     options: &str,
 ) -> Result<Made> {
     link(ctx, inputs, options).or_else(|error| {
-        if !ctx.shared.quirks.links_need_fillers || error.kind() != ErrorKind::Build {
-            return Err(error);
-        }
-        let from_source = |form: Form<'_>| {
+        workarounds::link_again(ctx, error, |form| {
             let objects: Vec<_> =
                 recipes.iter().map(|recipe| recipe.compile(ctx, form)).collect::<Result<_>>()?;
             link(ctx, &Vec::from_iter(objects.iter().map(|(object, _)| &**object)), options)
-        };
-        with_fillers(ctx, from_source).or(Err(error))
+        })
     })
 }
 
 fn link(ctx: &Context, inputs: &[&cl_core::Program], options: &str) -> Result<Made> {
     let failure = match ctx.as_core().link_program(&[], options, inputs) {
         Ok(program) => {
-            let program = ctx.shared.hold(program);
+            let program = ctx.defer(program);
             let logs = read_logs(ctx, &program, None);
             return Ok((program, logs));
         }
         Err(failure) => failure,
     };
     let logs = match failure.detail {
-        Some(program) => read_logs(ctx, &ctx.shared.hold(program), None),
+        Some(program) => read_logs(ctx, &ctx.defer(program), None),
         None => ctx.devices().iter().map(|device| super::log::read(device, "", None)).collect(),
     };
     let error = build_error(failure.error, options, logs);
@@ -198,8 +191,8 @@ impl ProgramCore {
         }
         let (replacement, _) = recipe.compile(ctx, Form::AsWritten)?;
         let others = self.units.iter().filter(|other| !std::ptr::eq(&***other, unit));
-        let inputs: Vec<_> =
-            others.clone().filter_map(|other| other.object()).chain([&*replacement]).collect();
+        let objects = others.clone().filter_map(|other| other.object.as_deref());
+        let inputs: Vec<_> = objects.chain([&replacement]).map(|object| &**object).collect();
         let recipes: Vec<_> =
             others.filter_map(|other| other.recipe.as_ref()).chain([recipe]).collect();
         link_executable(ctx, &inputs, &recipes, "")

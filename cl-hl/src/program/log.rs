@@ -3,8 +3,8 @@
 use super::advice::advice;
 use super::source::Snapshot;
 use crate::context::Context;
-use crate::diagnostic::{BuildLog, Diagnostic, Severity};
-use crate::error::{Error, ErrorKind};
+use crate::device::Device;
+use crate::error::{BuildLog, Diagnostic, Error, ErrorKind, Severity};
 use cl_core::{Status, info};
 
 const SEVERITIES: [(&str, Severity); 4] = [
@@ -20,7 +20,7 @@ pub(super) fn read_logs(
     program: &cl_core::Program,
     source: Option<&Snapshot>,
 ) -> Vec<BuildLog> {
-    let log = |device: &crate::Device| {
+    let log = |device: &Device| {
         let text = program
             .build_info(device.as_core(), info::build::LOG)
             .unwrap_or_else(|error| format!("(no log: {error})"));
@@ -29,7 +29,7 @@ pub(super) fn read_logs(
     ctx.devices().iter().map(log).collect()
 }
 
-pub(super) fn read(device: &crate::Device, text: &str, source: Option<&Snapshot>) -> BuildLog {
+pub(super) fn read(device: &Device, text: &str, source: Option<&Snapshot>) -> BuildLog {
     let diagnostics = text.lines().filter_map(|line| parse(line, source)).collect();
     BuildLog { device: device.to_string(), text: text.to_owned(), diagnostics }
 }

@@ -5,6 +5,7 @@ mod binaries;
 mod builder;
 mod built;
 mod built_in;
+mod core;
 mod define;
 mod facts;
 mod groups;
@@ -18,15 +19,15 @@ mod signature;
 mod source;
 mod spirv;
 mod unit;
+mod workarounds;
 
 pub use builder::ProgramBuilder;
 pub use built::Program;
 pub(crate) use facts::{Fact, TypeFacts};
-pub(crate) use kernel::Fit;
 pub use kernel::Kernel;
-#[cfg(feature = "ops")]
-pub(crate) use kernel::KernelCore;
 pub use link::{CompiledObject, Linker};
-pub(crate) use signature::{Kind, Type};
 pub use signature::{Parameter, Signature};
+pub(crate) use signature::{ParameterKind, Type};
 pub use spirv::SpirvBuilder;
+#[cfg(feature = "ops")]
+pub(crate) use {kernel::KernelCore, workarounds::quiet_option};

@@ -1,5 +1,4 @@
 use crate::error::Result;
-use crate::quirks::FILLER_PARAMETER;
 use crate::types::{Number, Scalar};
 use cl_core::{AccessQualifier, AddressSpace, Status, TypeQualifier, info};
 use std::fmt;
@@ -16,7 +15,7 @@ pub struct Signature {
 pub struct Parameter {
     /// Drivers may keep none for binaries and SPIR-V.
     pub(super) declaration: Option<Declaration>,
-    pub(crate) kind: Kind,
+    pub(crate) kind: ParameterKind,
 }
 
 /// A parameter in the driver's own words.
@@ -31,7 +30,7 @@ pub(crate) struct Declaration {
 
 /// What a parameter takes.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum ParameterKind {
     Value(Type),
     Pointer { to: Type, is_const: bool, is_constant: bool },
     Local(Type),
@@ -56,13 +55,8 @@ impl Signature {
             Err(error) if is_withheld(error) => Ok(Parameter::new(None)),
             declaration => Ok(Parameter::new(Some(declaration?))),
         };
-        let mut parameters =
-            (0..kernel.info(info::kernel::NUM_ARGS)?).map(parameter).collect::<Result<Vec<_>>>()?;
-        if let [only] = &parameters[..]
-            && (only.name(), only.type_name()) == (Some(FILLER_PARAMETER), Some("int"))
-        {
-            parameters.clear();
-        }
+        let parameters =
+            (0..kernel.info(info::kernel::NUM_ARGS)?).map(parameter).collect::<Result<_>>()?;
         Ok(Self { name: name.to_owned(), parameters })
     }
 
@@ -95,26 +89,28 @@ impl Declaration {
         })
     }
 
-    fn kind(&self) -> Kind {
+    fn kind(&self) -> ParameterKind {
         let (name, space) = (self.type_name.as_str(), self.address_space);
         match name.strip_suffix('*').map(Type::named) {
-            _ if name.is_empty() => Kind::Unknown,
-            _ if self.qualifiers.contains(TypeQualifier::PIPE) => Kind::Pipe(Type::named(name)),
-            Some(to) if space == AddressSpace::LOCAL => Kind::Local(to),
+            _ if name.is_empty() => ParameterKind::Unknown,
+            _ if self.qualifiers.contains(TypeQualifier::PIPE) => {
+                ParameterKind::Pipe(Type::named(name))
+            }
+            Some(to) if space == AddressSpace::LOCAL => ParameterKind::Local(to),
             Some(to) => {
                 let is_constant = space == AddressSpace::CONSTANT;
-                Kind::Pointer {
+                ParameterKind::Pointer {
                     to,
                     is_const: is_constant || self.qualifiers.contains(TypeQualifier::CONST),
                     is_constant,
                 }
             }
-            None if name == "sampler_t" => Kind::Sampler,
-            None if name == "queue_t" => Kind::Queue,
+            None if name == "sampler_t" => ParameterKind::Sampler,
+            None if name == "queue_t" => ParameterKind::Queue,
             None if self.access != AccessQualifier::NONE => {
-                Kind::Image { name: name.to_owned(), access: self.access }
+                ParameterKind::Image { name: name.to_owned(), access: self.access }
             }
-            None => Kind::Value(Type::named(name)),
+            None => ParameterKind::Value(Type::named(name)),
         }
     }
 }
@@ -134,7 +130,10 @@ impl Type {
 
 impl Parameter {
     pub(super) fn new(declaration: Option<Declaration>) -> Self {
-        Self { kind: declaration.as_ref().map_or(Kind::Unknown, Declaration::kind), declaration }
+        Self {
+            kind: declaration.as_ref().map_or(ParameterKind::Unknown, Declaration::kind),
+            declaration,
+        }
     }
 
     /// Its name, if the driver tells.
@@ -164,11 +163,11 @@ impl fmt::Display for Parameter {
             _ => "read_only ",
         };
         f.write_str(match self.kind {
-            Kind::Pointer { is_constant: true, .. } => "constant ",
-            Kind::Pointer { is_const: true, .. } => "global const ",
-            Kind::Pointer { .. } => "global ",
-            Kind::Local(_) => "local ",
-            Kind::Image { .. } | Kind::Pipe(_) => access,
+            ParameterKind::Pointer { is_constant: true, .. } => "constant ",
+            ParameterKind::Pointer { is_const: true, .. } => "global const ",
+            ParameterKind::Pointer { .. } => "global ",
+            ParameterKind::Local(_) => "local ",
+            ParameterKind::Image { .. } | ParameterKind::Pipe(_) => access,
             _ => "",
         })?;
         let (base, star) = type_name
@@ -178,7 +177,7 @@ impl fmt::Display for Parameter {
         write!(
             f,
             "{}{base} {star}{name}",
-            if matches!(self.kind, Kind::Pipe(_)) { "pipe " } else { "" }
+            if matches!(self.kind, ParameterKind::Pipe(_)) { "pipe " } else { "" }
         )
     }
 }

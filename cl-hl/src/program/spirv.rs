@@ -1,9 +1,10 @@
-use super::built::{Program, ProgramCore};
+use super::built::Program;
+use super::core::ProgramCore;
 use super::unit::build_without_source;
+use super::workarounds::KEEP_ARGUMENT_INFO;
 use crate::context::Context;
 use crate::device::Feature;
 use crate::error::{Error, ErrorKind, Result};
-use crate::quirks::KEEP_ARGUMENT_INFO;
 use bytemuck::NoUninit;
 use cl_core::Status;
 use std::fmt;
@@ -44,19 +45,15 @@ impl<'ctx> SpirvBuilder<'ctx, '_> {
         self
     }
 
-    /// Builds the program for every device of the context.
-    ///
-    /// # Safety
-    /// The module is valid SPIR-V for OpenCL. Only its framing is checked here, and drivers crash on
-    /// invalid modules.
-    #[doc(alias = "clCreateProgramWithIL")]
-    pub unsafe fn build(self) -> Result<Program<'ctx>> {
+    /// Checks what can be checked of the module, and builds what `create` makes of it.
+    pub(super) fn build_with(
+        self,
+        create: impl FnOnce(&cl_core::Context, &[u8]) -> cl_core::Result<cl_core::Program>,
+    ) -> Result<Program<'ctx>> {
         let ctx = self.ctx;
         ctx.require(Feature::Spirv)?;
         check_framing(self.module)?;
-        // SAFETY: by the caller's promise.
-        let program = unsafe { ctx.as_core().create_program_with_il(self.module) };
-        let program = ctx.shared.hold(program.map_err(|error| {
+        let program = ctx.defer(create(ctx.as_core(), self.module).map_err(|error| {
             match error.status() {
                 Some(Status::INVALID_VALUE) => Error::from(error)
                     .with_kind(ErrorKind::Binary)

@@ -1,24 +1,6 @@
 //! Rust structs as OpenCL C typedefs.
 
-use super::{Field, Layout, Number, Scalar, Shape};
-
-/// The words of OpenCL C that cannot name a field.
-const RESERVED: &str = "asm auto bool break case char const constant continue default do double else \
-    enum extern false float for generic global goto half if inline int kernel local long pipe private \
-    read_only read_write register restrict return short signed sizeof static struct switch true \
-    typedef typeof union unsigned vec_step void volatile while write_only";
-
-/// What a kernel calls a field among `fields`: a reserved word gets `_` after it.
-pub(crate) fn field_name(name: &str, fields: &[Field]) -> String {
-    let mut free = name.to_owned();
-    if RESERVED.split(' ').any(|word| word == name) {
-        free.push('_');
-        while fields.iter().any(|field| field.name == free) {
-            free.push('_');
-        }
-    }
-    free
-}
+use super::layout::{Field, Layout, Number, Scalar, Shape, field_name};
 
 /// Adds the structs that `layout` is made of to `found`, each after those it contains.
 pub(crate) fn structs_within(layout: &'static Layout, found: &mut Vec<&'static Layout>) {
@@ -41,18 +23,11 @@ pub(crate) fn declaration(layout: &Layout) -> String {
     let mut members = String::new();
     for Field { name: field, offset, layout } in fields {
         let field = field_name(field, fields);
-        let (mut element, mut extents) = (*layout, String::new());
-        while let Shape::Array(inner, len) = element.shape {
-            extents += &format!("[{len}]");
-            element = inner;
+        let c_name = layout.c_name();
+        let (c_type, extents) = c_name.split_at(c_name.find('[').unwrap_or(c_name.len()));
+        if Number::named(c_type).is_some_and(|number| number.scalar == Scalar::Half) {
+            text += "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n";
         }
-        let c_type = match element.shape {
-            Shape::Number(number) => {
-                text += extension_pragma(number);
-                number.to_string()
-            }
-            _ => element.to_string(),
-        };
         members += &format!("    {c_type} {field}{extents};\n");
         // Compilers warn about `&&` and `&` between constants.
         checks += &format!(" * (__builtin_offsetof({name}, {field}) == {offset})");
@@ -62,12 +37,4 @@ pub(crate) fn declaration(layout: &Layout) -> String {
         layout.align
     );
     text + &format!("typedef char {name}_is_laid_out_as_in_rust[2 * {checks} - 1];\n")
-}
-
-fn extension_pragma(number: Number) -> &'static str {
-    if number.scalar == Scalar::Half {
-        "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
-    } else {
-        ""
-    }
 }

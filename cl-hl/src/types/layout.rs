@@ -1,4 +1,3 @@
-use super::declare::field_name;
 use std::fmt;
 
 /// The size, alignment and fields of a [`ClType`](crate::ClType). It prints as the Rust type.
@@ -29,6 +28,24 @@ impl Field {
     pub const fn new(name: &'static str, offset: usize, layout: &'static Layout) -> Self {
         Self { name, offset, layout }
     }
+}
+
+/// The words of OpenCL C that cannot name a field.
+const RESERVED: &str = "asm auto bool break case char const constant continue default do double else \
+    enum extern false float for generic global goto half if inline int kernel local long pipe private \
+    read_only read_write register restrict return short signed sizeof static struct switch true \
+    typedef typeof union unsigned vec_step void volatile while write_only";
+
+/// What a kernel calls a field among `fields`: a reserved word gets `_` after it.
+pub(super) fn field_name(name: &str, fields: &[Field]) -> String {
+    let mut free = name.to_owned();
+    if RESERVED.split(' ').any(|word| word == name) {
+        free.push('_');
+        while fields.iter().any(|field| field.name == free) {
+            free.push('_');
+        }
+    }
+    free
 }
 
 impl Layout {

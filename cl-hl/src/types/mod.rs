@@ -54,6 +54,13 @@ pub const fn zeroed<T: ClType>() -> T {
     unsafe { std::mem::zeroed() }
 }
 
+/// The bytes of some values, of which padding has no value.
+#[inline]
+pub(crate) fn bytes_of<T: ClType>(values: &[T]) -> &[std::mem::MaybeUninit<u8>] {
+    // SAFETY: these are the slice's own bytes, which are only read, and `Copy` types have no cells.
+    unsafe { std::slice::from_raw_parts(values.as_ptr().cast(), size_of_val(values)) }
+}
+
 /// The size of an element. Lengths are found by dividing by it, so zero does not compile.
 pub(crate) const fn element_size<T>() -> usize {
     const { assert!(size_of::<T>() > 0, "device memory cannot hold elements of size zero") };

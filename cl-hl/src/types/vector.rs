@@ -11,7 +11,8 @@
 //! assert_eq!(size_of::<Float3>(), 16);
 //! ```
 
-use super::{ClType, Layout, Number, Scalar, Shape, zeroed};
+use super::layout::{Layout, Number, Scalar, Shape};
+use super::{ClType, zeroed};
 use half::f16;
 use std::fmt;
 use std::ops::{Deref, DerefMut};
@@ -34,7 +35,7 @@ macro_rules! vectors {
         number!($lane, $scalar, 1);
         $(
             #[doc = concat!("A vector of ", $lanes, " `", stringify!($lane), "`s.")]
-            #[derive(Clone, Copy)]
+            #[derive(Clone, Copy, Default)]
             #[repr(C, align($bytes))]
             pub struct $name {
                 lanes: [$lane; $lanes],
@@ -58,12 +59,6 @@ macro_rules! vectors {
                 /// A vector with `value` in every lane.
                 pub const fn splat(value: $lane) -> Self {
                     Self::new([value; $lanes])
-                }
-            }
-
-            impl Default for $name {
-                fn default() -> Self {
-                    zeroed()
                 }
             }
 

@@ -1,11 +1,11 @@
-//! What a library that is built on cl-hl needs: a context to share, queues to keep, bounded waits
-//! and generic kernels.
+//! What a library that is built on cl-hl needs: a context to share, queues to keep, bounded waits,
+//! generic kernels and arguments of its own.
 
 use std::fmt::Debug;
 use std::time::Duration;
 use std::{ptr, thread};
 
-use cl_hl::{ClType, Context, ErrorKind, Int4, Result};
+use cl_hl::{Arg, ArgList, Args, Buffer, ClType, Context, ErrorKind, Int4, Queue, Result};
 use cl_tests::{Driver, isolated, refused, with_layer};
 
 const LONG: Duration = Duration::from_secs(60);
@@ -116,4 +116,121 @@ fn a_types_c_name_makes_a_kernel_generic() -> Result<()> {
     swap(&ctx, [Int4::splat(1), Int4::splat(2)])?;
     assert_eq!(<[[u16; 3]; 2]>::LAYOUT.c_name(), "ushort[2][3]");
     swap(&ctx, [Pair(1, 2.0), Pair(3, 4.0)])
+}
+
+/// Another crate's type, which fills three parameters.
+struct Matrix<'ctx> {
+    data: Buffer<'ctx, i32>,
+    rows: u32,
+    cols: usize,
+}
+
+impl<'ctx> Matrix<'ctx> {
+    fn new(queue: &Queue<'ctx>, rows: u32, data: &[i32]) -> Result<Self> {
+        Ok(Self { data: queue.upload(data)?, rows, cols: data.len() / rows as usize })
+    }
+}
+
+impl Arg for &mut Matrix<'_> {
+    fn into_args(self) -> impl Args {
+        (&mut self.data, self.rows, self.cols)
+    }
+}
+
+impl Arg for &Matrix<'_> {
+    fn into_args(self) -> impl Args {
+        (&self.data, self.rows, self.cols)
+    }
+}
+
+/// One that is made of such types, and is given by value.
+struct Transposition<'a, 'ctx> {
+    to: &'a mut Matrix<'ctx>,
+    factor: i32,
+    from: &'a Matrix<'ctx>,
+}
+
+impl Arg for Transposition<'_, '_> {
+    fn into_args(self) -> impl Args {
+        (self.to, self.factor, self.from)
+    }
+}
+
+/// Each is for one work item, and stays inside matrices whose sizes are true.
+const MATRICES: &str = "
+    kernel void number(global int *m, uint rows, uint cols) {
+        for (uint i = 0; i < rows * cols; i++) m[i] += 10 * (i / cols) + i % cols;
+    }
+    kernel void add_transposed(global int *to, uint to_rows, uint to_cols, int factor,
+                               global const int *from, uint from_rows, ushort from_cols) {
+        for (uint row = 0; row < min(to_rows, (uint)from_cols); row++)
+            for (uint col = 0; col < min(to_cols, from_rows); col++)
+                to[row * to_cols + col] += factor * from[col * from_cols + row];
+    }
+    kernel void float_rows(int first, global int *m, float rows, uint cols) {}";
+
+#[test]
+fn another_crates_type_fills_several_parameters() -> Result<()> {
+    let ctx = Context::new()?;
+    let (queue, other, program) = (ctx.queue()?, ctx.queue()?, ctx.build(MATRICES)?);
+    let (number, add) = (program.kernel("number")?, program.kernel("add_transposed")?);
+    let (mut from, mut to) = (Matrix::new(&queue, 2, &[0; 6])?, Matrix::new(&queue, 3, &[0; 6])?);
+    // SAFETY: there is one work item, and the matrices' sizes are true.
+    unsafe {
+        queue.launch(&number, 1, &mut from)?;
+        // Twice each, since a launch like the last one skips checks. Each factor is a digit of the sum.
+        for queue in [&other, &queue] {
+            queue.launch(&add, 1, (&mut to, 1, &from))?;
+            queue.launch(&add, 1, (&mut to.data, 3u32, 2u32, 10, &from))?;
+            queue.launch(&add, 1, Transposition { to: &mut to, factor: 100, from: &from })?;
+            queue.launch(&add, 1, (Transposition { to: &mut to, factor: 1000, from: &from },))?;
+        }
+        let mut list = ArgList::new();
+        list.push(&mut to).push(10_000).push(&from);
+        queue.launch(&add, 1, &list)?;
+        other.launch(&add, 1, list)?;
+        let mut list = ArgList::new();
+        list.extend([Transposition { to: &mut to, factor: 100_000, from: &from }]);
+        queue.launch(&add, 1, &list)?;
+        queue.launch(&add, 1, &list)?;
+    }
+    assert_eq!(other.download(&from.data)?, [0, 1, 2, 10, 11, 12]);
+    assert_eq!(other.download(&to.data)?, [0, 10, 1, 11, 2, 12].map(|value| value * 222_222));
+    Ok(())
+}
+
+#[test]
+fn mistakes_with_another_crates_type_name_the_parameter() -> Result<()> {
+    use ErrorKind::{Argument, ForeignContext};
+    let (ctx, other) = (Context::new()?, Context::new()?);
+    let (queue, program) = (ctx.queue()?, ctx.build(MATRICES)?);
+    let (number, add) = (program.kernel("number")?, program.kernel("add_transposed")?);
+    let (mut m, from) = (Matrix::new(&queue, 2, &[0; 6])?, Matrix::new(&queue, 3, &[1; 6])?);
+    let wide = Matrix::new(&queue, 1, &vec![1; 70_000])?;
+    let foreign = Matrix::new(&other.queue()?, 3, &[1; 6])?;
+    // SAFETY: there is one work item, and the matrices' sizes are true.
+    unsafe {
+        // The mistakes come after launches that fitted, whose checks may be remembered.
+        queue.launch(&number, 1, &mut m)?;
+        queue.launch(&add, 1, (&mut m, 100, &from))?;
+
+        refused(queue.launch(&number, 1, &m), Argument, &["argument 0", "shared"]);
+        refused(queue.launch(&add, 1, (&m, 1, &from)), Argument, &["argument 0", "shared"]);
+        refused(queue.launch(&number, 1, (&mut m, 1)), Argument, &["takes 3", "got 4"]);
+        refused(queue.launch(&add, 1, (&mut m, &from)), Argument, &["takes 7", "got 6"]);
+        let nested = Transposition { to: &mut m, factor: 1, from: &from };
+        refused(queue.launch(&number, 1, nested), Argument, &["takes 3", "got 7"]);
+
+        let launched = queue.launch(&program.kernel("float_rows")?, 1, (1, &mut m));
+        refused(launched, Argument, &["argument 2", "float rows", "u32"]);
+        let launched = queue.launch(&add, 1, (&mut m, 1.0f32, &from));
+        refused(launched, Argument, &["argument 3", "factor", "f32"]);
+        let nested = Transposition { to: &mut m, factor: 1, from: &wide };
+        refused(queue.launch(&add, 1, nested), Argument, &["argument 6", "from_cols", "70000"]);
+        let mut list = ArgList::new();
+        list.push(&mut m).push(1).push(&foreign);
+        refused(queue.launch(&add, 1, list), ForeignContext, &["argument 4"]);
+    }
+    assert_eq!(queue.download(&m.data)?, [100, 101, 102, 110, 111, 112]);
+    Ok(())
 }

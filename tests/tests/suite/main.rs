@@ -32,6 +32,7 @@ mod linking;
 mod loading;
 mod memory;
 mod mistakes;
+mod model;
 mod ops;
 mod ordering;
 mod pinned;

@@ -2,178 +2,16 @@
 
 use std::sync::mpsc;
 use std::thread;
-use std::time::Duration;
 
 use cl_core::info;
-use cl_hl::{Buffer, Context, Kernel, Queue, QueueProperties, Result, Transfer, UserEvent};
+use cl_hl::{Context, QueueProperties, Result};
 use cl_sys::cl_event;
 use cl_tests::{Layer, isolated, known_faults, with_layer, with_two_devices};
-use fastrand::Rng;
 
-use crate::scaffold::all_devices;
+use crate::scaffold::{all_devices, cross};
 
-/// `blend` does not commute with itself, so any two commands out of order change the result.
 const SOURCE: &str = "
-    kernel void blend(global uint *to, ulong to_at, global const uint *from, ulong from_at, uint salt) {
-        size_t i = get_global_id(0);
-        to[to_at + i] = to[to_at + i] * 31 + from[from_at + i] + salt;
-    }
-    kernel void stir(global uint *x, uint salt) { x[get_global_id(0)] = x[get_global_id(0)] * 7 + salt; }
     kernel void add(global uint *x, global const uint *amount) { x[get_global_id(0)] += *amount; }";
-
-/// Room for a view at every driver's sub-buffer alignment.
-const LEN: usize = 160;
-const ALIGNED: usize = 128;
-
-/// Random commands on a device, beside what they would do one after another.
-struct Run<'ctx> {
-    ctx: &'ctx Context,
-    kernels: &'ctx [Kernel<'ctx>; 2],
-    random: Rng,
-    queues: Vec<Queue<'ctx>>,
-    buffers: Vec<(Buffer<'ctx, u32>, Vec<u32>)>,
-    downloads: Vec<(Transfer<'ctx, Vec<u32>>, Vec<u32>)>,
-    /// They hold queues back at random, which gives missing order every chance to show.
-    gates: Vec<UserEvent<'ctx>>,
-}
-
-impl<'ctx> Run<'ctx> {
-    fn new_queue(&mut self) -> Result<Queue<'ctx>> {
-        let device = self.random.choice(self.ctx.devices()).unwrap();
-        self.ctx.queue_builder().device(device).out_of_order(self.random.u8(..3) == 0).build()
-    }
-
-    fn open_gates(&mut self) -> Result<()> {
-        if !self.gates.is_empty() {
-            thread::sleep(Duration::from_millis(1));
-        }
-        self.gates.drain(..).rev().try_for_each(UserEvent::complete)
-    }
-
-    fn step(&mut self, most_queues: usize) -> Result<()> {
-        let action = self.random.u8(..16);
-        if action >= 13 {
-            // These block, or make an allocation's first command.
-            self.open_gates()?;
-        }
-        let (salt, len) = (self.random.u32(..), self.random.usize(..=LEN));
-        let (to, from) = (self.random.usize(..=LEN - len), self.random.usize(..=LEN - len));
-        let (to, from) = (to..to + len, from..from + len);
-        self.random.shuffle(&mut self.buffers);
-        self.random.shuffle(&mut self.queues);
-        let (queue, [blend, stir]) = (&self.queues[0], self.kernels);
-        let [(x, x_model), (y, y_model), ..] = &mut self.buffers[..] else { unreachable!() };
-        match action {
-            0..=2 => {
-                let args = (
-                    x.slice_mut(to.clone())?.with_offset(),
-                    y.slice(from.clone())?.with_offset(),
-                    salt,
-                );
-                // SAFETY: there is a work item for each element of both views.
-                unsafe { queue.launch(blend, len, args) }?;
-                for (to, from) in x_model[to].iter_mut().zip(&y_model[from]) {
-                    *to = to.wrapping_mul(31).wrapping_add(*from).wrapping_add(salt);
-                }
-            }
-            3 | 4 => {
-                let start = if action == 3 { 0 } else { ALIGNED };
-                // SAFETY: there is a work item for each element of the view.
-                unsafe { queue.launch(stir, LEN - start, (x.slice_mut(start..)?, salt)) }?;
-                x_model[start..].iter_mut().for_each(|x| *x = x.wrapping_mul(7).wrapping_add(salt));
-            }
-            5 => {
-                queue.copy(&mut x.slice_mut(to.clone())?, &y.slice(from.clone())?)?;
-                x_model[to].copy_from_slice(&y_model[from]);
-            }
-            6 => {
-                queue.fill(&mut x.slice_mut(to.clone())?, salt)?;
-                x_model[to].fill(salt);
-            }
-            7 => {
-                x_model[to.clone()].fill_with(|| self.random.u32(..));
-                drop(queue.write_async(&mut x.slice_mut(to.clone())?, x_model[to].to_vec())?);
-            }
-            8 | 9 => self
-                .downloads
-                .push((queue.download_async(&y.slice(from.clone())?)?, y_model[from].to_vec())),
-            10 => {
-                let gate = self.ctx.user_event()?;
-                queue.wait_for(gate.event())?;
-                self.gates.push(gate);
-            }
-            11 => {
-                if self.queues.len() == most_queues || self.random.bool() {
-                    self.queues.pop();
-                }
-                if self.queues.is_empty() || self.random.bool() {
-                    let queue = self.new_queue()?;
-                    self.queues.push(queue);
-                }
-            }
-            12 => (*x, *x_model) = (queue.zeros(LEN)?, vec![0; LEN]),
-            13 => assert_eq!(queue.download(x)?, *x_model),
-            14 => {
-                let mut mapped = queue.map_range(x, to.clone())?;
-                assert_eq!(*mapped, x_model[to.clone()]);
-                mapped.reverse();
-                x_model[to].reverse();
-                if salt % 2 == 0 {
-                    std::mem::forget(mapped);
-                }
-            }
-            _ => (*x, *x_model) = (queue.upload(y_model)?, y_model.clone()),
-        }
-        Ok(())
-    }
-
-    fn check(mut self) -> Result<()> {
-        self.open_gates()?;
-        for (download, expected) in self.downloads {
-            assert_eq!(download.wait()?, expected);
-        }
-        for (buffer, expected) in &self.buffers {
-            assert_eq!(self.queues[0].download(buffer)?, *expected);
-        }
-        Ok(())
-    }
-}
-
-#[test]
-fn random_commands_agree_with_a_sequential_model() {
-    let test = |devices: usize| -> Result<()> {
-        let ctx = all_devices();
-        assert!(ctx.devices().len() >= devices);
-        // PoCL compiles a kernel for every local size, so the kernels fix theirs.
-        let program = ctx.build(&SOURCE.replace(
-            "kernel void",
-            "kernel __attribute__((reqd_work_group_size(1, 1, 1))) void",
-        ))?;
-        let kernels = &[program.kernel("blend")?, program.kernel("stir")?];
-        for seed in 0..24 {
-            println!("seed {seed}");
-            let (queues, buffers, downloads, gates) = Default::default();
-            let mut run = Run {
-                ctx: &ctx,
-                kernels,
-                random: Rng::with_seed(seed),
-                queues,
-                buffers,
-                downloads,
-                gates,
-            };
-            let most_queues = 1 + seed as usize % 4;
-            run.queues = (0..most_queues).map(|_| run.new_queue()).collect::<Result<_>>()?;
-            run.buffers = (0..4)
-                .map(|_| Ok((run.queues[0].zeros(LEN)?, vec![0; LEN])))
-                .collect::<Result<_>>()?;
-            (0..150).try_for_each(|_| run.step(most_queues))?;
-            run.check()?;
-        }
-        Ok(())
-    };
-    known_faults::check(|| with_two_devices(|devices| test(devices).unwrap()));
-}
 
 #[test]
 fn many_threads_share_kernels_and_buffers() {
@@ -254,6 +92,8 @@ fn a_write_waits_for_each_of_many_readers_on_an_out_of_order_queue() {
     let test = |layer: &Layer| -> Result<()> {
         let ctx = Context::new()?;
         let (readers, writer) = (ctx.queue_builder().out_of_order(true).build()?, ctx.queue()?);
+        // Some drivers get in-order queues only, which make no events until they have met.
+        cross(&writer, &readers);
         let mut source = writer.upload(&[1])?;
         let mut copies = (0..READERS).map(|_| writer.upload(&[0])).collect::<Result<Vec<_>>>()?;
         let gate = ctx.user_event()?;
@@ -262,7 +102,7 @@ fn a_write_waits_for_each_of_many_readers_on_an_out_of_order_queue() {
         let (sender, commands) = mpsc::channel();
         layer.on("clEnqueue*", move |call| {
             let (after, reply) = (call.wait_list(), call.forward());
-            // SAFETY: with two queues, the library gives every command room for its event.
+            // SAFETY: these queues give every command room for its event.
             let event = unsafe { *call.get::<*mut cl_event>("event") };
             _ = sender.send((event.addr(), Vec::from_iter(after.iter().map(|event| event.addr()))));
             reply

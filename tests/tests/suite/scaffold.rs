@@ -45,6 +45,18 @@ pub fn all_devices() -> Context {
     Context::builder().platform(&platform).build().unwrap()
 }
 
+/// Has `second` wait for pending work of `first`. Both then make an event for each command, until
+/// one is the context's only queue.
+pub fn cross(first: &Queue, second: &Queue) {
+    let gate = first.context().user_event().unwrap();
+    let mut x = first.zeros::<u8>(1).unwrap();
+    first.wait_for(gate.event()).unwrap();
+    first.fill(&mut x, 1).unwrap();
+    second.fill(&mut x, 2).unwrap();
+    gate.complete().unwrap();
+    assert_eq!(second.download(&x).unwrap(), [2]);
+}
+
 /// Ends a test that is about two devices. What it has checked on one does not make it a pass.
 pub fn skip_if_alone(devices: usize) {
     if devices < 2 {

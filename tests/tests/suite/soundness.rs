@@ -99,12 +99,15 @@ fn a_parameter_with_the_name_of_the_hidden_one_does_not_shift_the_others() -> cl
 fn taking_host_memory_waits_for_no_other_memory() {
     with_layer(|layer| {
         let ctx = cl_hl::Context::new().unwrap();
-        let _other = ctx.queue().unwrap();
+        let other = ctx.queue().unwrap();
         let queue = ctx.queue_builder().out_of_order(true).build().unwrap();
+        // Some drivers get in-order queues only, which make no events until they have met.
+        crate::scaffold::cross(&other, &queue);
+        let markers = layer.calls("clEnqueueMarkerWithWaitList");
         let mut x = queue.buffer().over(cl_hl::HostMemory::<u32>::zeros(4).unwrap()).unwrap();
         queue.fill(&mut x, 7).unwrap();
         assert_eq!(*queue.take_host_memory(x).unwrap(), [7; 4]);
-        assert_eq!(layer.calls("clEnqueueMarkerWithWaitList"), 0);
+        assert_eq!(layer.calls("clEnqueueMarkerWithWaitList"), markers);
     });
 }
 

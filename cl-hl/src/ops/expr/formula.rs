@@ -1,11 +1,13 @@
 //! Lowers an expression to the steps that a kernel is built from and the arguments that it gets.
 
 use super::{Action, Expr, Function, Input, MAX_DEPTH, Node};
-use crate::error::Result;
+use crate::context::Queue;
+use crate::error::{Error, Result};
+use crate::launch::ArgList;
 use crate::ops::checks::check_readable;
 use crate::ops::element::{Constant, Type, Typed};
 use crate::ops::hardware::Hardware;
-use crate::{ArgList, ProgramBuilder, Queue};
+use crate::program::ProgramBuilder;
 use smallvec::SmallVec;
 use std::fmt::Write;
 use std::ptr;
@@ -31,11 +33,11 @@ pub struct Formula {
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Step {
     result: Type,
-    kind: Kind,
+    operation: Operation,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Kind {
+enum Operation {
     Load(Type),
     Constant,
     Index,
@@ -107,24 +109,24 @@ impl<'a> Bound<'a> {
         if let Some(&(_, step)) = seen.iter().find(|(other, _)| ptr::eq(*other, node)) {
             return Ok(step);
         }
-        let kind = match node.action {
+        let operation = match node.action {
             Action::Load(input) => {
                 if let Some(step) = self.step_that_loads(input) {
                     return Ok(step);
                 }
                 check_readable(queue, input.span, "a buffer in the expression")?;
-                self.agree_on(input.span.size / usize::from(input.element.bytes))?;
+                self.agree_on(input.span.width() / usize::from(input.element.bytes))?;
                 self.inputs.push(Argument::Memory(input, self.formula.steps.len() as u16));
-                Kind::Load(input.element)
+                Operation::Load(input.element)
             }
             Action::Constant(constant) => {
                 self.inputs.push(Argument::Constant(constant));
-                Kind::Constant
+                Operation::Constant
             }
-            Action::Index(len) => self.agree_on(len).map(|()| Kind::Index)?,
+            Action::Index(len) => self.agree_on(len).map(|()| Operation::Index)?,
             Action::Call(function) => {
                 let operands = node.operands.iter().map(|operand| self.lower(queue, operand, seen));
-                Kind::Call(function, operands.collect::<Result<_>>()?)
+                Operation::Call(function, operands.collect::<Result<_>>()?)
             }
             Action::TooDeep => return Err(too_large(MAX_DEPTH, "operations in a chain")),
         };
@@ -135,14 +137,19 @@ impl<'a> Bound<'a> {
         if self.inputs.len() > MAX_INPUTS {
             return Err(too_large(MAX_INPUTS, "buffers and numbers"));
         }
-        self.formula.steps.push(Step { result: node.result, kind });
+        self.formula.steps.push(Step { result: node.result, operation });
         seen.push((node, step as u16));
         Ok(step as u16)
     }
 
     fn step_that_loads(&self, wanted: Input<'_>) -> Option<u16> {
         let identity = |input: &Input<'_>| {
-            (ptr::from_ref(input.span.allocation), input.span.start, input.span.size, input.element)
+            (
+                ptr::from_ref(input.span.resource()),
+                input.span.start(),
+                input.span.width(),
+                input.element,
+            )
         };
         self.inputs.iter().find_map(|argument| match argument {
             Argument::Memory(input, step) if identity(input) == identity(&wanted) => Some(*step),
@@ -167,7 +174,7 @@ impl<'a> Bound<'a> {
     }
 }
 
-fn too_large(limit: usize, what: &str) -> crate::Error {
+fn too_large(limit: usize, what: &str) -> Error {
     error!(
         Unsupported,
         "the expression has more than {limit} {what}; compute a part of it first with `ops::eval`"
@@ -177,7 +184,8 @@ fn too_large(limit: usize, what: &str) -> crate::Error {
 impl Formula {
     /// Adds what kernels call "an expression": the type `T`, `PARAMETERS` and `VALUE(i)`.
     pub fn add_to<'ctx>(&self, program: ProgramBuilder<'ctx>) -> ProgramBuilder<'ctx> {
-        let is_random = |step: &Step| matches!(step.kind, Kind::Call(Function::Random(_), _));
+        let is_random =
+            |step: &Step| matches!(step.operation, Operation::Call(Function::Random(_), _));
         let program = match self.steps.iter().any(is_random) {
             true => program.source("random.cl", include_str!("../kernels/random.cl")),
             false => program,
@@ -193,8 +201,8 @@ impl Formula {
         // Writing to a `String` cannot fail.
         for (i, step) in self.steps.iter().enumerate() {
             let result = step.result.name();
-            let value = match &step.kind {
-                Kind::Load(element) => {
+            let value = match &step.operation {
+                Operation::Load(element) => {
                     _ = write!(
                         parameters,
                         ", global const {} *in{i}, ulong in{i}_at",
@@ -206,13 +214,13 @@ impl Formula {
                         false => format!("vload_half(in{i}_at + i, in{i})"),
                     }
                 }
-                Kind::Constant => {
+                Operation::Constant => {
                     _ = write!(parameters, ", {result} in{i}");
                     _ = write!(arguments, ", in{i}");
                     format!("in{i}")
                 }
-                Kind::Index => "i".to_owned(),
-                Kind::Call(function, operands) => {
+                Operation::Index => "i".to_owned(),
+                Operation::Call(function, operands) => {
                     let operands = operands
                         .iter()
                         .map(|step| format!("v{step}"))

@@ -1,59 +1,47 @@
 //! The methods of an expression, named as on Rust's numbers. Each works element by element.
 
-use super::{Expr, Function, IntoExpr};
+use super::Function::{self, Arithmetic, Builtin};
+use super::{Expr, IntoExpr};
 use crate::ops::element::{Float, Number};
 
-macro_rules! comparisons {
-    ($($method:ident $name:literal $symbol:literal;)*) => {$(
-        #[doc = concat!("Whether `self ", $symbol, " other`.")]
-        pub fn $method(self, other: impl IntoExpr<'a, T>) -> Expr<'a, bool> {
-            Expr::call(Function::Arithmetic($name), [self.node, other.into_expr().node])
+/// Methods that apply a function to `self` and to further operands of `T`.
+macro_rules! methods {
+    ($($(#[$doc:meta])* $method:ident($($operand:ident),*) -> $result:ty = $function:expr;)*) => {$(
+        $(#[$doc])*
+        pub fn $method(self $(, $operand: impl IntoExpr<'a, T>)*) -> $result {
+            Expr::call($function, [self.node $(, $operand.into_expr().node)*])
         }
     )*};
 }
 
+macro_rules! comparisons {
+    ($($method:ident $name:literal $symbol:literal;)*) => {methods! {$(
+        #[doc = concat!("Whether `self ", $symbol, " other`.")]
+        $method(other) -> Expr<'a, bool> = Arithmetic($name);
+    )*}};
+}
+
 impl<'a, T: Number> Expr<'a, T> {
     pub(super) fn by_class(int: &'static str, float: &'static str) -> Function {
-        Function::Arithmetic(if T::TYPE.is_float() { float } else { int })
+        Arithmetic(if T::TYPE.is_float() { float } else { int })
     }
 
-    /// The smaller of the two. A NaN loses to a number.
-    pub fn min(self, other: impl IntoExpr<'a, T>) -> Self {
-        Self::call(
-            Self::by_class("INT_MIN_OF", "FLOAT_MIN_OF"),
-            [self.node, other.into_expr().node],
-        )
-    }
-
-    /// The larger of the two. A NaN loses to a number.
-    pub fn max(self, other: impl IntoExpr<'a, T>) -> Self {
-        Self::call(
-            Self::by_class("INT_MAX_OF", "FLOAT_MAX_OF"),
-            [self.node, other.into_expr().node],
-        )
-    }
-
-    /// The nearest value from `low` to `high`, or `high` if that is the smaller. A NaN stays one.
-    pub fn clamp(self, low: impl IntoExpr<'a, T>, high: impl IntoExpr<'a, T>) -> Self {
-        Self::call(
-            Self::by_class("INT_CLAMP", "FLOAT_CLAMP"),
-            [self.node, low.into_expr().node, high.into_expr().node],
-        )
-    }
-
-    /// The absolute value. That of an integer's `MIN` wraps to `MIN`.
-    pub fn abs(self) -> Self {
-        Self::call(Self::by_class("INT_ABS", "FLOAT_ABS"), [self.node])
+    methods! {
+        /// The smaller of the two. A NaN loses to a number.
+        min(other) -> Self = Self::by_class("INT_MIN_OF", "FLOAT_MIN_OF");
+        /// The larger of the two. A NaN loses to a number.
+        max(other) -> Self = Self::by_class("INT_MAX_OF", "FLOAT_MAX_OF");
+        /// The nearest value from `low` to `high`, or `high` if that is the smaller. A NaN stays one.
+        clamp(low, high) -> Self = Self::by_class("INT_CLAMP", "FLOAT_CLAMP");
+        /// The absolute value. That of an integer's `MIN` wraps to `MIN`.
+        abs() -> Self = Self::by_class("INT_ABS", "FLOAT_ABS");
     }
 
     /// Converts as `as` does: integers wrap, and a float is cut off towards zero and saturates,
     /// with NaN giving 0.
     pub fn cast<U: Number>(self) -> Expr<'a, U> {
         let saturates = T::TYPE.is_float() && !U::TYPE.is_float();
-        Expr::call(
-            Function::Arithmetic(if saturates { "SATURATE" } else { "CONVERT" }),
-            [self.node],
-        )
+        Expr::call(Arithmetic(if saturates { "SATURATE" } else { "CONVERT" }), [self.node])
     }
 
     comparisons! {
@@ -67,12 +55,9 @@ impl<'a, T: Number> Expr<'a, T> {
 }
 
 macro_rules! builtins {
-    ($($method:ident($($operand:ident),*) $name:literal $summary:literal;)*) => {$(
-        #[doc = $summary]
-        pub fn $method(self $(, $operand: impl IntoExpr<'a, T>)*) -> Self {
-            Self::call(Function::Builtin($name), [self.node $(, $operand.into_expr().node)*])
-        }
-    )*};
+    ($($method:ident $operands:tt $name:literal $summary:literal;)*) => {
+        methods! { $(#[doc = $summary] $method $operands -> Self = Builtin($name);)* }
+    };
 }
 
 /// These are as exact as OpenCL requires: to a few units in the last place, 16 for `powf`.
@@ -108,14 +93,11 @@ impl<'a, T: Float> Expr<'a, T> {
         mul_add(factor, addend) "fma" "`self * factor + addend`, rounded once.";
     }
 
-    /// Whether this is NaN.
-    pub fn is_nan(self) -> Expr<'a, bool> {
-        Expr::call(Function::Builtin("isnan"), [self.node])
-    }
-
-    /// Whether this is neither infinite nor NaN.
-    pub fn is_finite(self) -> Expr<'a, bool> {
-        Expr::call(Function::Builtin("isfinite"), [self.node])
+    methods! {
+        /// Whether this is NaN.
+        is_nan() -> Expr<'a, bool> = Builtin("isnan");
+        /// Whether this is neither infinite nor NaN.
+        is_finite() -> Expr<'a, bool> = Builtin("isfinite");
     }
 }
 
@@ -127,14 +109,11 @@ impl<'a> Expr<'a, bool> {
         yes: impl IntoExpr<'a, T>,
         no: impl IntoExpr<'a, T>,
     ) -> Expr<'a, T> {
-        Expr::call(
-            Function::Arithmetic("SELECT"),
-            [self.node, yes.into_expr().node, no.into_expr().node],
-        )
+        Expr::call(Arithmetic("SELECT"), [self.node, yes.into_expr().node, no.into_expr().node])
     }
 
     /// 1 where this holds and 0 elsewhere. Sum it to count.
     pub fn cast<U: Number>(self) -> Expr<'a, U> {
-        Expr::call(Function::Arithmetic("CONVERT"), [self.node])
+        Expr::call(Arithmetic("CONVERT"), [self.node])
     }
 }

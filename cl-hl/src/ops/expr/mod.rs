@@ -1,14 +1,13 @@
-//! Expressions: what users write, kept as a graph until an operation lowers it to a [`Formula`].
+//! Expressions: what users write, kept as a graph until an operation lowers it to a formula.
 
-mod formula;
+pub(super) mod formula;
 mod functions;
 mod operators;
 
-pub(super) use formula::{Bound, Formula};
-
 use super::element::{Constant, Element, Number, Type, Typed};
-use crate::memory::Span;
-use crate::{ArgList, AsView, Buffer, View, ViewMut};
+use crate::engine::Span;
+use crate::launch::ArgList;
+use crate::memory::{AsView, Buffer, View, ViewMut};
 use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;

@@ -1,8 +1,8 @@
 //! Rust's operators on expressions, buffers, views and numbers.
 
 use super::{Expr, Function, IntoExpr};
+use crate::memory::{Buffer, View, ViewMut};
 use crate::ops::element::{Element, Number, with_numbers};
-use crate::{Buffer, View, ViewMut};
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Rem, Sub};
 
 /// Calls `$then!` with each operator: its trait, method, and macros for integers and for floats.
@@ -38,14 +38,6 @@ macro_rules! expr_first {
     };
 }
 with_operators!(expr_first);
-
-impl<T: Number + Neg> Neg for Expr<'_, T> {
-    type Output = Self;
-
-    fn neg(self) -> Self {
-        Self::call(Function::Arithmetic("NEG"), [self.node])
-    }
-}
 
 macro_rules! array_first {
     ($operator:ident $method:ident $int:literal $float:literal [$array:ty]) => {
@@ -100,26 +92,22 @@ macro_rules! number_first {
 }
 with_numbers!(number_first);
 
-impl BitAnd for Expr<'_, bool> {
-    type Output = Self;
+/// Operators whose operands are all of one type of expression.
+macro_rules! among_expressions {
+    ($([$($generics:tt)*] $value:ty: $operator:ident $method:ident($($right:ident)?) $name:literal;)*) => {$(
+        impl<$($generics)*> $operator for Expr<'_, $value> {
+            type Output = Self;
 
-    fn bitand(self, right: Self) -> Self {
-        Self::call(Function::Arithmetic("AND"), [self.node, right.node])
-    }
+            fn $method(self $(, $right: Self)?) -> Self {
+                Self::call(Function::Arithmetic($name), [self.node $(, $right.node)?])
+            }
+        }
+    )*};
 }
 
-impl BitOr for Expr<'_, bool> {
-    type Output = Self;
-
-    fn bitor(self, right: Self) -> Self {
-        Self::call(Function::Arithmetic("OR"), [self.node, right.node])
-    }
-}
-
-impl Not for Expr<'_, bool> {
-    type Output = Self;
-
-    fn not(self) -> Self {
-        Self::call(Function::Arithmetic("NOT"), [self.node])
-    }
+among_expressions! {
+    [T: Number + Neg] T: Neg neg() "NEG";
+    [] bool: Not not() "NOT";
+    [] bool: BitAnd bitand(right) "AND";
+    [] bool: BitOr bitor(right) "OR";
 }

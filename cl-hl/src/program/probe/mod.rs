@@ -6,16 +6,15 @@
 mod run;
 mod text;
 
-use super::built::ProgramCore;
+use super::core::ProgramCore;
 use super::facts::{Facts, SAMPLER, SURVEYED, TypeFacts};
-use super::signature::{Kind, Signature, Type};
+use super::signature::{ParameterKind, Signature, Type};
 use super::source::{Structs, words};
 use super::unit::Recipe;
 use crate::context::Context;
 use crate::error::Result;
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::Arc;
 use text::Query;
 
 /// A field of a Rust type: its path as C would write it, and its bytes.
@@ -24,10 +23,10 @@ pub(crate) type Field = (String, Range<usize>);
 /// The types of the parameters that only the compiler knows, and whether each is taken by value.
 pub(super) fn named_types(signature: &Signature) -> impl Iterator<Item = (&str, bool)> {
     signature.parameters.iter().filter_map(|parameter| match &parameter.kind {
-        Kind::Value(Type::Named(name)) => Some((name.as_str(), true)),
-        Kind::Local(Type::Named(name))
-        | Kind::Pipe(Type::Named(name))
-        | Kind::Pointer { to: Type::Named(name), .. } => Some((name.as_str(), false)),
+        ParameterKind::Value(Type::Named(name)) => Some((name.as_str(), true)),
+        ParameterKind::Local(Type::Named(name))
+        | ParameterKind::Pipe(Type::Named(name))
+        | ParameterKind::Pointer { to: Type::Named(name), .. } => Some((name.as_str(), false)),
         _ => None,
     })
 }
@@ -40,35 +39,33 @@ impl ProgramCore {
 
     /// [`known`](Self::known), after asking what can be asked about the type and these of its fields.
     pub fn ask(
-        self: &Arc<Self>,
+        &self,
         ctx: &Context,
         kernel: &str,
         type_name: &str,
         fields: &[Field],
     ) -> Result<Vec<TypeFacts>> {
-        self.learn(ctx, kernel, type_name, Some(fields))?;
-        self.known(ctx, kernel, type_name)
+        self.learn(ctx, kernel, type_name, Some(fields))
     }
 
     /// Whether a type that is taken by value is another name for `sampler_t`.
-    pub fn is_sampler(self: &Arc<Self>, ctx: &Context, kernel: &str, name: &str) -> Result<bool> {
-        self.learn(ctx, kernel, name, None)?;
-        Ok(self.known(ctx, kernel, name)?.iter().all(TypeFacts::is_sampler))
+    pub fn is_sampler(&self, ctx: &Context, kernel: &str, name: &str) -> Result<bool> {
+        Ok(self.learn(ctx, kernel, name, None)?.iter().all(|facts| facts.is_sampler))
     }
 
     /// Without `fields`, the question is only whether the type is a sampler.
     fn learn(
-        self: &Arc<Self>,
+        &self,
         ctx: &Context,
         kernel: &str,
         type_name: &str,
         fields: Option<&[Field]>,
-    ) -> Result<()> {
+    ) -> Result<Vec<TypeFacts>> {
         let unit = &self.units[self.home_of(ctx, kernel)?];
-        let Some(recipe) = &unit.recipe else { return Ok(()) };
+        let mut facts = unit.facts.lock();
+        let Some(recipe) = &unit.recipe else { return Ok(facts.about(type_name)) };
         let structs =
             || unit.structs.get_or_init(|| Structs::of(&recipe.source.sources, &recipe.options));
-        let mut facts = unit.facts.lock();
         if facts.lacks(&SURVEYED) {
             let mut queries = self.survey(ctx, structs())?;
             // Where the survey will find no members, this type's need not wait for a second build.
@@ -86,10 +83,10 @@ impl ProgramCore {
             self.probe(ctx, (unit, recipe), queries, &mut facts)?;
             self.cache_facts(ctx, &facts);
         }
-        Ok(())
+        Ok(facts.about(type_name))
     }
 
-    fn survey(self: &Arc<Self>, ctx: &Context, structs: &Structs) -> Result<Vec<Query>> {
+    fn survey(&self, ctx: &Context, structs: &Structs) -> Result<Vec<Query>> {
         let (signatures, mut types) = (self.all_signatures(ctx)?, BTreeMap::<_, bool>::new());
         for (name, by_value) in signatures.iter().flat_map(named_types) {
             *types.entry(name).or_default() |= by_value;
@@ -124,7 +121,7 @@ fn open_questions<'a>(
     let known = facts.about(type_name);
     let paths = match fields {
         None => vec![SAMPLER],
-        Some(_) if known.iter().any(TypeFacts::is_sampler) => Vec::new(),
+        Some(_) if known.iter().any(|facts| facts.is_sampler) => Vec::new(),
         Some(fields) => {
             let is_named = |path| {
                 recipe.source.sources.is_partial

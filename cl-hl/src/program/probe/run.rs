@@ -3,15 +3,15 @@
 use super::text::{self, Answer, PRELUDE, Query};
 use crate::context::Context;
 use crate::device::Device;
-use crate::diagnostic::Severity;
-use crate::engine::{Command, Lane};
-use crate::error::{Error, ErrorKind, Result};
-use crate::program::built::ProgramCore;
+use crate::driver::{self, Argument, Borrow, HostSlice, Launch, Object, Passing, ResourceArgument};
+use crate::engine::{Command, Fence, HostTransfer, QueueState, Resource, Span};
+use crate::error::{Error, ErrorKind, Result, Severity};
+use crate::program::core::ProgramCore;
 use crate::program::facts::{Fact, Facts};
 use crate::program::source::File;
 use crate::program::unit::{Recipe, Unit};
-use crate::types::{Number, Scalar};
-use cl_core::{Blocking, MemFlags, QueueProperties, WorkSize};
+use crate::types::{ClType, Number, Scalar};
+use cl_core::WorkSize;
 use std::collections::BTreeSet;
 
 const PROBE: &str = "<type probe>";
@@ -91,27 +91,20 @@ fn run(
     program: &cl_core::Program,
     questions: usize,
 ) -> Result<Vec<Answer>> {
-    let shared = &ctx.shared;
-    let lane = Lane::private(
-        shared,
-        ctx.as_core().create_queue(device.as_core(), QueueProperties::empty())?,
-        true,
-    );
-    let kernel = shared.hold(program.create_kernel("cl_hl_probe")?);
+    let queue = QueueState::private(&ctx.state, ctx.index_of(device)?)?;
+    let kernel = driver::Kernel::new(ctx.defer(program.create_kernel("cl_hl_probe")?), PROBE);
     let mut answers = vec![Answer::default(); questions];
-    let out = shared.hold(ctx.as_core().create_buffer_from(MemFlags::READ_WRITE, &answers)?);
-    // SAFETY: the kernel is ours alone, and its one work item writes at most one answer for each
-    // question. It does not build unless an answer is as wide there as here.
-    lane.submit(&Command::new("a type probe", &[]), |core, events| unsafe {
-        kernel.set_arg_mem(0, &*out)?;
-        core.enqueue_kernel(&kernel, WorkSize::new(&[1]), events)
-    })?;
-    // SAFETY: the buffer is as long as `answers`, which the drain below lets the driver finish with.
-    let read = lane.submit(&Command::new("a type probe", &[]), |core, events| unsafe {
-        core.enqueue_read_buffer(&out, Blocking::No, 0, &raw mut answers[..], events)
-    })?;
-    // Every command of a private lane has an event.
-    read.inspect(|stamp| stamp.drain());
-    shared.check()?;
-    Ok(answers)
+    let out = Resource::new(Object::buffer_with(&ctx.driver, &answers)?);
+    let out = Span::whole(&out);
+    let argument = ResourceArgument::new(out, Answer::LAYOUT, Borrow::Exclusive, Passing::Direct);
+    let (arguments, size) = (&[Argument::Resource(argument)], WorkSize::new(&[1]));
+    let launch = Launch { kernel: &kernel, arguments, size, refused: None.into() };
+    // SAFETY: its one work item writes at most one answer for each question. It does not build
+    // unless an answer is as wide there as here.
+    queue.submit(&unsafe { Command::launch(&launch) }, &[], false)?;
+    let read = HostTransfer::new(out, HostSlice::target(&mut answers), None)?;
+    // SAFETY: the transfer borrows `answers`, and the command is drained at once.
+    let read = unsafe { Command::transfer(&read, read.host()) };
+    queue.submit(&read, &[], true)?.iter().for_each(Fence::drain);
+    ctx.state.check().map(|()| answers)
 }

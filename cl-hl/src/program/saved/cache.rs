@@ -1,14 +1,15 @@
 //! Builds that a [`CacheFolder`] remembers. Whatever goes wrong here costs only a rebuild.
 
 use super::format::{Contents, Identity, VERSION, Wire};
-use super::restore;
 use crate::context::{CacheFolder, Context};
 use crate::error::Result;
-use crate::program::built::{Program, ProgramCore};
+use crate::program::binaries::load_cached;
+use crate::program::built::Program;
+use crate::program::core::ProgramCore;
 use crate::program::facts::Facts;
 use crate::program::source::names_files;
 use crate::program::unit::{Recipe, Unit};
-use crate::quirks::VARIABLES_THAT_CHANGE_BUILDS;
+use crate::program::workarounds::VARIABLES_THAT_CHANGE_BUILDS;
 use xxhash_rust::xxh3::Xxh3;
 
 pub(in crate::program) fn build_through_cache(
@@ -17,23 +18,12 @@ pub(in crate::program) fn build_through_cache(
     facts: Facts,
 ) -> Result<Program<'_>> {
     let place = ctx.cache.as_ref().and_then(|folder| Some((folder, key(ctx, &recipe)?)));
-    let recipe = match place.and_then(|(folder, key)| read(folder, key)) {
-        Some(contents) => {
-            let (cache_key, mut recipe) = (Some(contents.key), Some(recipe));
-            // SAFETY: the folder is trusted, and only this user can have written the entry.
-            match (unsafe { restore(ctx, contents, &mut recipe) }, recipe) {
-                (Err(error), Some(recipe)) => {
-                    log::warn!("rebuilding a cached program: {error}");
-                    recipe
-                }
-                (core, _) => return Ok(Program::new(ctx, ProgramCore { cache_key, ..core? })),
-            }
-        }
-        None => recipe,
-    };
-    let (made, options) = (recipe.build(ctx)?, recipe.options.clone());
-    let core = ProgramCore::new(made, vec![Unit::new(Some(recipe), facts)]);
     let cache_key = place.map(|(_, key)| key);
+    if let Some(core) = place.and_then(|(folder, key)| load_cached(ctx, folder, key, &recipe)) {
+        return Ok(Program::new(ctx, ProgramCore { cache_key, ..core }));
+    }
+    let (made, options) = (recipe.build(ctx)?, recipe.options.clone());
+    let core = ProgramCore::new(made, vec![Unit::new(Some(recipe), None, facts)]);
     let program = Program::new(ctx, ProgramCore { options, cache_key, ..core });
     if let Some((folder, key)) = place
         && let Err(error) = store(folder, key, &program)
@@ -62,22 +52,11 @@ fn key(ctx: &Context, recipe: &Recipe) -> Option<u128> {
     Some(digest.digest128())
 }
 
-fn read(folder: &CacheFolder, key: u128) -> Option<Contents> {
-    Contents::from_bytes(&folder.read(key)?)
-        .inspect_err(|error| log::warn!("passing over a cache entry: {error}"))
-        .ok()
-        .filter(|contents| contents.key == key)
-}
-
 fn store(folder: &CacheFolder, key: u128, program: &Program<'_>) -> Result<()> {
     // Asking for binaries can take as long as a build, so the folder is tried first.
     let draft = folder.draft(key)?;
-    let kernels = program
-        .core
-        .all_signatures(program.context())?
-        .into_iter()
-        .map(|signature| (signature, 0))
-        .collect();
+    let signatures = program.core.all_signatures(program.context())?;
+    let kernels = signatures.into_iter().map(|signature| (signature, 0)).collect();
     let mut contents = Contents { key, ..program.contents(kernels)? };
     for (target, log) in contents.targets.iter_mut().zip(program.logs()) {
         target.log.clone_from(&log.text);
@@ -89,7 +68,7 @@ impl ProgramCore {
     /// Adds what a probe has found to the program's cache entry, so that no later process repeats it.
     pub(in crate::program) fn cache_facts(&self, ctx: &Context, facts: &Facts) {
         let (Some(folder), Some(key)) = (&ctx.cache, self.cache_key) else { return };
-        let Some(mut contents) = read(folder, key) else { return };
+        let Some(mut contents) = Contents::cached(folder, key) else { return };
         for (target, index) in contents.targets.iter_mut().zip(0..ctx.devices().len()) {
             target.facts = vec![facts.list(index)];
         }

@@ -25,7 +25,7 @@ macro_rules! records {
     ($($(#[$meta:meta])* $name:ident { $($(#[$about:meta])* $field:ident: $type:ty,)* })*) => {$(
         $(#[$meta])*
         #[derive(Clone, Debug, PartialEq)]
-        pub(super) struct $name { $($(#[$about])* pub $field: $type,)* }
+        pub(in crate::program) struct $name { $($(#[$about])* pub $field: $type,)* }
 
         fields!($name: $($field)*);
     )*};
@@ -82,7 +82,7 @@ fields!(Declaration: name type_name address_space access qualifiers);
 fields!(Fact: size align offset number);
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Bytes(pub Vec<u8>);
+pub(in crate::program) struct Bytes(pub Vec<u8>);
 
 impl Contents {
     pub fn to_bytes(&self) -> Vec<u8> {

@@ -1,18 +1,15 @@
 //! Programs as bytes that are checked before a driver sees them, and the cache that keeps them.
 
-mod cache;
-mod format;
+pub(super) mod cache;
+pub(super) mod format;
 
-pub(super) use cache::build_through_cache;
-pub(super) use format::MAGIC;
-
-use super::binaries::build_binaries;
-use super::built::{Program, ProgramCore};
+use super::built::Program;
+use super::core::ProgramCore;
 use super::facts::Facts;
 use super::probe::named_types;
 use super::signature::Signature;
-use super::unit::{Recipe, Unit};
-use crate::context::Context;
+use super::unit::{Made, Recipe, Unit};
+use crate::context::{CacheFolder, Context};
 use crate::device::Device;
 use crate::error::Result;
 use format::{Bytes, Contents, Identity, Target};
@@ -60,55 +57,48 @@ impl Program<'_> {
     }
 }
 
-impl Context {
-    /// The program that [`Program::save`] wrote. Bytes that are damaged, cut short or for another
-    /// device or driver version are a [`Binary`](crate::ErrorKind::Binary) error, and never reach
-    /// the driver.
-    ///
-    /// # Safety
-    /// Nobody has forged the bytes. They hold machine code, and the checksum only finds accidents.
-    pub unsafe fn load(&self, bytes: &[u8]) -> Result<Program<'_>> {
-        let contents = Contents::from_bytes(bytes)?;
-        // SAFETY: by the caller's promise.
-        Ok(Program::new(self, unsafe { restore(self, contents, &mut None) }?))
-    }
-}
-
-/// Takes `recipe`, if there is one, only on success.
-///
-/// # Safety
-/// As for [`Context::load`].
-unsafe fn restore(
-    ctx: &Context,
-    contents: Contents,
-    recipe: &mut Option<Recipe>,
-) -> Result<ProgramCore> {
-    let targets = (ctx.devices().iter().enumerate())
-        .map(|(index, device)| contents.target_for(index, device))
-        .collect::<Result<Vec<_>>>()?;
-    let binaries: Vec<_> =
-        ctx.devices().iter().zip(targets.iter().map(|target| &target.binary.0[..])).collect();
-    // SAFETY: by the caller's promise; each binary is whole, and from this very driver.
-    let (handle, mut logs) = unsafe { build_binaries(ctx, &binaries, &contents.options) }?;
-    if let Some(Recipe { source, .. }) = recipe {
-        let read =
-            |(device, target): (_, &&Target)| super::log::read(device, &target.log, Some(source));
-        logs = ctx.devices().iter().zip(&targets).map(read).collect();
-    }
-    let unit = |index: usize| {
-        let known = targets.iter().map(|target| target.facts[index].iter().cloned().collect());
-        Unit::new(recipe.take(), Facts(known.collect()))
-    };
-    let units = (0..targets[0].facts.len()).map(unit).collect();
-    let mut core = ProgramCore::new((handle, logs), units);
-    for (signature, unit) in contents.kernels {
-        core.homes.get_mut().insert(signature.name.clone(), unit);
-        core.signatures.insert(signature.name.clone(), signature);
-    }
-    Ok(ProgramCore { options: contents.options, uneven_groups: contents.uneven_groups, ..core })
-}
-
 impl Contents {
+    /// What the folder has under this key, if that is whole.
+    pub(super) fn cached(folder: &CacheFolder, key: u128) -> Option<Self> {
+        Self::from_bytes(&folder.read(key)?)
+            .inspect_err(|error| log::warn!("passing over a cache entry: {error}"))
+            .ok()
+            .filter(|contents| contents.key == key)
+    }
+
+    /// The program again. `build` gets the options, and for each device a binary that was saved
+    /// from this very driver.
+    pub(super) fn restore(
+        self,
+        ctx: &Context,
+        mut recipe: Option<Recipe>,
+        build: impl FnOnce(&[(&Device, &[u8])], &str) -> Result<Made>,
+    ) -> Result<ProgramCore> {
+        let targets = (ctx.devices().iter().enumerate())
+            .map(|(index, device)| self.target_for(index, device))
+            .collect::<Result<Vec<_>>>()?;
+        let binaries: Vec<_> =
+            ctx.devices().iter().zip(targets.iter().map(|target| &target.binary.0[..])).collect();
+        let (handle, mut logs) = build(&binaries, &self.options)?;
+        if let Some(Recipe { source, .. }) = &recipe {
+            let read = |(device, target): (_, &&Target)| {
+                super::log::read(device, &target.log, Some(source))
+            };
+            logs = ctx.devices().iter().zip(&targets).map(read).collect();
+        }
+        let unit = |index: usize| {
+            let known = targets.iter().map(|target| target.facts[index].iter().cloned().collect());
+            Unit::new(recipe.take(), None, Facts(known.collect()))
+        };
+        let units = (0..targets[0].facts.len()).map(unit).collect();
+        let mut core = ProgramCore::new((handle, logs), units);
+        for (signature, unit) in self.kernels {
+            core.homes.get_mut().insert(signature.name.clone(), unit);
+            core.signatures.insert(signature.name.clone(), signature);
+        }
+        Ok(ProgramCore { options: self.options, uneven_groups: self.uneven_groups, ..core })
+    }
+
     /// Any binary for the same kind of device will do, but the one in the same place comes first.
     fn target_for(&self, index: usize, device: &Device) -> Result<&Target> {
         let identity = Identity::of(device)?;

@@ -30,23 +30,18 @@ pub(super) struct Directive {
 
 #[derive(Debug, PartialEq)]
 pub(super) enum Action {
-    Include(Include),
+    /// The name, and whether it is in quotes and not in angle brackets.
+    Include(Box<str>, bool),
+    /// `#include __FILE__`.
+    IncludeItself,
     If,
     Else,
     EndIf,
     Once,
 }
 
-#[derive(Debug, PartialEq)]
-pub(super) enum Include {
-    Quoted(Box<str>),
-    Angled(Box<str>),
-    /// `#include __FILE__`.
-    Itself,
-}
-
 pub(super) fn outline(text: &str) -> Outline {
-    let (mut outline, mut open) = (Outline::default(), Vec::new());
+    let (mut outline, mut open) = (Outline::default(), Vec::<usize>::new());
     (outline.end, outline.unclosed_comment) = lines::read(text, |line| {
         if line.code.contains('\u{fffd}') {
             outline.replacement_in_code.get_or_insert(line.start.line);
@@ -55,7 +50,7 @@ pub(super) fn outline(text: &str) -> Outline {
         let index = outline.directives.len();
         if matches!(action, Action::Else | Action::EndIf) {
             match open.pop() {
-                Some(start) => outline.end_branch(start, index),
+                Some(start) => outline.directives[start].branch_end = Some(index),
                 None => _ = outline.unmatched.get_or_insert(line.start.line),
             }
         }
@@ -72,10 +67,6 @@ pub(super) fn outline(text: &str) -> Outline {
 }
 
 impl Outline {
-    fn end_branch(&mut self, start: usize, end: usize) {
-        self.directives[start].branch_end = Some(end);
-    }
-
     fn action_of(&mut self, line: &Line<'_>) -> Option<Action> {
         if line.code.contains("_Pragma") && line.code.contains("once") {
             if line.code.split_whitespace().collect::<String>() == r#"_Pragma("once")"# {
@@ -90,7 +81,7 @@ impl Outline {
             "include" | "include_next" | "import" => {
                 let include = named(rest).filter(|_| keyword == "include");
                 self.has_computed_include |= include.is_none();
-                include.map(Action::Include)
+                include
             }
             "if" | "ifdef" | "ifndef" => Some(Action::If),
             "else" | "elif" | "elifdef" | "elifndef" => Some(Action::Else),
@@ -101,11 +92,12 @@ impl Outline {
     }
 }
 
-fn named(text: &str) -> Option<Include> {
-    let between = |open, close| Some(text.strip_prefix(open)?.split_once(close)?.0.into());
-    (between('"', '"').map(Include::Quoted))
-        .or_else(|| between('<', '>').map(Include::Angled))
-        .or((text == "__FILE__").then_some(Include::Itself))
+fn named(text: &str) -> Option<Action> {
+    let between = |open, close| {
+        Some(Action::Include(text.strip_prefix(open)?.split_once(close)?.0.into(), open == '"'))
+    };
+    (between('"', '"').or_else(|| between('<', '>')))
+        .or((text == "__FILE__").then_some(Action::IncludeItself))
 }
 
 #[cfg(test)]
@@ -115,9 +107,7 @@ mod tests {
 
     fn includes(text: &str) -> Vec<(Range<usize>, String)> {
         let include = |Directive { start, end, action, .. }| match action {
-            Action::Include(Include::Quoted(name) | Include::Angled(name)) => {
-                Some((start.line..end.line, name.into()))
-            }
+            Action::Include(name, _) => Some((start.line..end.line, name.into())),
             _ => None,
         };
         outline(&format!("{text}\n")).directives.into_iter().filter_map(include).collect()

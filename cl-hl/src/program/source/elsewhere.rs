@@ -1,7 +1,9 @@
 //! Guesses which files the driver opens by itself. They are read only to know what to ask it about.
 
+use super::file::File;
+use super::limits::SIZE_LIMIT;
+use super::lines;
 use super::search::Sources;
-use super::{File, SIZE_LIMIT, lines};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 

@@ -1,19 +1,19 @@
 use super::directives::{Outline, outline};
-use super::{SIZE_LIMIT, check_size};
-use crate::diagnostic::{BuildLog, Diagnostic, Severity};
-use crate::error::{Error, Result};
+use super::limits::{SIZE_LIMIT, check_size};
+use crate::error::{BuildLog, Diagnostic, Error, Result, Severity};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 /// One source text, from disk or from memory.
+#[derive(Default)]
 pub struct File {
     /// What diagnostics call it.
     pub name: String,
     /// Where it is, if it came from disk.
     pub(super) path: Option<PathBuf>,
     /// Each line ends with `\n`.
-    pub(super) text: String,
+    pub text: String,
     pub(super) outline: Outline,
     /// A driver that opens it reads the same text.
     pub(super) is_utf8: bool,
@@ -59,7 +59,7 @@ impl File {
         if !text.is_empty() && !text.ends_with('\n') {
             text.push('\n');
         }
-        let file = Self { outline: outline(&text), text, ..Self::empty(name) };
+        let file = Self { outline: outline(&text), text, name: name.into(), ..Self::default() };
         if let Some(at) = file.text.find('\0') {
             return Err(file.refuse_byte(at, "a NUL character, where drivers stop reading; if this is UTF-16, save it as UTF-8 or with a byte-order mark"));
         }
@@ -81,12 +81,11 @@ impl File {
             )),
             None => Ok(file),
         });
-        matched.unwrap_or_else(|flaw| Self { flaw: Some(flaw), ..Self::empty(name) })
-    }
-
-    fn empty(name: &str) -> Self {
-        let (path, text, outline, is_utf8, undecoded_line, flaw, line_starts) = Default::default();
-        Self { name: name.into(), path, text, outline, is_utf8, undecoded_line, flaw, line_starts }
+        matched.unwrap_or_else(|flaw| Self {
+            flaw: Some(flaw),
+            name: name.into(),
+            ..Self::default()
+        })
     }
 
     /// Where its own includes are looked for first.

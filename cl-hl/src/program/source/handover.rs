@@ -2,8 +2,8 @@
 //! to know by their paths for those to behave. Such a file's own folder is searched first, and its
 //! `#pragma once` holds however it is reached.
 
-use super::File;
-use super::directives::{Action, Include};
+use super::directives::Action;
+use super::file::File;
 use super::search::Sources;
 use crate::error::Result;
 use std::collections::{HashMap, HashSet};
@@ -29,7 +29,7 @@ impl Sources {
 
         // These build without the driver's help too, so a folder that it may refuse is not risked.
         let may_gain =
-            computes_once || names_files(options) || misses_headers && names_folders(options);
+            computes_once || names_files(options) || misses_headers && has_option(options, &["-I"]);
         let is_simple = |folder: &_| spell(folder).is_some_and(|text| !text.contains(' '));
         if !(computes_includes || may_gain && self.include_dirs.iter().all(|it| is_simple(it))) {
             return Ok(());
@@ -78,20 +78,16 @@ impl Sources {
 
 /// `-include`, `-imacros` and `@file` name files that only the driver reads.
 pub fn names_files(options: &str) -> bool {
-    options
-        .split_whitespace()
-        .any(|it| ["-i", "--i", "@"].iter().any(|start| it.starts_with(start)))
+    has_option(options, &["-i", "--i", "@"])
 }
 
-fn names_folders(options: &str) -> bool {
-    options.split_whitespace().any(|option| option.starts_with("-I"))
+fn has_option(options: &str, starts: &[&str]) -> bool {
+    options.split_whitespace().any(|option| starts.iter().any(|start| option.starts_with(start)))
 }
 
 fn path_for_driver(file: &File) -> Option<String> {
-    let has_backslash = file.outline.directives.iter().any(|directive| match &directive.action {
-        Action::Include(Include::Quoted(name) | Include::Angled(name)) => name.contains('\\'),
-        _ => false,
-    });
+    let has_backslash = (file.outline.directives.iter())
+        .any(|it| matches!(&it.action, Action::Include(name, _) if name.contains('\\')));
     spell(file.path.as_ref()?).filter(|_| file.is_utf8 && (cfg!(windows) || !has_backslash))
 }
 

@@ -9,7 +9,7 @@ mod directives;
 mod elsewhere;
 mod file;
 mod handover;
-mod index;
+mod limits;
 mod lines;
 mod paste;
 mod search;
@@ -22,22 +22,3 @@ pub(super) use lines::{is_identifier, words};
 pub(super) use search::Inputs;
 pub(super) use snapshot::Snapshot;
 pub(super) use structs::Structs;
-
-use crate::error::{Error, Result};
-
-/// The most bytes of source, with all includes in place.
-const SIZE_LIMIT: usize = 32 << 20;
-/// The most includes within each other.
-const DEPTH_LIMIT: usize = 64;
-
-fn limits() -> String {
-    format!("a program may have {} MiB, with includes {DEPTH_LIMIT} deep", SIZE_LIMIT >> 20)
-}
-
-fn too_large(name: &str) -> Error {
-    error!(Build, "{name}: the source, with its includes, is over the limit; {}", limits())
-}
-
-fn check_size(name: &str, size: usize) -> Result<()> {
-    if size <= SIZE_LIMIT { Ok(()) } else { Err(too_large(name)) }
-}

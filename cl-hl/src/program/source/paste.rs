@@ -7,9 +7,10 @@
 //! as the full one. If it reaches one, the text is pasted again with that part in.
 
 use super::directives::{Action, Directive};
+use super::file::File;
+use super::limits::{DEPTH_LIMIT, SIZE_LIMIT};
 use super::lines::Place;
 use super::snapshot::{Snapshot, Stop};
-use super::{DEPTH_LIMIT, File, SIZE_LIMIT};
 use crate::error::Result;
 use std::sync::Arc;
 
@@ -24,6 +25,7 @@ pub(super) fn mark(file: usize, byte: usize) -> String {
     format!("CL_HL_READ_{file}_{byte}")
 }
 
+#[derive(Default)]
 struct Paster {
     out: Snapshot,
     is_marked: bool,
@@ -50,18 +52,8 @@ impl Snapshot {
         let sources = Arc::clone(&self.sources);
         let is_seen = vec![false; sources.files.len()];
         let is_stale = is_marked && sources.has_changed_on_disk();
-        let (round, open, open_repeats, copied) = Default::default();
-        let mut paster = Paster {
-            out: self,
-            is_marked,
-            is_stale,
-            round,
-            is_seen,
-            open,
-            open_repeats,
-            budget: BUDGET,
-            copied,
-        };
+        let mut paster =
+            Paster { out: self, is_marked, is_stale, is_seen, budget: BUDGET, ..Paster::default() };
         sources.roots.iter().try_for_each(|&root| paster.file(root, 0))?;
         Ok(paster.out)
     }

@@ -1,7 +1,8 @@
 //! Finds every header that a program names, whether or not the compiler will reach its `#include`.
 
-use super::directives::{Action, Include};
-use super::{File, check_size};
+use super::directives::Action;
+use super::file::File;
+use super::limits::check_size;
 use crate::error::Result;
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
@@ -18,7 +19,7 @@ pub struct Inputs {
 /// The files of a program, and which one each `#include` means.
 #[derive(Default)]
 pub struct Sources {
-    pub(super) files: Vec<File>,
+    pub files: Vec<File>,
     /// Those that are compiled one after another.
     pub(super) roots: Vec<usize>,
     /// By the including file and the index of its directive. `None` if there is no such header.
@@ -103,12 +104,9 @@ impl Search {
             let Some(directive) = file.outline.directives.get(index) else { continue };
             pending.push((id, index + 1));
             let header = match &directive.action {
-                Action::Include(Include::Itself) => Some(id),
-                Action::Include(Include::Quoted(name)) => {
-                    self.find(id, &name.replace('\\', "/"), true)?
-                }
-                Action::Include(Include::Angled(name)) => {
-                    self.find(id, &name.replace('\\', "/"), false)?
+                Action::IncludeItself => Some(id),
+                Action::Include(name, quoted) => {
+                    self.find(id, &name.replace('\\', "/"), *quoted)?
                 }
                 _ => continue,
             };

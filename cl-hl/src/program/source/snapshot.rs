@@ -1,7 +1,8 @@
+use super::file::File;
+use super::limits::{SIZE_LIMIT, limits, too_large};
 use super::search::Sources;
-use super::{File, SIZE_LIMIT, limits, too_large};
 use crate::error::{Error, Result};
-use crate::quirks::NAMES_OF_THE_WHOLE_SOURCE;
+use crate::program::workarounds::NAMES_OF_THE_WHOLE_SOURCE;
 use std::fmt::Write;
 use std::path::Path;
 use std::sync::Arc;
@@ -11,6 +12,7 @@ const STOP: &str = "cl_hl_stop_";
 const MOST_ROUNDS: usize = 256;
 
 /// The text that a driver compiles, and where each of its lines came from.
+#[derive(Default)]
 pub struct Snapshot {
     pub text: String,
     pub sources: Arc<Sources>,
@@ -52,11 +54,9 @@ impl Snapshot {
             sources: Arc::clone(sources),
             preface_len: preface.len(),
             reached,
-            stops: Vec::new(),
-            appendix: None,
             size_limit: SIZE_LIMIT + preface.len(),
             line_count: preface.lines().count(),
-            stretches: Vec::new(),
+            ..Self::default()
         }
     }
 

@@ -344,7 +344,7 @@ fn skip(tokens: &mut &[Token]) {
 
 #[cfg(test)]
 mod tests {
-    use super::super::{File, Inputs};
+    use super::super::{file::File, search::Inputs};
     use super::*;
 
     fn paths(text: &str, type_name: &str) -> String {

@@ -280,3 +280,32 @@ fn depth_images_and_colour_images_do_not_fit_each_other() -> Result<()> {
     assert_eq!(queue.download(&z)?, [0.25]);
     Ok(())
 }
+
+/// A launch on rusticl does not retain an image that it writes. The kernel does, but only until it
+/// gets another.
+#[test]
+fn an_image_may_be_dropped_while_a_launch_that_writes_it_is_pending() {
+    let test = || -> Result<()> {
+        let ctx = Context::new()?;
+        let (queue, turn) = (ctx.queue()?, ctx.build(SOURCE)?.kernel("turn")?);
+        let from = queue.image().upload([2, 2], &ramp(4))?;
+        for _ in 0..20 {
+            let targets = (0..8).map(|_| queue.image().zeros::<[u8; 4], 2>([2, 2]));
+            let mut targets = targets.collect::<Result<Vec<_>>>()?;
+            // Then nothing but its launch refers to each.
+            queue.finish()?;
+            let gate = ctx.user_event()?;
+            queue.wait_for(gate.event())?;
+            for to in &mut targets {
+                // SAFETY: each work item touches its own pixel of two images of that size.
+                unsafe { queue.launch(&turn, [2, 2], (&from, to)) }?;
+            }
+            let last = targets.pop().unwrap();
+            drop(targets);
+            gate.complete()?;
+            assert_eq!(queue.download_image(&last)?, [0, 2, 1, 3].map(|index| ramp(4)[index]));
+        }
+        Ok(())
+    };
+    cl_tests::Child::new().poisoned().run(|| test().unwrap());
+}

@@ -3,11 +3,13 @@
 mod core_calls;
 mod device_side;
 mod faults;
+mod futures;
 mod image_arguments;
 mod images;
 mod rects;
 mod residence;
 mod scopes;
+mod staging;
 mod svm;
 
 use cl_hl::{Context, ErrorKind, Feature, Result};
@@ -31,7 +33,7 @@ fn ramp(len: usize) -> Vec<[u8; 4]> {
 }
 
 /// The indices of a part of a grid, row after row.
-fn indices<const N: usize>(grid: [usize; N], part: &[std::ops::Range<usize>; N]) -> Vec<usize> {
+pub fn indices<const N: usize>(grid: [usize; N], part: &[std::ops::Range<usize>; N]) -> Vec<usize> {
     grid.iter().zip(part).rev().fold(vec![0], |outer, (len, range)| {
         outer.iter().flat_map(|outer| range.clone().map(move |at| outer * len + at)).collect()
     })

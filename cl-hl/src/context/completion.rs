@@ -1,0 +1,102 @@
+use super::event::Event;
+use crate::engine::Watch;
+use crate::error::Result;
+use std::fmt;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{self, Poll, Wake, Waker};
+use std::thread::{self, Thread};
+use std::time::{Duration, Instant};
+
+/// The future of an [`Event`]. It works on any executor and does not spin.
+#[must_use = "futures do nothing unless awaited"]
+pub struct Completion<'ctx> {
+    watch: Option<Watch>,
+    pub(crate) event: Event<'ctx>,
+}
+
+impl Future for Completion<'_> {
+    type Output = Result<()>;
+
+    fn poll(mut self: Pin<&mut Self>, task: &mut task::Context<'_>) -> Poll<Result<()>> {
+        let fence = &self.event.fence;
+        let ended = fence.poll()?;
+        fence.outcome()?;
+        if ended {
+            return Poll::Ready(self.event.ctx.verdict());
+        }
+        if !self.watch.as_ref().is_some_and(|watch| watch.renew(task.waker())) {
+            self.watch = Some(Watch::new(fence, task.waker())?);
+        }
+        Poll::Pending
+    }
+}
+
+struct Unpark(Thread);
+
+impl Wake for Unpark {
+    fn wake(self: Arc<Self>) {
+        self.0.unpark();
+    }
+}
+
+impl Event<'_> {
+    /// [`wait`](Self::wait) for at most `limit`. False means that the commands are still under way:
+    /// nothing is cancelled, and the event can be waited for again.
+    ///
+    /// ```
+    /// use std::time::Duration;
+    ///
+    /// let ctx = cl_hl::Context::new()?;
+    /// let gate = ctx.user_event()?;
+    /// let event = gate.event().clone();
+    /// assert!(!event.wait_timeout(Duration::from_millis(1))?);
+    /// gate.complete()?;
+    /// assert!(event.wait_timeout(Duration::from_secs(60))?);
+    /// # Ok::<(), cl_hl::Error>(())
+    /// ```
+    pub fn wait_timeout(&self, limit: Duration) -> Result<bool> {
+        match Instant::now().checked_add(limit) {
+            Some(deadline) => self.into_future().block_until(deadline),
+            None => self.wait().map(|()| true),
+        }
+    }
+}
+
+impl Completion<'_> {
+    /// OpenCL has no wait with a time-out, so this sleeps until the future is woken.
+    fn block_until(mut self, deadline: Instant) -> Result<bool> {
+        let waker = Waker::from(Arc::new(Unpark(thread::current())));
+        while Pin::new(&mut self).poll(&mut task::Context::from_waker(&waker))?.is_pending() {
+            let Some(left) = deadline.checked_duration_since(Instant::now()) else {
+                return Ok(false);
+            };
+            thread::park_timeout(left);
+        }
+        Ok(true)
+    }
+}
+
+impl<'ctx> IntoFuture for Event<'ctx> {
+    type Output = Result<()>;
+    type IntoFuture = Completion<'ctx>;
+
+    fn into_future(self) -> Completion<'ctx> {
+        Completion { watch: None, event: self }
+    }
+}
+
+impl<'ctx> IntoFuture for &Event<'ctx> {
+    type Output = Result<()>;
+    type IntoFuture = Completion<'ctx>;
+
+    fn into_future(self) -> Completion<'ctx> {
+        self.clone().into_future()
+    }
+}
+
+impl fmt::Debug for Completion<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Completion").field(&self.event).finish()
+    }
+}

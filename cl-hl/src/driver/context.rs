@@ -1,0 +1,88 @@
+use super::gates::{DeferredRelease, Gates};
+use super::quirks::Quirks;
+use crate::device::Device;
+use crate::error::Result;
+use crate::lock::{Mutex, rank};
+use std::sync::Arc;
+
+/// A driver's context, and what the layers above may count on in it.
+pub(crate) struct Context {
+    pub core: DeferredRelease<cl_core::Context>,
+    /// Never empty.
+    pub devices: DeferredRelease<Vec<Device>>,
+    /// In bytes: where a sub-buffer may start on every device.
+    pub alignment: usize,
+    pub gates: Arc<Gates>,
+    pub quirks: Quirks,
+    pub(super) opening_gate: Mutex<rank::OpeningGate, ()>,
+    pub(super) sub_buffer_turn: Mutex<rank::SubBufferTurn, ()>,
+}
+
+impl Context {
+    pub fn new(
+        core: cl_core::Context,
+        devices: Vec<Device>,
+        alignment: usize,
+    ) -> Result<Arc<Self>> {
+        let first = devices.first();
+        let first =
+            first.ok_or_else(|| error!(NoDevice, "the driver made a context without devices"))?;
+        let (platform, gates) = (first.platform()?, Arc::default());
+        let version = platform.version_string().unwrap_or_default();
+        Ok(Arc::new(Self {
+            quirks: Quirks::of_platform(&platform.name()?, &version),
+            core: DeferredRelease::new(core, &gates),
+            devices: DeferredRelease::new(devices, &gates),
+            alignment,
+            gates,
+            opening_gate: Mutex::default(),
+            sub_buffer_turn: Mutex::default(),
+        }))
+    }
+
+    /// Every object of this context but events is wrapped by this.
+    pub fn defer<T: Send + 'static>(&self, object: T) -> DeferredRelease<T> {
+        DeferredRelease::new(object, &self.gates)
+    }
+
+    /// Refuses an object, described by `what`, whose context is `owner`.
+    #[inline]
+    pub fn check_owns(&self, owner: &Self, what: &str) -> Result<()> {
+        if std::ptr::eq(self, owner) {
+            return Ok(());
+        }
+        Err(error!(
+            ForeignContext,
+            "{what} belongs to another context; create it in this one, or go through the host"
+        ))
+    }
+
+    pub fn allows_out_of_order(&self) -> bool {
+        !self.quirks.in_order_only
+    }
+
+    /// Whether a queue must be flushed before another one waits for its event.
+    pub fn needs_flush_between_queues(&self) -> bool {
+        !self.quirks.flush_runs_commands
+    }
+
+    /// Whether a command that is reported as ended is behind none that is reported as pending.
+    pub fn reports_in_order(&self) -> bool {
+        !self.quirks.statuses_lag
+    }
+
+    /// Whether a buffer that is dropped now, with its commands ended, is destroyed soon.
+    pub fn destroys_promptly(&self) -> bool {
+        !self.quirks.kernels_keep_arguments && !self.gates.any()
+    }
+
+    /// Whether an image can be passed for a parameter whose type has this name.
+    pub fn takes_image_as(&self, type_name: &str) -> bool {
+        !self.quirks.knows_images_by_name
+            || ["image1d_", "image2d_", "image3d_"].iter().any(|start| type_name.starts_with(start))
+    }
+
+    pub fn takes_sampler_behind_typedef(&self) -> bool {
+        !self.quirks.knows_samplers_by_name
+    }
+}

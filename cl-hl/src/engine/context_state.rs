@@ -1,0 +1,42 @@
+use super::callers::Caller;
+use crate::driver;
+use crate::error::{Error, ErrorKind, Result};
+use std::sync::{Arc, OnceLock};
+
+/// The part of a context that work in flight owns a share of.
+pub(crate) struct ContextState {
+    pub driver: Arc<driver::Context>,
+    pub callbacks: Caller,
+    /// A thread of their own, since a callback may block on a future.
+    pub(super) wakers: Caller,
+    lost: OnceLock<Error>,
+}
+
+impl ContextState {
+    pub fn new(driver: &Arc<driver::Context>) -> Arc<Self> {
+        Arc::new(Self {
+            driver: Arc::clone(driver),
+            callbacks: Caller::new("cl-hl callbacks"),
+            wakers: Caller::new("cl-hl wakers"),
+            lost: OnceLock::new(),
+        })
+    }
+
+    /// Marks the context as lost, and returns the first cause.
+    #[cold]
+    pub fn lose(&self, cause: Error) -> Error {
+        self.lost
+            .get_or_init(|| cause.during("the context is lost").with_kind(ErrorKind::ContextLost))
+            .clone()
+    }
+
+    #[inline]
+    pub fn check(&self) -> Result<()> {
+        self.lost.get().map_or(Ok(()), |cause| Err(cause.clone()))
+    }
+
+    /// Whether a queue waits for an unset user event, so that a wait might never end.
+    pub fn is_gated(&self) -> bool {
+        self.driver.gates.any()
+    }
+}

@@ -1,0 +1,105 @@
+//! Whether a queue's commands get events, and the run that they form while they do not.
+
+use super::context_state::ContextState;
+use super::history::QueueId;
+use super::signal::Signal;
+use crate::driver;
+use crate::error::Result;
+use crate::lock::{Mutex, rank};
+use cl_core::QueueProperties;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+pub(crate) struct QueueState {
+    pub driver: driver::Queue,
+    pub context: Arc<ContextState>,
+    pub(super) schedule: Mutex<rank::Queue, Schedule>,
+    /// The highest serial among its commands that are known to have ended.
+    pub(super) ended_up_to: AtomicU64,
+}
+
+#[derive(Default)]
+pub(super) struct Schedule {
+    /// A user's queue refers to it.
+    pub in_use: bool,
+    /// No other is in use.
+    pub alone: bool,
+    /// It has had to wait for another queue, or another for it, since it was last alone.
+    pub shares_data: bool,
+    pub has_worked: bool,
+    pub last_serial: u64,
+    pub run: Option<Run>,
+}
+
+/// The commands without events since the last run was sealed.
+pub(super) struct Run {
+    pub signal: Arc<Signal>,
+    /// Even, and never reused.
+    pub number: u64,
+    /// The serial of the first command with an event that came after all of them.
+    pub followed_by: Option<u64>,
+}
+
+impl Run {
+    pub fn new() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(2);
+        let signal = Signal { verb: "a marker", is_unshared_run: true.into(), ..Signal::default() };
+        Self { signal: Arc::new(signal), number: NEXT.fetch_add(2, Relaxed), followed_by: None }
+    }
+}
+
+impl QueueState {
+    /// Until it is put in the list of queues, each of its commands has an event.
+    pub fn new(context: &Arc<ContextState>, driver: driver::Queue) -> Arc<Self> {
+        let (schedule, ended_up_to) = Default::default();
+        Arc::new(Self { driver, context: Arc::clone(context), schedule, ended_up_to })
+    }
+
+    /// An in-order queue for the library's own commands.
+    pub fn private(context: &Arc<ContextState>, device_index: usize) -> Result<Arc<Self>> {
+        let driver = driver::Queue::new(&context.driver, device_index, QueueProperties::empty())?;
+        Ok(Self::new(context, driver))
+    }
+
+    pub(super) fn id(&self) -> QueueId {
+        QueueId { address: std::ptr::from_ref(self).addr(), in_order: self.driver.in_order }
+    }
+
+    pub fn is_alone(&self) -> bool {
+        self.schedule.lock().alone
+    }
+
+    /// Seals the open run, if anything refers to it. If the marker fails, the run stays without an
+    /// event until [`seal`](Self::seal) is asked.
+    pub(super) fn end_run(&self, schedule: &mut Schedule) -> Result<()> {
+        match schedule.run.take() {
+            Some(run) if run.followed_by.is_some_and(|it| it <= self.ended_up_to.load(Acquire)) => {
+                run.signal.ended.store(true, Release);
+            }
+            Some(run) if Arc::strong_count(&run.signal) > 1 => {
+                _ = run.signal.event.set(self.driver.marker()?);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Makes sure that a run of this queue takes no more commands, and can be waited for.
+    pub(super) fn seal(&self, run: &Arc<Signal>) -> Result<()> {
+        let mut schedule = self.schedule.lock();
+        if schedule.run.as_ref().is_some_and(|open| Arc::ptr_eq(&open.signal, run)) {
+            self.end_run(&mut schedule)?;
+        }
+        if !run.is_sealed() {
+            _ = run.event.set(self.driver.marker()?);
+        }
+        Ok(())
+    }
+
+    /// From now on each command has an event of its own, so that others wait for no more than it.
+    pub(super) fn share_data(&self, schedule: &mut Schedule) -> Result<()> {
+        schedule.shares_data = !schedule.alone;
+        self.end_run(schedule)
+    }
+}

@@ -1,0 +1,207 @@
+//! Puts a command in its place in the order, and has the driver issue it.
+
+use super::fence::Fence;
+use super::history::{Point, cover, is_covered};
+use super::queue_state::{QueueState, Run, Schedule};
+use super::resource::{Command, Resource};
+use super::shutdown::watch_this_thread;
+use super::signal::Signal;
+use crate::error::Result;
+use cl_core::{Events, Pitch};
+use smallvec::SmallVec;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
+
+/// As many as a tuple of arguments can name, so that a launch needs no heap.
+type PerUse<T> = SmallVec<[T; 32]>;
+
+impl QueueState {
+    /// Enqueues a command behind `after` and behind everything that it conflicts with. It returns a
+    /// fence if the command is not empty and has an event. After an error it is not in flight.
+    #[inline]
+    pub fn submit(
+        self: &Arc<Self>,
+        command: &Command<'_>,
+        after: &[Fence],
+        wants_event: bool,
+    ) -> Result<Option<Fence>> {
+        if command.is_empty() {
+            return command.check_context(&self.driver.context).map(|()| None);
+        }
+        if !command.is_clean_up() {
+            self.context.check()?;
+        }
+        let wants_event = wants_event || command.needs_event();
+        if !wants_event
+            && after.is_empty()
+            && let Some(run) = &mut self.schedule.lock().run
+            && command.all_uses(|it, writes| {
+                is_covered(it.hazards.cover.load(Relaxed), run.number, writes)
+            })
+        {
+            run.followed_by = None;
+            // SAFETY: each resource has been used like this in the run, so it is of this context and
+            // not mapped, and its hazards name the run. Nothing else has come between.
+            return unsafe { self.driver.issue(command, Events::none()) }.map(|()| None);
+        }
+        self.submit_in_order(command, after, wants_event)
+    }
+
+    fn submit_in_order(
+        self: &Arc<Self>,
+        command: &Command<'_>,
+        after: &[Fence],
+        wants_event: bool,
+    ) -> Result<Option<Fence>> {
+        watch_this_thread();
+        command.check_context(&self.driver.context)?;
+        let mut uses = PerUse::new();
+        command.all_uses(|resource, writes| {
+            uses.push((resource, writes));
+            true
+        });
+        uses.sort_unstable_by_key(|&(it, writes)| (Arc::as_ptr(&it.hazards), !writes));
+        uses.dedup_by_key(|(it, _)| Arc::as_ptr(&it.hazards));
+        if !command.is_clean_up() {
+            uses.iter().try_for_each(|(resource, _)| resource.end_mapping())?;
+        }
+        loop {
+            let mut schedule = self.schedule.lock();
+            let mut histories: PerUse<_> =
+                uses.iter().map(|(it, _)| it.hazards.history.lock()).collect();
+            if let Some(index) = (0..uses.len()).find(|&i| histories[i].is_claimed(uses[i].1)) {
+                drop((histories, schedule));
+                uses[index].0.hazards.wait_for_claim(uses[index].1);
+                continue;
+            }
+            let mut conflicts: SmallVec<[_; 8]> = (uses.iter().zip(&histories))
+                .flat_map(|(&(_, writes), history)| history.conflicts(self.id(), writes))
+                .collect();
+            let unshared = conflicts.iter().find(|it| it.signal.is_unshared_run.load(Acquire));
+            if let Some(run) = unshared.map(|&run| run.clone()) {
+                // Sealing takes the other queue's lock.
+                drop(conflicts);
+                drop((histories, schedule));
+                run.share()?;
+                continue;
+            }
+            conflicts.sort_unstable_by_key(|fence| Arc::as_ptr(&fence.signal));
+            conflicts.dedup_by_key(|fence| Arc::as_ptr(&fence.signal));
+            // Earlier work gets its event before the queue waits: a marker placed later would wait
+            // too, and a queue that needs only that work could deadlock.
+            if !conflicts.is_empty() {
+                self.share_data(&mut schedule)?;
+            } else if !after.is_empty() {
+                self.end_run(&mut schedule)?;
+            }
+            let wait_list = self.wait_list(after, &conflicts)?;
+            if !command.is_clean_up() {
+                self.context.check()?;
+            }
+
+            let has_event =
+                wants_event || !self.driver.in_order || !schedule.in_use || schedule.shares_data;
+            let mut event = None;
+            let events = Events::after(&wait_list);
+            // SAFETY: the context and the mappings were seen to above, and each conflict has ended,
+            // is earlier on this in-order queue, or is in the wait list. The hazards get the
+            // command's fence below, by which a dropped resource outlives it.
+            unsafe {
+                self.driver
+                    .issue(command, if has_event { events.signal(&mut event) } else { events })
+            }?;
+            drop(wait_list);
+            drop(conflicts);
+
+            if has_event && event.is_none() {
+                // It cannot be followed, only sat out.
+                _ = self.driver.core.finish();
+                self.context.lose(error!(
+                    Driver,
+                    "the driver made no event for {}",
+                    command.verb()
+                ));
+            }
+            let is_followed = !has_event || event.is_some();
+            let (fence, run) = self.fence_of(command, event, &mut schedule);
+            for (&(resource, writes), history) in uses.iter().zip(&mut histories) {
+                history.add(&fence, self.id(), writes);
+                let run = run.filter(|_| !has_event && !command.is_clean_up());
+                let noted = &resource.hazards.cover;
+                if run.is_none_or(|run| !is_covered(noted.load(Relaxed), run, writes)) {
+                    noted.store(run.map_or(0, |run| cover(run, writes)), Relaxed);
+                }
+            }
+            drop((histories, schedule));
+            if let Some(mapping) = command.take_mapping() {
+                *uses[0].0.hazards.mapping.lock() = Some((Arc::clone(self), mapping));
+            }
+            return if is_followed {
+                Ok(has_event.then_some(fence))
+            } else {
+                self.context.check().map(|()| None)
+            };
+        }
+    }
+
+    /// Drivers hang or run a command that is enqueued behind a failed one, so each fence is polled.
+    fn wait_list<'a>(
+        &self,
+        after: &'a [Fence],
+        conflicts: &[&'a Fence],
+    ) -> Result<SmallVec<[&'a cl_core::Event; 8]>> {
+        let mut events = SmallVec::new();
+        for (index, fence) in after.iter().chain(conflicts.iter().copied()).enumerate() {
+            let ended = fence.poll()?;
+            if !ended && !fence.is_on(self.id()) && self.driver.context.needs_flush_between_queues()
+            {
+                fence.flush()?;
+            }
+            // A marker or barrier whose list became empty would wait for everything.
+            if !ended || index < after.len() {
+                events.push(fence.event()?);
+            }
+        }
+        Ok(events)
+    }
+
+    /// The fence of a command that has just been issued, and the number of the run if it joins one.
+    fn fence_of(
+        self: &Arc<Self>,
+        command: &Command<'_>,
+        event: Option<cl_core::Event>,
+        schedule: &mut Schedule,
+    ) -> (Fence, Option<u64>) {
+        schedule.has_worked = true;
+        let Some(event) = event else {
+            let run = schedule.run.get_or_insert_with(Run::new);
+            run.followed_by = None;
+            return (Fence::on(self, Arc::clone(&run.signal)), Some(run.number));
+        };
+        schedule.last_serial += 1;
+        let (serial, kernel) = (schedule.last_serial, command.kernel_name().cloned());
+        schedule.run.iter_mut().for_each(|run| _ = run.followed_by.get_or_insert(serial));
+        let signal = Signal { serial, kernel, ..Signal::of(command.verb(), event) };
+        (Fence::on(self, Arc::new(signal)), None)
+    }
+}
+
+impl Resource {
+    /// Where the host finds what is mapped: its start, its pitch, and the rows to skip.
+    pub fn mapped(&self) -> Option<(*mut u8, Pitch, usize)> {
+        let mapping = self.hazards.mapping.lock();
+        mapping.as_ref().map(|(_, it)| (it.start(), it.pitch, it.skipped_rows))
+    }
+
+    /// Ends the mapping, if there is one. After an error it is still there.
+    pub fn end_mapping(&self) -> Result<()> {
+        let mut noted = self.hazards.mapping.lock();
+        if let Some((queue, mapping)) = &*noted {
+            // SAFETY: the mapping is forgotten once it has ended. Whatever lets the host use it
+            // borrows or owns the resource exclusively, so that is gone or is the caller.
+            queue.submit(&unsafe { Command::unmap(self, mapping) }, &[], false)?;
+            *noted = None;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,119 @@
+use super::view::{Aliased, AsView, AsViewMut, View, ViewMut, WithOffset};
+use crate::context::Context;
+use crate::error::Result;
+use crate::memory::lease::Lease;
+use crate::types::{ClType, element_size};
+use bytemuck::Pod;
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::RangeBounds;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// Elements of type `T` in device memory, made by a [`Queue`](crate::Queue).
+///
+/// Commands read it through `&` and write it through `&mut`. It may be dropped while commands still
+/// use it.
+///
+/// ```
+/// let ctx = cl_hl::Context::new()?;
+/// let queue = ctx.queue()?;
+/// let x = queue.upload(&[1, 2, 3, 4])?;
+/// let mut y = queue.zeros::<i32>(4)?;
+/// queue.copy(&mut y.slice_mut(..2)?, &x.slice(2..)?)?;
+/// assert_eq!(queue.download(&y)?, [3, 4, 0, 0]);
+/// # Ok::<(), cl_hl::Error>(())
+/// ```
+pub struct Buffer<'ctx, T> {
+    pub(crate) lease: Lease<'ctx>,
+    element: PhantomData<T>,
+}
+
+impl<'ctx, T: ClType> Buffer<'ctx, T> {
+    /// The lease's size is a multiple of `T`'s, and its alignment suits `T`.
+    pub(crate) fn new(lease: Lease<'ctx>) -> Self {
+        Self { lease, element: PhantomData }
+    }
+
+    /// The number of elements.
+    #[inline]
+    #[doc(alias = "clGetMemObjectInfo")]
+    pub fn len(&self) -> usize {
+        self.lease.size() / element_size::<T>()
+    }
+
+    /// Whether there are no elements.
+    pub fn is_empty(&self) -> bool {
+        self.lease.size() == 0
+    }
+
+    /// The context that the buffer belongs to.
+    pub fn context(&self) -> &'ctx Context {
+        self.lease.ctx
+    }
+
+    /// The elements in `range`, for reading.
+    pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<View<'_, T>> {
+        self.as_view().slice(range)
+    }
+
+    /// The elements in `range`, for writing.
+    pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<ViewMut<'_, T>> {
+        self.as_view_mut().into_slice(range)
+    }
+
+    /// The elements before `middle` and those from it on, for writing both at once.
+    pub fn split_at_mut(&mut self, middle: usize) -> Result<(ViewMut<'_, T>, ViewMut<'_, T>)> {
+        self.as_view_mut().into_split(middle)
+    }
+
+    /// A kernel argument that may be written without an exclusive borrow.
+    #[inline]
+    pub fn aliased(&self) -> Aliased<'_, T> {
+        self.as_view().aliased()
+    }
+
+    /// [`View::with_offset`] of the whole buffer.
+    pub fn with_offset(&self) -> WithOffset<'_, T> {
+        self.as_view().with_offset()
+    }
+
+    /// The same bytes as elements of another type. An error drops the buffer; to keep it, cast a
+    /// view instead.
+    pub fn cast<U: ClType + Pod>(self) -> Result<Buffer<'ctx, U>>
+    where
+        T: Pod,
+    {
+        self.as_view().cast::<U>()?;
+        Ok(Buffer::new(self.lease))
+    }
+
+    /// The handle in the layer below. It may be larger than the elements need. Commands enqueued on
+    /// it directly are ordered against this crate's only inside
+    /// [`Queue::run_foreign`](crate::Queue::run_foreign).
+    pub fn as_core(&self) -> &cl_core::Mem {
+        self.lease.is_exposed.store(true, Relaxed);
+        self.lease.mem()
+    }
+}
+
+impl<T: ClType> AsView<T> for Buffer<'_, T> {
+    #[inline]
+    fn as_view(&self) -> View<'_, T> {
+        View::new(self.lease.span())
+    }
+}
+
+impl<T: ClType> AsViewMut<T> for Buffer<'_, T> {
+    #[inline]
+    fn as_view_mut(&mut self) -> ViewMut<'_, T> {
+        ViewMut::new(self.lease.span())
+    }
+}
+
+impl<T> super::view::Sealed for Buffer<'_, T> {}
+
+impl<T: ClType> fmt::Debug for Buffer<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Buffer<{}>({} elements)", T::LAYOUT, self.len())
+    }
+}

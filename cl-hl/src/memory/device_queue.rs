@@ -1,0 +1,89 @@
+use crate::context::{Context, Queue};
+use crate::device::{Device, Feature};
+use crate::driver::{Handle, Object};
+use crate::engine::Resource;
+use crate::error::{Error, Result};
+use cl_core::{QueueProperties, info};
+use std::fmt;
+
+/// A queue that kernels enqueue kernels on. A launch ends when all that it enqueued has.
+///
+/// `&device_queue` is the argument for a `queue_t` parameter. A launch whose kernel finds it with
+/// `get_default_queue()` names it as [`Indirect`](crate::Indirect).
+pub struct DeviceQueue<'ctx> {
+    ctx: &'ctx Context,
+    pub(crate) resource: Resource,
+    /// Into the context's devices.
+    device_index: usize,
+}
+
+/// Queues on this queue's device. Their size counts bytes.
+impl<'ctx> Queue<'ctx> {
+    /// A new on-device queue.
+    pub fn device_queue(&self, size: usize) -> Result<DeviceQueue<'ctx>> {
+        self.create_device_queue(size, QueueProperties::empty())
+    }
+
+    /// The on-device queue that `get_default_queue()` returns, made with this size if there is none.
+    pub fn default_device_queue(&self, size: usize) -> Result<DeviceQueue<'ctx>> {
+        self.create_device_queue(size, QueueProperties::ON_DEVICE_DEFAULT)
+    }
+
+    fn create_device_queue(&self, size: usize, more: QueueProperties) -> Result<DeviceQueue<'ctx>> {
+        let (ctx, device) = (self.ctx, self.device());
+        device.require(Feature::DeviceQueues)?;
+        let limit = device.queue_on_device_max_size()?;
+        if size > limit as usize {
+            return Err(error!(
+                OutOfMemory,
+                "an on-device queue of {size} bytes: on {device} it has at most {limit}"
+            ));
+        }
+        let object = Object::device_queue(&ctx.driver, self.device_index, more, size.max(1) as u32)
+            .map_err(|error| error.during(format_args!("making an on-device queue on {device}")))?;
+        Ok(DeviceQueue { ctx, resource: Resource::new(object), device_index: self.device_index })
+    }
+}
+
+impl<'ctx> DeviceQueue<'ctx> {
+    /// The device whose kernels may use it.
+    pub fn device(&self) -> &'ctx Device {
+        &self.ctx.devices()[self.device_index]
+    }
+
+    /// Makes this the queue that `get_default_queue()` returns in later launches.
+    #[doc(alias = "clSetDefaultDeviceCommandQueue")]
+    pub fn make_default(&self) -> Result<()> {
+        let made =
+            self.ctx.as_core().set_default_device_queue(self.device().as_core(), self.as_core());
+        made.map_err(|error| {
+            Error::from(error)
+                .during(format_args!("replacing the default queue of {}", self.device()))
+        })
+    }
+
+    /// The handle in the layer below. It takes no commands from the host.
+    pub fn as_core(&self) -> &cl_core::Queue {
+        let Handle::DeviceQueue(queue, _) = self.resource.handle() else { unreachable!() };
+        queue
+    }
+
+    /// Adopts an on-device queue of this context.
+    pub fn from_core(ctx: &'ctx Context, queue: cl_core::Queue) -> Result<Self> {
+        let core = ctx.defer(queue);
+        ctx.check_adoptable(core.info(info::queue::CONTEXT)?, "queue")?;
+        if !core.info(info::queue::PROPERTIES)?.contains(QueueProperties::ON_DEVICE) {
+            return Err(error!(Argument, "the queue is on the host, not on a device"));
+        }
+        let device = ctx.defer(Device::from_core(core.info(info::queue::DEVICE)?));
+        let device_index = ctx.index_of(&device)?;
+        let object = Object::of_device_queue(&ctx.driver, core.into_inner(), device_index);
+        Ok(Self { ctx, resource: Resource::new(object), device_index })
+    }
+}
+
+impl fmt::Debug for DeviceQueue<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("DeviceQueue").field("device", self.device()).finish()
+    }
+}

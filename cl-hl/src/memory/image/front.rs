@@ -1,0 +1,99 @@
+use super::pixel::{Pixel, describe};
+use super::region::{Region, RegionMut};
+use crate::context::Context;
+use crate::driver::{ImageKind, ImageShape};
+use crate::engine::{Exclusive, Resource, Span};
+use crate::error::Result;
+use cl_core::{ImageFormat, Mem};
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::Range;
+
+/// Pixels of type `P` on `N` axes in device memory, made by [`Queue::image`](crate::Queue::image).
+///
+/// Commands read it through `&` and write it through `&mut`, and are ordered as on a buffer. It may
+/// be dropped while they still use it.
+///
+/// ```
+/// let ctx = cl_hl::Context::new()?;
+/// let queue = ctx.queue()?;
+/// let mut image = queue.image().zeros([3, 2])?;
+/// queue.fill_image(image.region_mut([1..3, 1..2])?, [9u8; 4])?;
+/// assert_eq!(queue.download_image(&image)?[3..], [[0; 4], [9; 4], [9; 4]]);
+/// # Ok::<(), cl_hl::Error>(())
+/// ```
+pub struct Image<'ctx, P, const N: usize = 2> {
+    ctx: &'ctx Context,
+    pub(crate) resource: Resource,
+    shape: ImageShape,
+    pixel: PhantomData<P>,
+}
+
+impl<'ctx, P: Pixel, const N: usize> Image<'ctx, P, N> {
+    pub(crate) fn new(ctx: &'ctx Context, resource: Resource, shape: ImageShape) -> Self {
+        Self { ctx, resource, shape, pixel: PhantomData }
+    }
+
+    /// The number of pixels on each axis. The last axis of an array counts its layers.
+    #[doc(alias = "clGetImageInfo")]
+    pub fn size(&self) -> [usize; N] {
+        self.shape.whole.size()
+    }
+
+    /// Its type in kernels.
+    pub fn kind(&self) -> ImageKind {
+        self.shape.kind
+    }
+
+    /// How its pixels are stored.
+    pub fn format(&self) -> ImageFormat {
+        self.shape.format
+    }
+
+    /// The context that the image belongs to.
+    pub fn context(&self) -> &'ctx Context {
+        self.ctx
+    }
+
+    /// The pixels in `ranges`, one for each axis, for reading.
+    pub fn region(&self, ranges: [Range<usize>; N]) -> Result<Region<'_, P, N>> {
+        Ok(Region(Span::region(&self.resource, ranges)?, PhantomData))
+    }
+
+    /// The pixels in `ranges`, one for each axis, for writing.
+    pub fn region_mut(&mut self, ranges: [Range<usize>; N]) -> Result<RegionMut<'_, P, N>> {
+        Ok(RegionMut(Exclusive::region(&mut self.resource, ranges)?, PhantomData))
+    }
+
+    /// The handle in the layer below. Commands on it are ordered against this crate's only inside
+    /// [`Queue::run_foreign`](crate::Queue::run_foreign).
+    pub fn as_core(&self) -> &Mem {
+        self.resource.mem()
+    }
+}
+
+impl<P: Pixel, const N: usize> fmt::Debug for Image<'_, P, N> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (kind, format) = (self.kind(), describe(self.format()));
+        write!(f, "Image<{}>({kind}, {:?}, {format})", P::LAYOUT, self.size())
+    }
+}
+
+/// Implements `From` for each way to name a region.
+macro_rules! conversions {
+    ($($region:ident from $source:ty, |$it:ident| $span:expr;)*) => {$(
+        impl<'a, P: Pixel, const N: usize> From<$source> for $region<'a, P, N> {
+            fn from($it: $source) -> Self {
+                Self($span, PhantomData)
+            }
+        }
+    )*};
+}
+
+conversions! {
+    Region from &'a Image<'_, P, N>, |image| Span::whole(&image.resource);
+    Region from &'a Region<'_, P, N>, |region| region.0;
+    Region from &'a RegionMut<'_, P, N>, |region| region.0.span();
+    RegionMut from &'a mut Image<'_, P, N>, |image| Exclusive::whole(&mut image.resource);
+    RegionMut from &'a mut RegionMut<'_, P, N>, |region| region.0.reborrow();
+}

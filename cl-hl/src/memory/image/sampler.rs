@@ -1,0 +1,82 @@
+use crate::context::Context;
+use crate::device::Feature;
+use crate::driver::{Handle, Object};
+use crate::engine::Resource;
+use crate::error::{Error, Result};
+use cl_core::{AddressingMode, FilterMode, info};
+use std::fmt;
+use std::marker::PhantomData;
+
+/// How a kernel reads between and outside the pixels of an image. `&sampler` is the argument for a
+/// `sampler_t` parameter.
+pub struct Sampler<'ctx> {
+    pub(crate) resource: Resource,
+    filter: FilterMode,
+    ctx: PhantomData<&'ctx Context>,
+}
+
+impl Context {
+    /// A sampler whose coordinates count pixels.
+    #[doc(alias = "clCreateSampler", alias = "clCreateSamplerWithProperties")]
+    pub fn sampler(&self, addressing: AddressingMode, filter: FilterMode) -> Result<Sampler<'_>> {
+        if matches!(addressing, AddressingMode::REPEAT | AddressingMode::MIRRORED_REPEAT) {
+            return Err(error!(
+                Argument,
+                "{addressing:?} needs coordinates from 0 to 1; use `normalized_sampler`"
+            ));
+        }
+        Sampler::new(self, false, addressing, filter)
+    }
+
+    /// A sampler whose coordinates go from 0 to 1 across the image.
+    pub fn normalized_sampler(
+        &self,
+        addressing: AddressingMode,
+        filter: FilterMode,
+    ) -> Result<Sampler<'_>> {
+        Sampler::new(self, true, addressing, filter)
+    }
+}
+
+impl<'ctx> Sampler<'ctx> {
+    fn new(
+        ctx: &'ctx Context,
+        normalized: bool,
+        addressing: AddressingMode,
+        filter: FilterMode,
+    ) -> Result<Self> {
+        ctx.require(Feature::Images)?;
+        let core =
+            ctx.as_core().create_sampler(normalized, addressing, filter).map_err(|error| {
+                Error::from(error)
+                    .during(format_args!("making a sampler with {addressing:?} and {filter:?}"))
+            })?;
+        Ok(Self::of(ctx, core, filter))
+    }
+
+    fn of(ctx: &'ctx Context, sampler: cl_core::Sampler, filter: FilterMode) -> Self {
+        let resource = Resource::new(Object::sampler(&ctx.driver, sampler, filter));
+        Self { resource, filter, ctx: PhantomData }
+    }
+
+    /// The handle in the layer below.
+    #[doc(alias = "clGetSamplerInfo")]
+    pub fn as_core(&self) -> &cl_core::Sampler {
+        let Handle::Sampler(sampler, _) = self.resource.handle() else { unreachable!() };
+        sampler
+    }
+
+    /// Adopts a sampler of this context.
+    pub fn from_core(ctx: &'ctx Context, sampler: cl_core::Sampler) -> Result<Self> {
+        let sampler = ctx.defer(sampler);
+        ctx.check_adoptable(sampler.info(info::sampler::CONTEXT)?, "sampler")?;
+        let filter = sampler.info(info::sampler::FILTER_MODE)?;
+        Ok(Self::of(ctx, sampler.into_inner(), filter))
+    }
+}
+
+impl fmt::Debug for Sampler<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Sampler").field("filter", &self.filter).finish_non_exhaustive()
+    }
+}

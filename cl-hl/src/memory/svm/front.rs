@@ -1,0 +1,164 @@
+use super::view::{SvmView, SvmViewMut};
+use crate::context::{Context, Queue};
+use crate::device::Feature;
+use crate::driver::{Object, Permissions};
+use crate::error::Result;
+use crate::memory::contents::{Contents, Owned, Zeros};
+use crate::memory::lease::{Lease, byte_size, room_for};
+use crate::memory::transfer::{HostSource, Transfer};
+use crate::types::{ClType, element_size};
+use cl_core::MemFlags;
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::RangeBounds;
+
+/// When the host and the devices see each other's writes to shared virtual memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Grain {
+    /// At a mapping, which may copy.
+    Coarse,
+    /// When a command starts and ends, with no copy.
+    Fine,
+    /// Also while a kernel runs, through atomics on [`Svm::as_ptr`].
+    FineWithAtomics,
+}
+
+/// Elements of type `T` in shared virtual memory, which has the same address on the host and the
+/// devices and can therefore hold pointers.
+///
+/// Commands read it through `&` and write it through `&mut`, and are ordered as on a buffer. The
+/// host reaches it through [`Queue::map_svm`], whatever its grain. It may be dropped while commands
+/// still use it, and is freed after them.
+///
+/// ```
+/// use cl_hl::{Context, Feature, Grain};
+///
+/// let ctx = Context::new()?;
+/// let queue = ctx.queue()?;
+/// if ctx.supports(Feature::CoarseSvm)? {
+///     let mut x = queue.upload_svm(Grain::Coarse, &[1, 2, 3])?;
+///     queue.fill_svm(x.slice_mut(1..)?, 9)?;
+///     assert_eq!(*queue.map_svm(&mut x)?, [1, 9, 9]);
+/// }
+/// # Ok::<(), cl_hl::Error>(())
+/// ```
+#[doc(alias = "clSVMFree", alias = "clEnqueueSVMFree")]
+pub struct Svm<'ctx, T> {
+    pub(crate) lease: Lease<'ctx>,
+    pub(crate) element: PhantomData<T>,
+}
+
+/// Making shared virtual memory.
+impl<'ctx> Queue<'ctx> {
+    /// Shared virtual memory with a copy of `data`.
+    pub fn upload_svm<T: ClType>(&self, grain: Grain, data: &[T]) -> Result<Svm<'ctx, T>> {
+        self.make_svm(grain, data.len(), data).map(|(svm, ())| svm)
+    }
+
+    /// Starts an [`upload_svm`](Self::upload_svm), and gives the memory when the data is there.
+    pub fn upload_svm_async<T: ClType>(
+        &self,
+        grain: Grain,
+        data: impl HostSource<T>,
+    ) -> Result<Transfer<'ctx, Svm<'ctx, T>>> {
+        let (svm, write) = self.make_svm(grain, data.elements().len(), Owned(data))?;
+        self.future(write.giving(svm))
+    }
+
+    /// Shared virtual memory of `len` elements whose bits are all zero.
+    #[doc(alias = "clSVMAlloc")]
+    pub fn zeros_svm<T: ClType>(&self, grain: Grain, len: usize) -> Result<Svm<'ctx, T>> {
+        self.make_svm(grain, len, Zeros).map(|(svm, ())| svm)
+    }
+
+    fn make_svm<T: ClType, C: Contents<T>>(
+        &self,
+        grain: Grain,
+        len: usize,
+        contents: C,
+    ) -> Result<(Svm<'ctx, T>, C::Pending)> {
+        let (ctx, align, fine) = (self.ctx, align_of::<T>(), MemFlags::SVM_FINE_GRAIN_BUFFER);
+        let (feature, flags) = match grain {
+            Grain::Coarse => (Feature::CoarseSvm, MemFlags::empty()),
+            Grain::Fine => (Feature::FineSvm, fine),
+            Grain::FineWithAtomics => (Feature::SvmAtomics, fine | MemFlags::SVM_ATOMICS),
+        };
+        ctx.require(feature)?;
+        let size = byte_size::<T>(ctx, len)?;
+        let make = || Object::svm(&ctx.driver, flags, room_for(ctx, size).1, align);
+        let resource = ctx.pool.allocate(size, make).map_err(|error| {
+            error.during(format_args!(
+                "allocating {size} bytes of shared memory on {}",
+                self.device()
+            ))
+        })?;
+        if let Some(start) = resource.svm_address().filter(|it| !it.cast::<T>().is_aligned()) {
+            return Err(error!(
+                Driver,
+                "the driver's shared virtual memory at {start:p} is not aligned to {align} bytes"
+            ));
+        }
+        let lease = Lease::of(ctx, resource).showing(self, size, Permissions::default())?;
+        let pending = contents.store(self, lease.span())?;
+        Ok((Svm { lease, element: PhantomData }, pending))
+    }
+}
+
+impl<'ctx, T: ClType> Svm<'ctx, T> {
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        self.lease.size() / element_size::<T>()
+    }
+
+    /// Whether there are no elements.
+    pub fn is_empty(&self) -> bool {
+        self.lease.size() == 0
+    }
+
+    /// The context that the memory belongs to.
+    pub fn context(&self) -> &'ctx Context {
+        self.lease.ctx
+    }
+
+    /// The elements in `range`, for reading.
+    pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<SvmView<'_, T>> {
+        SvmView::from(self).slice(range)
+    }
+
+    /// The elements in `range`, for writing.
+    pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<SvmViewMut<'_, T>> {
+        Ok(SvmViewMut(self.lease.exclusive().slice(range, element_size::<T>())?, PhantomData))
+    }
+
+    /// The address of the first element, on the host and in kernels. Store it as a `u64`, and name
+    /// the memory as [`Indirect`](crate::Indirect) in each launch that follows it.
+    pub fn as_ptr(&self) -> *mut T {
+        self.lease.svm_address().map_or(std::ptr::null_mut(), |start| start.as_ptr().cast())
+    }
+}
+
+impl<T: ClType> fmt::Debug for Svm<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Svm<{}>({} elements)", T::LAYOUT, self.len())
+    }
+}
+
+/// Implements `From` for each way to name a view.
+macro_rules! conversions {
+    ($($view:ident from $source:ty, |$it:ident| $span:expr;)*) => {$(
+        impl<'a, T: ClType> From<$source> for $view<'a, T> {
+            fn from($it: $source) -> Self {
+                Self($span, PhantomData)
+            }
+        }
+    )*};
+}
+
+conversions! {
+    SvmView from &'a Svm<'_, T>, |svm| svm.lease.span();
+    SvmView from &'a SvmView<'_, T>, |view| view.0;
+    SvmView from &'a SvmViewMut<'_, T>, |view| view.0.span();
+    SvmViewMut from &'a mut Svm<'_, T>, |svm| svm.lease.exclusive();
+    SvmViewMut from &'a mut SvmViewMut<'_, T>, |view| view.0.reborrow();
+}

@@ -1,0 +1,237 @@
+//! Device memory that the host uses in place.
+
+use crate::context::Queue;
+use crate::driver::{Cuboid, three_axes};
+use crate::engine::{Command, Exclusive, Fence};
+use crate::error::Result;
+use crate::memory::image::pixel::Pixel;
+use crate::types::{ClType, element_size};
+use cl_core::{MapFlags, Pitch};
+use std::fmt;
+use std::ops::{Deref, DerefMut};
+use std::ptr::NonNull;
+
+const READ_WRITE: MapFlags = MapFlags::READ.union(MapFlags::WRITE);
+
+/// Device memory that the host may read. It derefs to a slice, and dropping it ends the mapping.
+#[doc(alias = "clEnqueueUnmapMemObject")]
+pub struct Mapped<'a, T> {
+    /// Of an image, the first row.
+    elements: NonNull<[T]>,
+    span: Exclusive<'a>,
+}
+
+/// Device memory that the host may read and write. It derefs to a slice, and dropping it ends the
+/// mapping. If it is leaked, the memory's next use does that.
+///
+/// ```
+/// let ctx = cl_hl::Context::new()?;
+/// let queue = ctx.queue()?;
+/// let mut x = queue.zeros::<f32>(2)?;
+/// queue.map(&mut x)?[0] = 7.0;
+/// assert_eq!(queue.download(&x)?, [7.0, 0.0]);
+/// # Ok::<(), cl_hl::Error>(())
+/// ```
+pub struct MappedMut<'a, T>(Mapped<'a, T>);
+
+/// Pixels that the host may read and write. The driver may leave gaps between rows, so they come
+/// row by row. Dropping it ends the mapping; if it is leaked, the image's next use does that.
+///
+/// ```
+/// let ctx = cl_hl::Context::new()?;
+/// let queue = ctx.queue()?;
+/// let mut image = queue.image().zeros::<[u8; 4], 2>([3, 2])?;
+/// for row in queue.map_image(image.region_mut([2..3, 0..2])?)?.rows_mut() {
+///     row.fill([7; 4]);
+/// }
+/// assert_eq!(queue.download_image(&image)?[3..], [[0; 4], [0; 4], [7; 4]]);
+/// # Ok::<(), cl_hl::Error>(())
+/// ```
+pub struct MappedImageMut<'a, P, const N: usize = 2> {
+    guard: Mapped<'a, P>,
+    /// Checked: rows are aligned and apart.
+    pitch: Pitch,
+}
+
+// SAFETY: a guard is a borrow of a slice, and any thread may end a mapping.
+unsafe impl<T: ClType> Send for Mapped<'_, T> {}
+// SAFETY: as for `Send`.
+unsafe impl<T: ClType> Sync for Mapped<'_, T> {}
+
+impl Queue<'_> {
+    pub(crate) fn map_span<'a, T: ClType>(&self, span: Exclusive<'a>) -> Result<Mapped<'a, T>> {
+        Command::check_may_map(span.span(), MapFlags::READ)?;
+        self.map_rows(span, MapFlags::READ).map(|(guard, _)| guard)
+    }
+
+    pub(crate) fn map_span_mut<'a, T: ClType>(
+        &self,
+        span: Exclusive<'a>,
+    ) -> Result<MappedMut<'a, T>> {
+        Command::check_may_map(span.span(), READ_WRITE)?;
+        self.map_rows(span, READ_WRITE).map(|(guard, _)| MappedMut(guard))
+    }
+
+    pub(crate) fn map_pixels<'a, P: Pixel, const N: usize>(
+        &self,
+        span: Exclusive<'a>,
+    ) -> Result<MappedImageMut<'a, P, N>> {
+        Command::check_may_map(span.span(), READ_WRITE)?;
+        self.map_rows(span, READ_WRITE).map(|(guard, pitch)| MappedImageMut { guard, pitch })
+    }
+
+    /// Brings the host memory under a buffer up to date, whatever the user may do with it.
+    pub(crate) fn refresh_host_memory(&self, span: Exclusive<'_>) -> Result<()> {
+        self.map_rows::<u8>(span, MapFlags::READ).map(drop)
+    }
+
+    /// A guard whose elements are the first row, and the distance to the others.
+    fn map_rows<'a, T: ClType>(
+        &self,
+        span: Exclusive<'a>,
+        flags: MapFlags,
+    ) -> Result<(Mapped<'a, T>, Pitch)> {
+        let mut guard =
+            Mapped { elements: NonNull::slice_from_raw_parts(NonNull::dangling(), 0), span };
+        let fence = self.submit(&Command::map(&guard.span, flags))?;
+        fence.iter().for_each(Fence::drain);
+        self.ctx.verdict()?;
+        let span = guard.span.span();
+        let Some((start, pitch, skipped)) = fence.and(span.resource().mapped()) else {
+            return Ok((guard, Pitch::default()));
+        };
+        let [_, height, depth] = span.part().size;
+        let width = span.bytes() / height / depth / element_size::<T>();
+        let is_usable =
+            keeps_rows_apart::<T>(start.addr(), pitch, [width, height + skipped, depth]);
+        let first = NonNull::new(start.wrapping_add(skipped.wrapping_mul(pitch.row)).cast::<T>());
+        let first = first.filter(|first| is_usable && first.is_aligned()).ok_or_else(|| {
+            let (layout, size) = (T::LAYOUT, [width, height, depth]);
+            match span.resource().image_shape() {
+                None => error!(Driver, "map: the driver's address {start:p} is not aligned for {layout}; use `read` and `write`"),
+                Some(shape) => error!(
+                    Driver,
+                    "map_image: the driver's address {start:p} and {pitch:?} cannot hold {:?} pixels of {layout}; use `read_image` and `write_image`",
+                    &size[..shape.kind.axes()]
+                ),
+            }
+        })?;
+        guard.elements = NonNull::slice_from_raw_parts(first, width);
+        Ok((guard, pitch))
+    }
+}
+
+/// Whether every row is aligned, overlaps no other, and has an address.
+fn keeps_rows_apart<P>(address: usize, pitch: Pitch, size: [usize; 3]) -> bool {
+    let [width, height, depth] = size;
+    let repeat = |size: usize, count: usize, step: usize| {
+        let fits = count == 1 || step >= size && step.is_multiple_of(align_of::<P>());
+        step.checked_mul(count - 1)?.checked_add(size).filter(|_| fits)
+    };
+    let size = width
+        .checked_mul(size_of::<P>())
+        .and_then(|row| repeat(row, height, pitch.row))
+        .and_then(|slice| repeat(slice, depth, pitch.slice));
+    size.is_some_and(|size| isize::try_from(size).is_ok() && address.checked_add(size).is_some())
+}
+
+impl<P: Pixel, const N: usize> MappedImageMut<'_, P, N> {
+    /// The number of pixels on each axis.
+    pub fn size(&self) -> [usize; N] {
+        self.part().size()
+    }
+
+    /// The rows, slice after slice or layer after layer.
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = &[P]> {
+        // SAFETY: the row is mapped and aligned, and no command can be issued on it.
+        self.row_pointers().map(|row| unsafe { &*row })
+    }
+
+    /// The rows, for writing.
+    pub fn rows_mut(&mut self) -> impl ExactSizeIterator<Item = &mut [P]> {
+        // SAFETY: as for `rows`; each comes once, and overlaps no other.
+        self.row_pointers().map(|row| unsafe { &mut *row })
+    }
+
+    /// The pixel at this position from the corner of the region, if it is inside.
+    pub fn get(&self, at: [usize; N]) -> Option<&P> {
+        // SAFETY: as for `rows`.
+        self.row_of(at).and_then(|row| unsafe { &*row }.get(at[0]))
+    }
+
+    /// The pixel at this position, for writing.
+    pub fn get_mut(&mut self, at: [usize; N]) -> Option<&mut P> {
+        // SAFETY: as for `rows`, and the guard is borrowed exclusively.
+        self.row_of(at).and_then(|row| unsafe { &mut *row }.get_mut(at[0]))
+    }
+
+    fn part(&self) -> Cuboid {
+        self.guard.span.span().part()
+    }
+
+    fn row_of(&self, at: [usize; N]) -> Option<*mut [P]> {
+        let [_, y, z] = three_axes(at, 0);
+        at.iter().zip(self.part().size).all(|(&at, len)| at < len).then(|| self.row(y, z))
+    }
+
+    fn row_pointers(&self) -> impl ExactSizeIterator<Item = *mut [P]> {
+        let [_, height, depth] = self.part().size;
+        let rows = if self.part().is_empty() { 0 } else { height * depth };
+        (0..rows).map(move |row| self.row(row % height, row / height))
+    }
+
+    fn row(&self, y: usize, z: usize) -> *mut [P] {
+        self.guard.elements.as_ptr().wrapping_byte_add(y * self.pitch.row + z * self.pitch.slice)
+    }
+}
+
+impl<P: Pixel + fmt::Debug, const N: usize> fmt::Debug for MappedImageMut<'_, P, N> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.rows()).finish()
+    }
+}
+
+impl<T> Deref for Mapped<'_, T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        // SAFETY: the elements are mapped and aligned, and no command can be issued on them.
+        unsafe { self.elements.as_ref() }
+    }
+}
+
+impl<T> Deref for MappedMut<'_, T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.0
+    }
+}
+
+impl<T> DerefMut for MappedMut<'_, T> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        // SAFETY: as for `deref`, and they are mapped for writing.
+        unsafe { self.0.elements.as_mut() }
+    }
+}
+
+impl<T> Drop for Mapped<'_, T> {
+    fn drop(&mut self) {
+        // After a failure the memory's next use tries again, and reports it.
+        if let Err(error) = self.span.span().resource().end_mapping() {
+            error.log("ending a mapping");
+        }
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for Mapped<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self[..].fmt(f)
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for MappedMut<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}

@@ -1,0 +1,13 @@
+//! The four ways between a span and the host. They differ in what keeps the host's memory valid.
+
+#![allow(unsafe_code)]
+
+mod blocking;
+mod mapped;
+mod owned;
+mod scope;
+
+pub use mapped::{Mapped, MappedImageMut, MappedMut};
+pub use owned::{HostSource, HostTarget, Transfer};
+pub(super) use owned::{InFlight, Owner, SoleOwner};
+pub use scope::Scope;
