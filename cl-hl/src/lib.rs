@@ -55,26 +55,24 @@
 //! | on the device | [`copy`](Queue::copy), [`fill`](Queue::fill) | [`copy_image`](Queue::copy_image), [`fill_image`](Queue::fill_image) | [`copy_svm`](Queue::copy_svm), [`fill_svm`](Queue::fill_svm) |
 //! | in place | [`map`](Queue::map) | [`map_image`](Queue::map_image) | [`map_svm`](Queue::map_svm) |
 
-#![deny(unsafe_code)]
 #![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
 
-// Each module imports only those above it in this list.
+// Each module imports only those above it in this list. tests/tests/layout.rs checks that, and
+// where `unsafe` is.
 
 #[macro_use]
+mod macros;
+
 mod error;
 
 mod lock;
 
-#[allow(unsafe_code)]
 mod system;
 
-#[allow(unsafe_code)]
 mod types;
 
-#[allow(unsafe_code)]
 mod device;
 
-#[allow(unsafe_code)]
 mod driver;
 
 mod engine;
@@ -83,16 +81,13 @@ mod context;
 
 mod memory;
 
-#[allow(unsafe_code)]
 mod program;
 
 mod launch;
 
-#[allow(unsafe_code)]
 mod interop;
 
 #[cfg(feature = "ops")]
-#[allow(unsafe_code)]
 pub mod ops;
 
 /// The layer below, for the types that `as_core` and `from_core` speak of.

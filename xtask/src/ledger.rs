@@ -123,6 +123,8 @@ fn scan(source: &str, aliases: &mut Aliases) {
         }
         if line.starts_with("impl") {
             owner = implemented_type(line);
+        } else if line.starts_with("queue_methods!") {
+            owner = Some("Queue");
         } else if line.starts_with('}') {
             owner = None;
         }

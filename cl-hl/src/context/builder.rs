@@ -4,10 +4,9 @@ use super::front::Context;
 use crate::device::{Device, Limits, Platform};
 use crate::driver;
 use crate::engine::{ContextState, Overruns, Pool, QueueList, Shutdown, Stager, Staging};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::lock::{Mutex, rank};
 use cl_core::{DeviceType, ErrorCallback, info};
-use std::fmt;
 use std::path::{Path, PathBuf};
 
 const DEFAULT_CACHE_LIMIT: u64 = 256 << 20;
@@ -228,16 +227,10 @@ impl ContextBuilder {
                 devices.push(device);
             }
         }
-        if devices.is_empty() {
-            return Err(error!(NoDevice, "a context needs a device, but the list is empty"));
-        }
-        let cores = devices
-            .iter()
-            .map(|device| device.as_core().try_clone())
-            .collect::<Result<Vec<_>, _>>()?;
-        let core = cl_core::Context::new(&cores, self.on_error.take()).map_err(|error| {
-            Error::from(error).during(format_args!("creating a context on {devices:?}"))
-        })?;
+        refuse_if!(devices.is_empty(), NoDevice, "a context needs a device, but the list is empty");
+        let cores: Result<Vec<_>, _> = devices.iter().map(|it| it.as_core().try_clone()).collect();
+        let core = cl_core::Context::new(&cores?, self.on_error.take());
+        let core = during!(core, "creating a context on {devices:?}")?;
         Ok((core, devices))
     }
 
@@ -246,13 +239,12 @@ impl ContextBuilder {
         platform: Platform,
         kind: DeviceType,
     ) -> Result<(cl_core::Context, Vec<Device>)> {
-        if platform.as_core().devices(kind)?.is_empty() {
-            return Err(error!(
-                NoDevice,
-                "{platform} has no device of {kind:?}; it has {:?}",
-                platform.devices()?
-            ));
-        }
+        refuse_if!(
+            platform.as_core().devices(kind)?.is_empty(),
+            NoDevice,
+            "{platform} has no device of {kind:?}; it has {:?}",
+            platform.devices()?
+        );
         let core = cl_core::Context::from_type(*platform.as_core(), kind, self.on_error.take())?;
         let devices =
             core.info(info::context::DEVICES)?.into_iter().map(Device::from_core).collect();
@@ -260,8 +252,4 @@ impl ContextBuilder {
     }
 }
 
-impl fmt::Debug for ContextBuilder {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("ContextBuilder").field("devices", &self.devices).finish_non_exhaustive()
-    }
-}
+debug_as!(for ContextBuilder, |it| "ContextBuilder {{ devices: {:?}, .. }}", it.devices);

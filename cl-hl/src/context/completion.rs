@@ -1,7 +1,6 @@
 use super::event::Event;
 use crate::engine::Watch;
 use crate::error::Result;
-use std::fmt;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{self, Poll, Wake, Waker};
@@ -95,8 +94,4 @@ impl<'ctx> IntoFuture for &Event<'ctx> {
     }
 }
 
-impl fmt::Debug for Completion<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Completion").field(&self.event).finish()
-    }
-}
+debug_as!(for Completion<'_>, |it| "Completion({:?})", it.event);

@@ -4,7 +4,6 @@ use super::front::Context;
 use crate::engine::{Fence, call_when_ended};
 use crate::error::Result;
 use cl_core::{ExecutionStatus, QueueProperties, info};
-use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -96,12 +95,11 @@ impl<'ctx> Event<'ctx> {
                 .queue()
                 .map(|queue| queue.driver.core.info(info::queue::PROPERTIES))
                 .transpose()?;
-            if !properties.unwrap_or_default().contains(QueueProperties::PROFILING) {
-                return Err(error!(
-                    Unsupported,
-                    "this event has no times; make its queue with `queue_builder().profiling(true)`"
-                ));
-            }
+            refuse_if!(
+                !properties.unwrap_or_default().contains(QueueProperties::PROFILING),
+                Unsupported,
+                "this event has no times; make its queue with `queue_builder().profiling(true)`"
+            );
         }
         self.wait()?;
         let mut total = Duration::ZERO;
@@ -113,8 +111,4 @@ impl<'ctx> Event<'ctx> {
     }
 }
 
-impl fmt::Debug for Event<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Event").field("known_to_have_ended", &self.fence.has_ended()).finish()
-    }
-}
+debug_as!(for Event<'_>, |it| "Event {{ known_to_have_ended: {} }}", it.fence.has_ended());

@@ -4,7 +4,6 @@ use crate::driver::{self, DeferredRelease};
 use crate::engine::{ContextState, Overruns, Pool, QueueList, Shutdown, Stager};
 use crate::error::Result;
 use crate::lock::{Mutex, rank};
-use std::fmt;
 use std::sync::Arc;
 
 /// Devices of one platform that share memory and programs. Queues, buffers and kernels borrow it.
@@ -128,8 +127,4 @@ impl Context {
     }
 }
 
-impl fmt::Debug for Context {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Context").field("devices", &self.devices()).finish_non_exhaustive()
-    }
-}
+debug_as!(for Context, |ctx| "Context {{ devices: {:?}, .. }}", ctx.devices());

@@ -4,7 +4,6 @@ use crate::device::{Device, Limits};
 use crate::engine::{Command, Fence, QueueState};
 use crate::error::Result;
 use crate::lock::{Mutex, rank};
-use std::fmt;
 use std::sync::Arc;
 
 /// Sends commands to one device. Threads may share it, and a clone is the same queue.
@@ -120,11 +119,5 @@ impl Drop for Queue<'_> {
     }
 }
 
-impl fmt::Debug for Queue<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Queue")
-            .field("device", self.device())
-            .field("in_order", &self.state.driver.in_order)
-            .finish()
-    }
-}
+debug_as!(for Queue<'_>, |queue|
+    "Queue {{ device: {:?}, in_order: {} }}", queue.device(), queue.state.driver.in_order);

@@ -43,8 +43,7 @@ impl Device {
                 _ => error.into(),
             })
         };
-        let parts = split()
-            .map_err(|error| error.during(format_args!("splitting {self} {partition:?}")))?;
+        let parts = during!(split(), "splitting {self} {partition:?}")?;
         Ok(parts.into_iter().map(Self::from_core).collect())
     }
 
@@ -54,16 +53,20 @@ impl Device {
             Partition::ByCounts(counts) => counts.iter().copied().map(u64::from).sum(),
             Partition::ByAffinity(domain) => {
                 let offered = self.partition_affinity_domain()?;
-                if !offered.contains(domain) {
-                    return Err(error!(Unsupported, "the domains that it offers are {offered:?}"));
-                }
+                refuse_if!(
+                    !offered.contains(domain),
+                    Unsupported,
+                    "the domains that it offers are {offered:?}"
+                );
                 0
             }
             _ => 0,
         };
-        if !self.partition_properties()?.contains(&partition.property()) {
-            return Err(error!(Unsupported, "it does not offer this kind of partition"));
-        }
+        refuse_if!(
+            !self.partition_properties()?.contains(&partition.property()),
+            Unsupported,
+            "it does not offer this kind of partition"
+        );
         match self.max_compute_units()? {
             has if asked > has.into() => {
                 Err(error!(Argument, "that takes {asked} compute units, but it has {has}"))

@@ -5,9 +5,9 @@ use super::context::Context;
 use super::cuboid::check_same_size;
 use super::gates::DeferredRelease;
 use super::host::{Direction, HostTransfer, check_lengths};
-use super::image::{ImageKind, check_pixel_count};
+use super::image::{ImageKind, check_pixel_count, format_name};
 use super::launch::Launch;
-use super::object::{Address, Object};
+use super::object::{Address, Holder};
 use super::quirks::MOST_FILL_PATTERNS;
 use super::rect::Rectangles;
 use super::span::{Exclusive, Place, Span};
@@ -15,7 +15,6 @@ use crate::error::Result;
 use cl_core::{MapFlags, Mem, MigrationFlags, Pitch};
 use std::cell::Cell;
 use std::mem::MaybeUninit;
-use std::ops::Deref;
 use std::sync::Arc;
 
 /// The largest pattern that drivers fill with.
@@ -79,7 +78,7 @@ pub(crate) enum Route<'a, R> {
     ThroughHost,
 }
 
-impl<'a, R: Deref<Target = Object>> Command<'a, R> {
+impl<'a, R: Holder> Command<'a, R> {
     /// # Safety
     /// `host` is the transfer's own address, or that of as many other bytes. Until the command has
     /// ended they stay valid, nothing else writes them, and nothing reads them unless it is a write.
@@ -109,32 +108,21 @@ impl<'a, R: Deref<Target = Object>> Command<'a, R> {
         command.check_context(context)?;
         let (verb, shapes) = (command.verb(), [to, from].map(|it| it.resource().image_shape()));
         let size = |image: Span<'a, R>, kind: ImageKind, buffer: Span<'a, R>| {
-            check_pixel_count(
-                verb,
-                &image.part().size[..kind.axes()],
-                "buffer",
-                buffer.bytes() / unit,
-            )
+            let size = &image.part().size[..kind.axes()];
+            check_pixel_count(verb, size, "buffer", buffer.bytes() / unit)
         };
         match (shapes, rectangles) {
             (_, Some(rectangles)) => rectangles.check_extents([to.bytes(), from.bytes()])?,
             ([Some(ours), Some(theirs)], _) => {
-                check_same_size(
-                    verb,
-                    (to.part(), ours.kind.axes()),
-                    (from.part(), theirs.kind.axes()),
-                )?;
-                let [ours, theirs] = [ours.format, theirs.format];
-                if ours != theirs {
-                    return Err(error!(
-                        Argument,
-                        "{verb}: the destination has the format {:?} {:?} and the source has {:?} {:?}; convert with a kernel, or copy through a buffer",
-                        ours.order,
-                        ours.channel_type,
-                        theirs.order,
-                        theirs.channel_type
-                    ));
-                }
+                let axes = [ours.kind.axes(), theirs.kind.axes()];
+                check_same_size(verb, (to.part(), axes[0]), (from.part(), axes[1]))?;
+                refuse_if!(
+                    ours.format != theirs.format,
+                    Argument,
+                    "{verb}: the destination has the format {} and the source has {}; convert with a kernel, or copy through a buffer",
+                    format_name(ours.format),
+                    format_name(theirs.format)
+                );
             }
             ([Some(shape), None], _) => size(to, shape.kind, from)?,
             ([None, Some(shape)], _) => size(from, shape.kind, to)?,
@@ -188,7 +176,10 @@ impl<'a, R: Deref<Target = Object>> Command<'a, R> {
     pub fn check_may_map(span: Span<'_, R>, flags: MapFlags) -> Result<()> {
         let needs =
             if flags == MapFlags::READ { HostAccess::ReadOnly } else { HostAccess::ReadWrite };
-        span.resource().permissions.host.check(span.choose(["map", "map_image", "map_svm"]), needs)
+        span.resource()
+            .permissions
+            .host
+            .check(span.resource().choose(["map", "map_image", "map_svm"]), needs)
     }
 
     pub fn map(span: &'a Exclusive<'_, R>, flags: MapFlags) -> Self {
@@ -213,10 +204,7 @@ impl<'a, R: Deref<Target = Object>> Command<'a, R> {
     }
 
     /// Takes the shared virtual memory out of `resource`. It is leaked unless this is issued.
-    pub fn free(resource: &'a mut R) -> Self
-    where
-        R: std::ops::DerefMut,
-    {
+    pub fn free(resource: &'a mut R) -> Self {
         let start = resource.take_svm();
         Self(Action::Free(resource, Cell::new(start)))
     }
@@ -269,14 +257,14 @@ impl<'a, R: Deref<Target = Object>> Command<'a, R> {
             Action::Chunk(_, Direction::Write, _) => "write",
             Action::Chunk(..) => "read",
             Action::Copy(.., Some(_)) => "copy_rect",
-            Action::Copy(to, from, None) => to.choose([
-                from.choose(["copy", "copy_image_to_buffer", "copy"]),
-                from.choose(["copy_buffer_to_image", "copy_image", "copy"]),
+            Action::Copy(to, from, None) => to.resource().choose([
+                from.resource().choose(["copy", "copy_image_to_buffer", "copy"]),
+                from.resource().choose(["copy_buffer_to_image", "copy_image", "copy"]),
                 "copy_svm",
             ]),
             Action::Fill(to, _) if to.is_guard() => "painting a guard",
-            Action::Fill(to, _) => to.choose(["fill", "fill_image", "fill_svm"]),
-            Action::Map(span, ..) => span.choose(["map", "map_image", "map_svm"]),
+            Action::Fill(to, _) => to.resource().choose(["fill", "fill_image", "fill_svm"]),
+            Action::Map(span, ..) => span.resource().choose(["map", "map_image", "map_svm"]),
             Action::Unmap(..) => "unmap",
             Action::Migrate(..) => "migrate",
             Action::Free(..) => "freeing shared memory",

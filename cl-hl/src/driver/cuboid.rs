@@ -20,9 +20,11 @@ impl Cuboid {
     }
 
     pub fn inside<const N: usize>(bounds: [usize; N], ranges: [Range<usize>; N]) -> Result<Self> {
-        if ranges.iter().zip(bounds).any(|(range, len)| range.start.max(range.end) > len) {
-            return Err(error!(Range, "the ranges {ranges:?} lie outside the size {bounds:?}"));
-        }
+        refuse_if!(
+            ranges.iter().zip(bounds).any(|(range, len)| range.start.max(range.end) > len),
+            Range,
+            "the ranges {ranges:?} lie outside the size {bounds:?}"
+        );
         if let Some(range) = ranges.iter().find(|range| range.start > range.end) {
             return Err(error!(Range, "the range {range:?} ends before it starts"));
         }
@@ -35,6 +37,10 @@ impl Cuboid {
     /// The size on the first `N` axes.
     pub fn size<const N: usize>(self) -> [usize; N] {
         std::array::from_fn(|axis| self.size.get(axis).copied().unwrap_or(1))
+    }
+
+    pub fn ranges(self) -> [Range<usize>; 3] {
+        std::array::from_fn(|axis| self.origin[axis]..self.origin[axis] + self.size[axis])
     }
 
     pub fn is_empty(self) -> bool {

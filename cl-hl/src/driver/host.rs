@@ -2,14 +2,13 @@
 
 use super::access::HostAccess;
 use super::image::check_pixel_count;
-use super::object::{COARSE, Object};
+use super::object::{COARSE, Holder};
 use super::rect::Rectangles;
 use super::span::{Place, Span};
 use crate::error::Result;
 use crate::types::{ClType, element_size};
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
-use std::ops::Deref;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Direction {
@@ -17,6 +16,13 @@ pub(crate) enum Direction {
     Read,
     /// A read into memory that has never been touched.
     Download,
+}
+
+impl Direction {
+    /// The destination and the source.
+    pub fn ends<T>(self, device: T, host: T) -> [T; 2] {
+        if self == Self::Write { [device, host] } else { [host, device] }
+    }
 }
 
 /// Host memory that is borrowed for `'a`: exclusively, unless the direction is `Write`.
@@ -66,7 +72,7 @@ pub(crate) struct HostTransfer<'a, 'h, R> {
     pub(super) rectangles: Option<Rectangles>,
 }
 
-impl<'a, 'h, R: Deref<Target = Object>> HostTransfer<'a, 'h, R> {
+impl<'a, 'h, R: Holder> HostTransfer<'a, 'h, R> {
     pub fn new(
         span: Span<'a, R>,
         host: HostSlice<'h>,
@@ -74,28 +80,26 @@ impl<'a, 'h, R: Deref<Target = Object>> HostTransfer<'a, 'h, R> {
     ) -> Result<Self> {
         let (len, size) = (host.len, host.len * host.unit);
         let transfer = Self { span, host, rectangles };
-        let (verb, writes) = (transfer.verb(), transfer.direction() == Direction::Write);
+        let (verb, direction) = (transfer.verb(), transfer.direction());
         if !span.is_guard() {
-            let needs = if writes { HostAccess::WriteOnly } else { HostAccess::ReadOnly };
+            let [needs, _] = direction.ends(HostAccess::WriteOnly, HostAccess::ReadOnly);
             span.resource().permissions.host.check(verb, needs)?;
         }
-        let in_order = |device, host| if writes { [device, host] } else { [host, device] };
         if let Some(rectangles) = &rectangles {
-            return rectangles.check_extents(in_order(span.bytes(), size)).map(|()| transfer);
+            return rectangles.check_extents(direction.ends(span.bytes(), size)).map(|()| transfer);
         }
         if let Some(shape) = span.resource().image_shape() {
             check_pixel_count(verb, &span.part().size[..shape.kind.axes()], "slice", len)?;
         }
-        let [to, from] = in_order(span.bytes() / transfer.host.unit, len);
+        let [to, from] = direction.ends(span.bytes() / transfer.host.unit, len);
         check_lengths(verb, to, from).and_then(|()| check_lengths(verb, span.bytes(), size))?;
         // Given the address of a coarse block, a driver copies the device's bytes, not the mapped ones.
         let is_svm = matches!(span.place(), Place::Svm(_));
-        if is_svm && size > 0 && COARSE.contains(transfer.host().addr()) {
-            return Err(error!(
-                Argument,
-                "{verb}: the slice is itself mapped shared memory; drop its guard and use `copy_svm`"
-            ));
-        }
+        refuse_if!(
+            is_svm && size > 0 && COARSE.contains(transfer.host().addr()),
+            Argument,
+            "{verb}: the slice is itself mapped shared memory; drop its guard and use `copy_svm`"
+        );
         Ok(transfer)
     }
 
@@ -125,9 +129,11 @@ impl<'a, 'h, R: Deref<Target = Object>> HostTransfer<'a, 'h, R> {
         match (self.direction(), &self.rectangles) {
             _ if self.span.is_guard() => "reading a guard",
             (Direction::Write, Some(_)) => "write_rect",
-            (Direction::Write, None) => self.span.choose(["write", "write_image", "write_svm"]),
+            (Direction::Write, None) => {
+                self.span.resource().choose(["write", "write_image", "write_svm"])
+            }
             (_, Some(_)) => "read_rect",
-            (_, None) => self.span.choose(["read", "read_image", "read_svm"]),
+            (_, None) => self.span.resource().choose(["read", "read_image", "read_svm"]),
         }
     }
 }

@@ -71,12 +71,11 @@ impl ImageKind {
     pub(crate) fn check_limits(self, device: &Device, size: &[usize]) -> Result<()> {
         for (&(axis, limit), &asked) in self.facts().2.iter().zip(size) {
             let limit = limit(device)?;
-            if asked > limit {
-                return Err(error!(
-                    OutOfMemory,
-                    "an {self} of size {size:?}: on {device} the {axis} is at most {limit}"
-                ));
-            }
+            refuse_if!(
+                asked > limit,
+                OutOfMemory,
+                "an {self} of size {size:?}: on {device} the {axis} is at most {limit}"
+            );
         }
         Ok(())
     }
@@ -104,19 +103,20 @@ impl ImageShape {
 
     /// The sizes of all transfers rest on the driver's size of a pixel.
     pub fn check_pixel_size(&self, image: &Mem) -> Result<()> {
-        let (Self { format, pixel, .. }, size) =
-            (self, image.image_info(info::image::ELEMENT_SIZE)?);
+        let (size, pixel) = (image.image_info(info::image::ELEMENT_SIZE)?, self.pixel);
         if size == pixel.size {
             return Ok(());
         }
+        let (format, ours) = (format_name(self.format), pixel.size);
         Err(error!(
             Argument,
-            "pixels of the format {:?} {:?} have {size} bytes, but {pixel} has {}",
-            format.order,
-            format.channel_type,
-            pixel.size
+            "pixels of the format {format} have {size} bytes, but {pixel} has {ours}"
         ))
     }
+}
+
+pub(crate) fn format_name(format: ImageFormat) -> String {
+    format!("{:?} {:?}", format.order, format.channel_type)
 }
 
 /// Refuses the command `verb` unless `other`, which has `len` elements, holds exactly the pixels of

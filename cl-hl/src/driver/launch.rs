@@ -1,14 +1,17 @@
 //! A launch as data.
 
 use super::gates::DeferredRelease;
-use super::object::{Handle, Object};
+use super::image::ImageKind;
+use super::object::{Handle, Holder};
+use super::queue::Queue;
 use super::span::Span;
+use crate::error::Result;
 use crate::lock::{Mutex, rank};
 use crate::types::Layout;
 use cl_core::WorkSize;
 use std::cell::Cell;
 use std::mem::MaybeUninit;
-use std::ops::{Deref, Range};
+use std::ops::Range;
 use std::sync::Arc;
 
 pub(crate) struct Kernel {
@@ -68,13 +71,15 @@ pub(crate) enum Borrow {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Passing {
     Direct,
+    /// A part of a buffer, which the kernel gets in the place of the whole.
+    SubBuffer,
     /// The kernel gets the whole buffer, and the view's offset in the next argument.
     WithOffset,
     /// It fills no parameter, and comes after all that do.
     Indirect,
 }
 
-impl<'a, R: Deref<Target = Object>> ResourceArgument<'a, R> {
+impl<'a, R: Holder> ResourceArgument<'a, R> {
     #[inline]
     pub fn new(
         span: Span<'a, R>,
@@ -84,14 +89,6 @@ impl<'a, R: Deref<Target = Object>> ResourceArgument<'a, R> {
     ) -> Self {
         let (bytes, writes) = (span.start()..span.start() + span.width(), borrow != Borrow::Shared);
         Self { resource: span.resource(), bytes, layout, borrow, passing, writes }
-    }
-
-    /// Whether it is a view that the kernel gets in the place of its buffer.
-    #[inline]
-    pub fn is_sub_buffer(&self) -> bool {
-        self.bytes.len() != self.resource.size()
-            && self.passing == Passing::Direct
-            && matches!(self.resource.handle(), Handle::Buffer(_))
     }
 }
 
@@ -110,7 +107,38 @@ impl<'a, R> Argument<'a, R> {
 pub(crate) struct Launch<'a, R> {
     pub kernel: &'a Kernel,
     pub arguments: &'a [Argument<'a, R>],
+    /// How many of them are not indirect.
+    pub parameters: usize,
     pub size: WorkSize<'a>,
     /// After an error, the argument that the driver has refused, if it was that.
     pub refused: Cell<Option<usize>>,
+}
+
+impl<R: Holder> Launch<'_, R> {
+    /// Refuses what this driver would crash on, or run with other ids.
+    #[inline(always)]
+    pub(super) fn check_for(&self, queue: &Queue) -> Result<()> {
+        let (WorkSize { global, offset, .. }, quirks) = (self.size, &queue.context.quirks);
+        let reach = |axis| offset.get(axis).unwrap_or(&0) + if axis > 0 { global[axis] } else { 0 };
+        refuse_if!(
+            (0..global.len()).any(|axis| reach(axis) > quirks.largest_grid_start),
+            Grid,
+            "global size {global:?} at offset {offset:?} is past the limit of {} for offsets and for the second and third axes on {}; use the first axis, and pass the offset as a `ulong`",
+            quirks.largest_grid_start,
+            queue.device()
+        );
+        let is_buffer_image = |it: &ResourceArgument<'_, R>| match it.resource.handle() {
+            Handle::Buffer(_) if !it.bytes.is_empty() => Some(false),
+            Handle::Image(_, shape, _) => Some(shape.kind == ImageKind::D1Buffer),
+            _ => None,
+        };
+        let memory = self.arguments.iter().filter_map(|it| is_buffer_image(it.as_resource()?));
+        refuse_if!(
+            quirks.crashes_on_lone_buffer_image && memory.eq([true]),
+            Unsupported,
+            "the driver of {} crashes when an image1d_buffer_t is a kernel's only memory; add a buffer parameter, or use PoCL 7",
+            queue.device()
+        );
+        Ok(())
+    }
 }

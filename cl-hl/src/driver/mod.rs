@@ -29,7 +29,7 @@ pub(crate) use cuboid::{Cuboid, three_axes};
 pub(crate) use gates::DeferredRelease;
 pub(crate) use host::{Direction, HostSlice, HostTransfer};
 pub use image::ImageKind;
-pub(crate) use image::{ImageShape, check_pixel_count};
+pub(crate) use image::{ImageShape, check_pixel_count, format_name};
 pub(crate) use issue::complete_user_event;
 pub(crate) use launch::{Argument, Borrow, Kernel, Launch, Passing, ResourceArgument};
 pub(crate) use object::{GUARD_SIZE, Handle, Object};

@@ -5,11 +5,12 @@ use super::context::Context;
 use super::gates::DeferredRelease;
 use super::image::{ImageKind, ImageShape};
 use super::ranges::AddressRanges;
-use super::sub_buffers::SubBuffers;
 use crate::error::{Error, Result};
+use crate::lock::{Mutex, rank};
 use crate::types::ClType;
 use cl_core::{FilterMode, ImageDesc, Mem, MemFlags, Pitch, QueueProperties};
 use std::ffi::c_void;
+use std::ops::{DerefMut, Range};
 use std::ptr::NonNull;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -22,9 +23,18 @@ const SVM_ALIGNMENT: usize = 128;
 /// The coarse-grained shared virtual memory of all contexts.
 pub(super) static COARSE: AddressRanges = AddressRanges::new();
 
+/// What commands name their memory by.
+pub(crate) trait Holder: DerefMut<Target = Object> {}
+
+impl<R: DerefMut<Target = Object>> Holder for R {}
+
+pub(super) type SubBuffer = Arc<DeferredRelease<Mem>>;
+
 /// A handle of the driver's, and what is known about the memory behind it.
 pub(crate) struct Object {
-    pub(super) sub_buffers: SubBuffers,
+    /// Each with its bytes, the oldest first.
+    pub(super) sub_buffers: Mutex<rank::SubBuffers, Vec<(Range<usize>, SubBuffer)>>,
+    pub(super) has_many_views: AtomicBool,
     pub(super) handle: DeferredRelease<Handle>,
     pub(super) context: Arc<Context>,
     capacity: usize,
@@ -35,7 +45,7 @@ pub(crate) struct Object {
     /// The user has seen the handle and may have retained it.
     pub is_exposed: AtomicBool,
     /// Sub-buffers hang on it for good.
-    pub(super) has_kept_views: AtomicBool,
+    pub(super) is_tied: AtomicBool,
 }
 
 pub(crate) enum Handle {
@@ -90,12 +100,15 @@ impl Object {
     /// # Safety
     /// `start` is `size` bytes from this context's `svm_alloc`, which nobody else frees.
     pub unsafe fn adopt_svm(context: &Arc<Context>, start: NonNull<c_void>, size: usize) -> Self {
-        Self::of_svm(context, start, size)
+        let mut svm = Self::of_svm(context, start, size.max(1));
+        svm.show(size, false);
+        svm
     }
 
     fn new(context: &Arc<Context>, handle: Handle, size: usize) -> Self {
         Self {
-            sub_buffers: SubBuffers::default(),
+            sub_buffers: Mutex::default(),
+            has_many_views: AtomicBool::new(false),
             handle: context.defer(handle),
             context: Arc::clone(context),
             capacity: size,
@@ -103,7 +116,7 @@ impl Object {
             is_guarded: false,
             permissions: Permissions::default(),
             is_exposed: AtomicBool::new(false),
-            has_kept_views: AtomicBool::new(false),
+            is_tied: AtomicBool::new(false),
         }
     }
 
@@ -146,9 +159,7 @@ impl Object {
                 && given[0].saturating_mul(shape.pixel.size) <= row
                 && row.saturating_mul(given[1]).saturating_mul(given[2]) <= buffer.size
         };
-        if !backing.is_none_or(covers) {
-            return Err(error!(Range, "the buffer does not cover the image"));
-        }
+        refuse_if!(!backing.is_none_or(covers), Range, "the buffer does not cover the image");
         let pixel_axes = kind.layer_axis().unwrap_or(kind.axes());
         let extent = std::array::from_fn(|axis| if axis < pixel_axes { given[axis] } else { 0 });
         let mut desc = ImageDesc::new(kind.code(), extent);
@@ -201,8 +212,8 @@ impl Object {
 
     /// Prepares a buffer for a new owner, if it can have one.
     pub fn recycle(&mut self) -> bool {
-        self.sub_buffers.clear();
-        !*self.is_exposed.get_mut() && !*self.has_kept_views.get_mut()
+        self.sub_buffers.get_mut().clear();
+        !*self.is_exposed.get_mut() && !*self.is_tied.get_mut()
     }
 
     #[inline]
@@ -244,6 +255,15 @@ impl Object {
         if let Handle::Svm(block) = self.handle() { Some(block.start.0) } else { None }
     }
 
+    /// Of these words for a buffer, an image and shared virtual memory, its own.
+    pub fn choose(&self, [buffer, image, svm]: [&'static str; 3]) -> &'static str {
+        match self.handle() {
+            Handle::Image(..) => image,
+            Handle::Svm(_) => svm,
+            _ => buffer,
+        }
+    }
+
     /// What messages call it.
     #[inline]
     pub fn noun(&self) -> &'static str {
@@ -274,7 +294,7 @@ impl Object {
 
     /// Takes the handle out, after which commands refuse the object.
     pub fn take_handle(&mut self) -> DeferredRelease<Handle> {
-        self.sub_buffers.clear();
+        self.sub_buffers.get_mut().clear();
         std::mem::replace(&mut self.handle, self.context.defer(Handle::Gone))
     }
 

@@ -1,115 +1,112 @@
-//! Every workaround for a particular driver, with its reason. What all drivers get, such as never
-//! failing a user event, is explained where it is done.
+//! Every fault of a particular driver that this crate works around, with its reason. What all drivers
+//! get, such as never failing a user event, is explained where it is done.
 
 use cl_core::Status;
 
 const POCL: &str = "Portable Computing Language";
 
-/// How the driver of one platform departs from the others.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Quirks {
+/// Which driver a platform has.
+struct Is {
+    intel: bool,
+    nvidia: bool,
+    oclgrind: bool,
+    pocl: bool,
+    /// PoCL before 7.
+    old_pocl: bool,
+    rusticl: bool,
+}
+
+macro_rules! quirks {
+    ($is:ident; $($(#[$doc:meta])* $name:ident: $type:ty = $value:expr;)*) => {
+        /// How the driver of one platform departs from the others.
+        pub(crate) struct Quirks {
+            $($(#[$doc])* pub $name: $type,)*
+        }
+
+        impl Quirks {
+            pub fn of_platform(name: &str, version: &str) -> Self {
+                let (pocl, version) = (name == POCL, version.to_lowercase());
+                let $is = Is {
+                    intel: name == "Intel(R) OpenCL",
+                    nvidia: name.contains("NVIDIA"),
+                    oclgrind: name.contains("Oclgrind"),
+                    pocl,
+                    old_pocl: pocl && (0..7).any(|major| version.contains(&format!("pocl {major}."))),
+                    rusticl: name == "rusticl",
+                };
+                Self { $($name: $value,)* }
+            }
+        }
+    };
+}
+
+quirks! {
+    is;
     /// Oclgrind runs commands inside `clFlush`, which therefore never returns behind an unset user
     /// event. It needs no flush for another queue to wait on an event.
-    pub flush_runs_commands: bool,
+    flush_runs_commands: bool = is.oclgrind;
     /// PoCL makes built-in kernels only after `clBuildProgram`, which the specification forbids.
-    pub builds_built_in_kernels: bool,
+    builds_built_in_kernels: bool = is.pocl;
     /// PoCL renames built-in functions with macros, and so also a kernel called `step` or `mix`.
-    pub kernel_prefix: &'static str,
+    kernel_prefix: &'static str = if is.pocl { "_cl_" } else { "" };
     /// PoCL knows an image by the name of its type. It takes one behind a typedef for a buffer, and
     /// the kernel reads other memory.
-    pub knows_images_by_name: bool,
+    knows_images_by_name: bool = is.pocl;
     /// The same for samplers: PoCL crashes or hangs, and Oclgrind samples wrongly.
-    pub knows_samplers_by_name: bool,
+    knows_samplers_by_name: bool = is.pocl || is.oclgrind;
     /// Oclgrind reports a bad access with the user's line number, but quotes the line of that number
     /// in the whole text. The text therefore starts with a comment that has the user's lines there.
-    pub quotes_lines_by_number: bool,
+    quotes_lines_by_number: bool = is.oclgrind;
     /// PoCL reads a sampler only when the kernel runs, and does not retain it until then.
-    pub launches_forget_samplers: bool,
+    launches_forget_samplers: bool = is.pocl;
     /// For a 1-D image over a buffer, a launch on PoCL retains the buffer but reads the image.
-    pub launches_forget_buffer_images: bool,
+    launches_forget_buffer_images: bool = is.pocl;
     /// A launch on rusticl 22.3 does not retain an image, and writes to freed memory if it is released.
-    pub launches_forget_images: bool,
+    launches_forget_images: bool = is.rusticl;
     /// A launch on rusticl 22.3 retains a buffer's storage but not the buffer, whose destructor
     /// callback may therefore come before the kernel has run on its host memory.
-    pub launches_forget_host_memory: bool,
+    launches_forget_host_memory: bool = is.rusticl;
     /// On PoCL 7 cl-core keeps sub-buffers with their buffer, where they slow its commands down. Such
     /// a buffer does not go to the pool, and keeps none of its own.
-    pub keeps_sub_buffers: bool,
+    keeps_sub_buffers: bool = is.pocl && !is.old_pocl;
     /// PoCL before 7 crashes on a launch whose only memory object is a 1-D image over a buffer.
-    pub crashes_on_lone_buffer_image: bool,
+    crashes_on_lone_buffer_image: bool = is.old_pocl;
     /// Intel's CPU runtime deadlocks a worker thread for good when that thread is the last to let go
     /// of an out-of-order queue, as after a release with work pending. It gets in-order queues.
-    pub in_order_only: bool,
+    in_order_only: bool = is.intel;
     /// The option that keeps the library's own builds quiet. On NVIDIA one `-w` silences every later
     /// build of the process, so there they rely on a pragma alone.
-    pub no_warnings: &'static str,
+    no_warnings: &'static str = if is.nvidia { "" } else { "-w" };
     /// rusticl may report a command as complete before the ones ahead of it, although they have run.
     /// A wait there cannot tell which overrun checks came before it, so it waits for all.
-    pub statuses_lag: bool,
+    statuses_lag: bool = is.rusticl;
     /// NVIDIA waits for the device when a program is released. So that `Drop` does not block, the
     /// context keeps dropped programs until its next build.
-    pub program_release_blocks: bool,
+    program_release_blocks: bool = is.nvidia;
     /// NVIDIA holds launches behind a user event back on the host, and submits them from a thread of
     /// its own once that is set. Releasing their kernel before then crashes it, so setting the last
     /// user event waits until everything is submitted.
-    pub submits_late_behind_gates: bool,
+    submits_late_behind_gates: bool = is.nvidia;
     /// On NVIDIA cl-core keeps a sub-buffer for as long as a newer one overlaps it. Launches take turns
     /// with sub-buffers, or those of several threads would pile up.
-    pub nests_sub_buffers: bool,
+    nests_sub_buffers: bool = is.nvidia;
     /// NVIDIA's link does not say when it failed for want of a filler parameter.
-    pub links_need_fillers: bool,
+    links_need_fillers: bool = is.nvidia;
     /// rusticl 22.3 reports twice the local memory that a kernel declares.
-    pub doubles_local_memory: bool,
+    doubles_local_memory: bool = is.rusticl;
     /// rusticl's kernels keep their last arguments alive, so waiting for the destructor callback of
     /// a dropped buffer may be in vain.
-    pub kernels_keep_arguments: bool,
+    kernels_keep_arguments: bool = is.rusticl;
     /// rusticl 22.3 maps an array of 1-D images from its first layer, whichever is asked for.
-    pub maps_start_at_first_layer: bool,
+    maps_start_at_first_layer: bool = is.rusticl;
     /// NVIDIA refuses a copy from an array of 1-D images to a buffer with `CL_INVALID_VALUE`. Copies
     /// in both directions go through host memory, and block.
-    pub cannot_copy_line_arrays: bool,
+    cannot_copy_line_arrays: bool = is.nvidia;
     /// NVIDIA keeps a launch's offset in a signed 32-bit number, so a larger one gives other ids. It
     /// cuts long second and third axes into launches with such offsets.
-    pub largest_grid_start: usize,
+    largest_grid_start: usize = if is.nvidia { i32::MAX as usize } else { usize::MAX };
     /// NVIDIA keeps the bytes along a rectangle's row in 32 bits, and silently moves other data.
-    pub largest_rect_coordinate: usize,
-}
-
-impl Quirks {
-    pub fn of_platform(name: &str, version: &str) -> Self {
-        let is_pocl = name == POCL;
-        let is_nvidia = name.contains("NVIDIA");
-        let version = version.to_lowercase();
-        let is_old_pocl =
-            is_pocl && (0..7).any(|major| version.contains(&format!("pocl {major}.")));
-        Self {
-            flush_runs_commands: name.contains("Oclgrind"),
-            builds_built_in_kernels: is_pocl,
-            kernel_prefix: if is_pocl { "_cl_" } else { "" },
-            knows_images_by_name: is_pocl,
-            knows_samplers_by_name: is_pocl || name.contains("Oclgrind"),
-            quotes_lines_by_number: name.contains("Oclgrind"),
-            launches_forget_samplers: is_pocl,
-            launches_forget_buffer_images: is_pocl,
-            launches_forget_images: name == "rusticl",
-            launches_forget_host_memory: name == "rusticl",
-            keeps_sub_buffers: is_pocl && !is_old_pocl,
-            crashes_on_lone_buffer_image: is_old_pocl,
-            in_order_only: name == "Intel(R) OpenCL",
-            no_warnings: if is_nvidia { "" } else { "-w" },
-            statuses_lag: name == "rusticl",
-            program_release_blocks: is_nvidia,
-            submits_late_behind_gates: is_nvidia,
-            nests_sub_buffers: is_nvidia,
-            links_need_fillers: is_nvidia,
-            doubles_local_memory: name == "rusticl",
-            kernels_keep_arguments: name == "rusticl",
-            maps_start_at_first_layer: name == "rusticl",
-            cannot_copy_line_arrays: is_nvidia,
-            largest_grid_start: if is_nvidia { i32::MAX as usize } else { usize::MAX },
-            largest_rect_coordinate: if is_nvidia { u32::MAX as usize } else { usize::MAX },
-        }
-    }
+    largest_rect_coordinate: usize = if is.nvidia { u32::MAX as usize } else { usize::MAX };
 }
 
 /// NVIDIA counts a fill's patterns in 32 bits, from the start of the allocation. Past that it kills

@@ -1,6 +1,8 @@
 //! Rectangles of elements in buffers and host slices.
 
 use super::cuboid::{Cuboid, check_same_size, three_axes};
+use super::queue::Queue;
+use super::span::Place;
 use crate::error::Result;
 use cl_core::{Pitch, Placement};
 use std::ops::Range;
@@ -33,13 +35,12 @@ impl<const N: usize> Rect<N> {
 
     /// The rectangle, if it lies inside its grid and the grid has `len` elements.
     fn check(self, len: usize) -> Result<Cuboid> {
-        if Cuboid::whole(self.grid).len() != Some(len) {
-            return Err(error!(
-                Range,
-                "a grid of {:?} does not have the {len} elements of its memory; correct the size, or slice the memory",
-                self.grid
-            ));
-        }
+        refuse_if!(
+            Cuboid::whole(self.grid).len() != Some(len),
+            Range,
+            "a grid of {:?} does not have the {len} elements of its memory; correct the size, or slice the memory",
+            self.grid
+        );
         Cuboid::inside(self.grid, self.ranges.map(|(start, end)| start..end))
     }
 
@@ -78,10 +79,8 @@ impl Rectangles {
         (from, from_len): (Rect<M>, usize),
     ) -> Result<Self> {
         let unit = size_of::<T>();
-        let to_part =
-            to.check(to_len).map_err(|e| e.during(format_args!("{verb}, destination")))?;
-        let from_part =
-            from.check(from_len).map_err(|e| e.during(format_args!("{verb}, source")))?;
+        let to_part = during!(to.check(to_len), "{verb}, destination")?;
+        let from_part = during!(from.check(from_len), "{verb}, source")?;
         check_same_size(verb, (to_part, N), (from_part, M))?;
         let [width, height, depth] = if to_part.is_empty() { [0; 3] } else { to_part.size };
         Ok(Self {
@@ -112,14 +111,26 @@ impl Rectangles {
         fits.then_some(()).ok_or_else(|| error!(Range, "the rectangles are of other memory"))
     }
 
-    /// The same, where the two memories start this many bytes into their buffers. It is not empty.
-    pub(super) fn shifted(&self, [to, from]: [usize; 2]) -> Self {
-        let shift = |Placement { origin: [x, y, z], pitch }, start: usize| {
+    /// The same, from the starts of the driver's buffers, unless that driver would move other data.
+    /// It is not empty.
+    pub(super) fn placed(&self, queue: &Queue, [to, from]: [Place<'_>; 2]) -> Result<Self> {
+        let shift = |Placement { origin: [x, y, z], pitch }, place| {
+            let start = if let Place::Buffer(_, start) = place { start } else { 0 };
             // NVIDIA wants whole rows and slices to fit, so `start` must not count as more of those
             // than lie before it. It counts as slices only where it is too large for a row.
             let slices = if start > i32::MAX as usize { start / pitch.slice } else { 0 };
             Placement { origin: [start - slices * pitch.slice + x, y, z + slices], pitch }
         };
-        Self { to: shift(self.to, to), from: shift(self.from, from), ..*self }
+        let (to, from) = (shift(self.to, to), shift(self.from, from));
+        let reach = |axis: usize| to.origin[axis].max(from.origin[axis]) + self.region[axis];
+        let (reached, limit) =
+            (reach(0).max(reach(1)).max(reach(2)), queue.context.quirks.largest_rect_coordinate);
+        refuse_if!(
+            reached > limit,
+            Unsupported,
+            "the rectangle reaches {reached} along an axis, in bytes along a row, but the limit on {} is {limit}; transfer slices of the buffer instead",
+            queue.device()
+        );
+        Ok(Self { to, from, ..*self })
     }
 }

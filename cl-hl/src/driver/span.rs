@@ -2,11 +2,12 @@
 
 use super::cuboid::Cuboid;
 use super::image::ImageKind;
-use super::object::{GUARD_SIZE, Handle, Object};
+use super::object::{GUARD_SIZE, Handle, Holder};
 use crate::error::Result;
+use crate::types::element_size;
 use cl_core::Mem;
 use std::ffi::c_void;
-use std::ops::{Bound, Deref, Range, RangeBounds};
+use std::ops::{Bound, Range, RangeBounds};
 
 /// Some pixels of an image, or some bytes of other memory, which has only the first axis.
 pub(crate) struct Span<'a, R> {
@@ -23,8 +24,9 @@ pub(super) enum Place<'a> {
     /// With the offset in bytes.
     Buffer(&'a Mem, usize),
     /// With the corner and the size.
-    Image(&'a Mem, [usize; 3], [usize; 3]),
+    Image((&'a Mem, [usize; 3]), [usize; 3]),
     Svm(*mut c_void),
+    Host(*mut c_void),
     Nowhere,
 }
 
@@ -48,16 +50,16 @@ fn check_range(range: impl RangeBounds<usize>, len: usize) -> Result<Range<usize
         Bound::Excluded(&end) => end as u128,
         Bound::Unbounded => len as u128,
     };
-    if start.max(end) > len as u128 {
-        return Err(error!(Range, "the range {start}..{end} lies outside the length {len}"));
-    }
-    if start > end {
-        return Err(error!(Range, "the range {start}..{end} ends before it starts"));
-    }
+    refuse_if!(
+        start.max(end) > len as u128,
+        Range,
+        "the range {start}..{end} lies outside the length {len}"
+    );
+    refuse_if!(start > end, Range, "the range {start}..{end} ends before it starts");
     Ok(start as usize..end as usize)
 }
 
-impl<'a, R: Deref<Target = Object>> Span<'a, R> {
+impl<'a, R: Holder> Span<'a, R> {
     #[inline]
     pub fn whole(resource: &'a R) -> Self {
         let part = resource.image_shape().map_or(Cuboid::whole([resource.size()]), |it| it.whole);
@@ -131,6 +133,12 @@ impl<'a, R: Deref<Target = Object>> Span<'a, R> {
         self.part.size[0]
     }
 
+    /// Which elements of linear memory it is.
+    #[inline]
+    pub fn elements<T>(self) -> Range<usize> {
+        self.start() / element_size::<T>()..(self.start() + self.width()) / element_size::<T>()
+    }
+
     pub fn bytes(self) -> usize {
         self.part.len().unwrap_or(0) * self.unit()
     }
@@ -143,15 +151,6 @@ impl<'a, R: Deref<Target = Object>> Span<'a, R> {
         self.resource.is_guarded() && self.start() + self.width() > self.resource.size()
     }
 
-    /// Of these names for a command on a buffer, an image and shared virtual memory, its own.
-    pub(super) fn choose(self, [buffer, image, svm]: [&'static str; 3]) -> &'static str {
-        match self.resource.handle() {
-            Handle::Image(..) => image,
-            Handle::Svm(_) => svm,
-            _ => buffer,
-        }
-    }
-
     pub(super) fn place(self) -> Place<'a> {
         match self.resource.handle() {
             Handle::Buffer(mem) => Place::Buffer(mem, self.start()),
@@ -159,7 +158,7 @@ impl<'a, R: Deref<Target = Object>> Span<'a, R> {
             Handle::Image(_, shape, Some(buffer)) if shape.kind == ImageKind::D1Buffer => {
                 Place::Buffer(buffer, self.start() * shape.pixel.size)
             }
-            Handle::Image(mem, ..) => Place::Image(mem, self.part.origin, self.part.size),
+            Handle::Image(mem, ..) => Place::Image((mem, self.part.origin), self.part.size),
             Handle::Svm(block) => {
                 Place::Svm(block.start.0.as_ptr().wrapping_byte_add(self.start()))
             }
@@ -168,7 +167,7 @@ impl<'a, R: Deref<Target = Object>> Span<'a, R> {
     }
 }
 
-impl<'a, R: Deref<Target = Object>> Exclusive<'a, R> {
+impl<'a, R: Holder> Exclusive<'a, R> {
     pub fn whole(resource: &'a mut R) -> Self {
         Self(Span::whole(resource))
     }

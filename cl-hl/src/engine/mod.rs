@@ -16,11 +16,9 @@ mod queue_list;
 mod queue_state;
 mod release;
 mod resource;
-#[allow(unsafe_code, reason = "it has a start-up hook")]
 mod shutdown;
 mod signal;
 mod staging;
-#[allow(unsafe_code)]
 mod submit;
 mod user_event;
 mod watcher;

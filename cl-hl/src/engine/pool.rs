@@ -9,7 +9,6 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::lock::{Mutex, rank};
 use cl_core::{MemFlags, Status};
 use std::collections::VecDeque;
-use std::fmt;
 use std::sync::Arc;
 
 /// Keeps a search short.
@@ -227,8 +226,4 @@ impl Pool {
     }
 }
 
-impl fmt::Debug for Pool {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Pool").field(&self.stats()).finish()
-    }
-}
+debug_as!(for Pool, |pool| "Pool({:?})", pool.stats());

@@ -9,13 +9,6 @@ use std::sync::Arc;
 /// The result of everything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Makes an [`Error`] of a kind from a format string.
-macro_rules! error {
-    ($kind:ident, $($message:tt)+) => {
-        $crate::error::Error::new($crate::error::ErrorKind::$kind, format_args!($($message)+))
-    };
-}
-
 /// What went wrong. The message says what was done, what was expected and given, and the way out.
 /// `Debug` prints the same, so that returning it from `main` reads well.
 ///
@@ -179,10 +172,6 @@ impl fmt::Display for Error {
     }
 }
 
-impl fmt::Debug for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
+debug_as!(for Error, |error| "{error}");
 
 impl std::error::Error for Error {}

@@ -34,16 +34,17 @@ impl<'ctx> Queue<'ctx> {
     pub unsafe fn from_core(ctx: &'ctx Context, queue: cl_core::Queue) -> Result<Self> {
         ctx.check_adoptable(queue.info(info::queue::CONTEXT)?, "queue")?;
         let properties = queue.info(info::queue::PROPERTIES)?;
-        if properties.contains(QueueProperties::ON_DEVICE) {
-            return Err(error!(Argument, "an on-device queue takes no commands from the host"));
-        }
+        refuse_if!(
+            properties.contains(QueueProperties::ON_DEVICE),
+            Argument,
+            "an on-device queue takes no commands from the host"
+        );
         let device = Device::from_core(queue.info(info::queue::DEVICE)?);
-        if properties.contains(QueueProperties::OUT_OF_ORDER) && !ctx.driver.allows_out_of_order() {
-            return Err(error!(
-                Unsupported,
-                "out-of-order queues can hang on {device}; make the queue in-order"
-            ));
-        }
+        refuse_if!(
+            properties.contains(QueueProperties::OUT_OF_ORDER) && !ctx.driver.allows_out_of_order(),
+            Unsupported,
+            "out-of-order queues can hang on {device}; make the queue in-order"
+        );
         let queue = driver::Queue::of(&ctx.driver, queue, ctx.index_of(&device)?, properties);
         Ok(Self::open(ctx, queue, properties.contains(QueueProperties::PROFILING), None))
     }
@@ -62,23 +63,23 @@ impl<'ctx, T: ClType> Buffer<'ctx, T> {
         let mem = ctx.defer(mem);
         ctx.check_adoptable(mem.info(info::mem::CONTEXT)?, "buffer")?;
         let kind = mem.info(info::mem::TYPE)?;
-        if kind != MemType::BUFFER {
-            return Err(error!(Argument, "expected a buffer to adopt, but got a {kind:?}"));
-        }
-        if ctx.defer(mem.info(info::mem::ASSOCIATED_MEMOBJECT)?).is_some() {
-            return Err(error!(
-                Argument,
-                "a sub-buffer cannot have views of its own; adopt its parent, and `slice` that"
-            ));
-        }
+        refuse_if!(
+            kind != MemType::BUFFER,
+            Argument,
+            "expected a buffer to adopt, but got a {kind:?}"
+        );
+        refuse_if!(
+            ctx.defer(mem.info(info::mem::ASSOCIATED_MEMOBJECT)?).is_some(),
+            Argument,
+            "a sub-buffer cannot have views of its own; adopt its parent, and `slice` that"
+        );
         let (size, unit) = (mem.info(info::mem::SIZE)?, element_size::<T>());
-        if byte_size::<T>(ctx, size / unit)? != size {
-            return Err(error!(
-                Range,
-                "a buffer of {size} bytes is not a whole number of {} ({unit} bytes)",
-                T::LAYOUT
-            ));
-        }
+        refuse_if!(
+            byte_size::<T>(ctx, size / unit)? != size,
+            Range,
+            "a buffer of {size} bytes is not a whole number of {} ({unit} bytes)",
+            T::LAYOUT
+        );
         let permissions = Permissions::from_flags(mem.info(info::mem::FLAGS)?);
         // SAFETY: the driver has told its context and its size.
         let mut buffer =
@@ -102,12 +103,11 @@ impl<'ctx, P: Pixel, const N: usize> Image<'ctx, P, N> {
         let kind = kind.ok_or_else(|| {
             error!(Argument, "the object is a {code:?}, not an image with {N} axes")
         })?;
-        if kind == ImageKind::D1Buffer {
-            return Err(error!(
-                Argument,
-                "commands on an {kind} need its buffer; adopt that, and make the image `over` it"
-            ));
-        }
+        refuse_if!(
+            kind == ImageKind::D1Buffer,
+            Argument,
+            "commands on an {kind} need its buffer; adopt that, and make the image `over` it"
+        );
         let format = mem.image_info(info::image::FORMAT)?;
         check_format(P::LAYOUT, format)?;
         let mut size = [1; N];
@@ -150,17 +150,14 @@ impl<'ctx, T: ClType> Pipe<'ctx, T> {
         let mem = ctx.defer(mem);
         ctx.check_adoptable(mem.info(info::mem::CONTEXT)?, "pipe")?;
         let kind = mem.info(info::mem::TYPE)?;
-        if kind != MemType::PIPE {
-            return Err(error!(Argument, "the object is a {kind:?}, not a pipe"));
-        }
+        refuse_if!(kind != MemType::PIPE, Argument, "the object is a {kind:?}, not a pipe");
         let (theirs, ours) = (mem.pipe_info(info::pipe::PACKET_SIZE)?, element_size::<T>());
-        if theirs as usize != ours {
-            return Err(error!(
-                Argument,
-                "the pipe's packets have {theirs} bytes, but {} has {ours}",
-                T::LAYOUT
-            ));
-        }
+        refuse_if!(
+            theirs as usize != ours,
+            Argument,
+            "the pipe's packets have {theirs} bytes, but {} has {ours}",
+            T::LAYOUT
+        );
         let size = (mem.pipe_info(info::pipe::MAX_PACKETS)? as usize).saturating_mul(ours);
         // SAFETY: the driver has told its context.
         let pipe = unsafe { Object::adopt(&ctx.driver, Handle::Pipe(mem.into_inner()), size) };
@@ -179,12 +176,11 @@ impl<'ctx> Program<'ctx> {
         ctx.check_adoptable(program.info(info::program::CONTEXT)?, "program")?;
         for device in ctx.devices() {
             let status = program.build_info(device.as_core(), info::build::STATUS)?;
-            if status != BuildStatus::SUCCESS {
-                return Err(error!(
-                    Build,
-                    "the program is not built for {device} ({status:?}); build it before adopting it"
-                ));
-            }
+            refuse_if!(
+                status != BuildStatus::SUCCESS,
+                Build,
+                "the program is not built for {device} ({status:?}); build it before adopting it"
+            );
         }
         Ok(Self::adopt(ctx, program))
     }

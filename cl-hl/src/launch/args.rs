@@ -9,7 +9,6 @@ use crate::memory::{
 };
 use crate::types::{ClType, bytes_of, element_size};
 use smallvec::SmallVec;
-use std::fmt;
 use std::marker::PhantomData;
 
 pub(super) type Argument<'a> = driver::Argument<'a, Resource>;
@@ -189,11 +188,7 @@ impl<'a, A: Arg + 'a> Extend<A> for ArgList<'a> {
     }
 }
 
-impl fmt::Debug for ArgList<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "ArgList({} arguments)", self.0.len())
-    }
-}
+debug_as!(for ArgList<'_>, |list| "ArgList({} arguments)", list.0.len());
 
 /// Implements [`Arg`] from expressions that give its [`Argument`]s.
 macro_rules! args {
@@ -225,6 +220,13 @@ fn pass<T: ClType>(span: Span<'_>, borrow: Borrow, passing: Passing) -> Argument
     Argument::Resource(ResourceArgument::new(span, T::LAYOUT, borrow, passing))
 }
 
+/// A view of less than its buffer needs a sub-buffer.
+#[inline]
+fn view<T: ClType>(span: Span<'_>, borrow: Borrow) -> Argument<'_> {
+    let is_whole = span.width() == span.resource().size();
+    pass::<T>(span, borrow, if is_whole { Passing::Direct } else { Passing::SubBuffer })
+}
+
 #[inline]
 fn shared<T: ClType>(span: Span<'_>) -> Argument<'_> {
     pass::<T>(span, Borrow::Shared, Passing::Direct)
@@ -245,12 +247,12 @@ args! {
     [T: ClType] &mut Buffer<'_, T>, |buffer| exclusive::<T>(buffer.lease.span());
     [T: ClType] Option<&Buffer<'_, T>>, |it| it.map_or(Argument::Null, |it| shared::<T>(it.lease.span()));
     [T: ClType] Option<&mut Buffer<'_, T>>, |it| it.as_ref().map_or(Argument::Null, |it| exclusive::<T>(it.lease.span()));
-    [T: ClType] View<'_, T>, |view| shared::<T>(view.span);
-    [T: ClType] &View<'_, T>, |view| shared::<T>(view.span);
-    [T: ClType] ViewMut<'_, T>, |view| exclusive::<T>(view.span);
-    [T: ClType] &ViewMut<'_, T>, |view| shared::<T>(view.span);
-    [T: ClType] &mut ViewMut<'_, T>, |view| exclusive::<T>(view.span);
-    [T: ClType] Aliased<'_, T>, |view| pass::<T>(view.span, Borrow::Aliased, Passing::Direct);
+    [T: ClType] View<'_, T>, |it| view::<T>(it.span, Borrow::Shared);
+    [T: ClType] &View<'_, T>, |it| view::<T>(it.span, Borrow::Shared);
+    [T: ClType] ViewMut<'_, T>, |it| view::<T>(it.span, Borrow::Exclusive);
+    [T: ClType] &ViewMut<'_, T>, |it| view::<T>(it.span, Borrow::Shared);
+    [T: ClType] &mut ViewMut<'_, T>, |it| view::<T>(it.span, Borrow::Exclusive);
+    [T: ClType] Aliased<'_, T>, |it| view::<T>(it.span, Borrow::Aliased);
     [T: ClType] WithOffset<'_, T>, |view|
         pass::<T>(view.span, view.borrow, Passing::WithOffset),
         Argument::Size { value: (view.span.start() / element_size::<T>()) as u64, width: 0 };

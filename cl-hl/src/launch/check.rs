@@ -15,26 +15,45 @@ use cl_core::{AccessQualifier, FilterMode};
 
 type Given<'a> = ResourceArgument<'a, Resource>;
 
+/// What the checks of single arguments leave for those of all together.
+#[derive(Default)]
+pub(super) struct Totals {
+    pub local_bytes: u64,
+    pub has_views: bool,
+    pub has_samplers: bool,
+}
+
 impl Binding<'_> {
     /// Checks an argument, and fills in what only its parameter can tell.
-    #[inline]
-    pub fn check(self, argument: &mut Argument<'_>) -> Result<()> {
+    #[inline(always)]
+    pub fn check(self, argument: &mut Argument<'_>, totals: &mut Totals) -> Result<()> {
         match (&mut *argument, self.kind()) {
             (&mut Argument::Plain { layout, .. }, Takes::Value(wanted)) => {
                 self.check_type(wanted, layout, Role::ByValue, argument).map(drop)
             }
-            (Argument::Resource(given), Takes::Unknown) => {
-                given.writes |= !matches!(
-                    given.resource.handle(),
-                    Handle::Sampler(..) | Handle::DeviceQueue(..)
+            (Argument::Resource(given), wanted) => {
+                refuse_if!(
+                    given.passing == Passing::Indirect,
+                    Argument,
+                    "got `Indirect`, which fills no parameter; put it after the other arguments"
                 );
-                check_owner(self.queue, given)
+                check_owner(self.queue, given)?;
+                let is_sampler = matches!(given.resource.handle(), Handle::Sampler(..));
+                totals.has_views |= given.passing == Passing::SubBuffer;
+                totals.has_samplers |= is_sampler;
+                given.writes |= matches!(wanted, Takes::Unknown) && !is_sampler;
+                self.check_resource(argument)
             }
-            (Argument::Resource(_), _) => self.check_resource(argument),
             (Argument::Size { value, width }, Takes::Value(wanted)) => {
                 self.narrow(*value, wanted).map(|bytes| *width = bytes)
             }
-            (&mut Argument::Local { layout, size }, Takes::Local(wanted)) => {
+            (
+                &mut Argument::Local { layout, size },
+                wanted @ (Takes::Local(_) | Takes::Unknown),
+            ) => {
+                totals.local_bytes =
+                    totals.local_bytes.saturating_add(size.max(layout.size) as u64);
+                let Takes::Local(wanted) = wanted else { return Ok(()) };
                 check_room(size, layout, self.check_type(wanted, layout, Role::Elements, argument)?)
             }
             (Argument::Size { .. }, Takes::Unknown) => Err(error!(
@@ -46,12 +65,11 @@ impl Binding<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_resource(self, argument: &Argument<'_>) -> Result<()> {
-        let Some(given @ &Given { resource, layout, .. }) = argument.as_resource() else {
+        let Argument::Resource(given @ Given { resource, layout, .. }) = argument else {
             return Ok(());
         };
-        check_owner(self.queue, given)?;
         match (resource.handle(), self.kind()) {
             (
                 Handle::Buffer(_) | Handle::Svm(_),
@@ -61,18 +79,12 @@ impl Binding<'_> {
                 let role = if is_counted { Role::CountedElements } else { Role::Elements };
                 let unit = self.check_type(to, layout, role, argument)?;
                 check_room(given.bytes.len(), layout, unit)?;
-                check_access(given, is_const)?;
+                check_access(given, is_const, !is_const)?;
                 if resource.svm_address().is_some() {
                     check_alignment(given.bytes.start, layout, unit)?;
                 }
-                if !is_constant {
-                    return Ok(());
-                }
-                self.check_constant_size(if is_counted {
-                    resource.size()
-                } else {
-                    given.bytes.len()
-                })
+                let size = if is_counted { resource.size() } else { given.bytes.len() };
+                if is_constant { self.check_constant_size(size) } else { Ok(()) }
             }
             (Handle::Image(_, shape, _), Takes::Image { name, access }) => {
                 self.check_image(given, shape, name, *access)
@@ -80,9 +92,9 @@ impl Binding<'_> {
             (Handle::Pipe(_), Takes::Pipe(packet)) => {
                 self.check_type(packet, layout, Role::ByValue, argument).map(drop)
             }
-            (Handle::Sampler(..), Takes::Sampler) | (Handle::DeviceQueue(..), Takes::Queue) => {
-                Ok(())
-            }
+            (Handle::Sampler(..), Takes::Sampler)
+            | (Handle::DeviceQueue(..), Takes::Queue)
+            | (_, Takes::Unknown) => Ok(()),
             (Handle::Sampler(..), Takes::Value(Type::Named(name)))
                 if self.kernel.core.program.is_sampler(
                     self.queue.ctx,
@@ -122,9 +134,12 @@ impl Binding<'_> {
             let stem = kind.c_name().trim_end_matches("_t");
             matches!(name.strip_prefix(stem), Some("_t" | "_depth_t"))
         };
-        if name != image_type(shape) && ImageKind::ALL.iter().any(is_plain) {
-            return Err(error!(Argument, "got an {}; pass an {name}", image_type(shape)));
-        }
+        refuse_if!(
+            name != image_type(shape) && ImageKind::ALL.iter().any(is_plain),
+            Argument,
+            "got an {}; pass an {name}",
+            image_type(shape)
+        );
         if !self.queue.ctx.driver.takes_image_as(name) {
             return Err(self.hidden_by_typedef(name, image_type(shape)));
         }
@@ -132,7 +147,11 @@ impl Binding<'_> {
             // A compiler may accept such a parameter although its device does not offer it.
             self.queue.device().require(Feature::ReadWriteImages)?;
         }
-        check_image_access(given.resource.permissions.kernel, given.borrow, access)
+        check_access(
+            given,
+            access != AccessQualifier::WRITE_ONLY,
+            access != AccessQualifier::READ_ONLY,
+        )
     }
 
     fn hidden_by_typedef(self, name: &str, built_in: &str) -> Error {
@@ -173,24 +192,28 @@ fn check_room(size: usize, given: &Layout, needed: usize) -> Result<()> {
     ))
 }
 
+/// `reads` and `writes` are what the parameter's type says that the kernel does.
 #[inline]
-fn check_access(given: &Given<'_>, is_const: bool) -> Result<()> {
-    let why = match (given.resource.permissions.kernel, is_const) {
-        (Access::ReadOnly, false) => {
-            "got a buffer made with Access::ReadOnly, but the kernel may write it; make the pointer const, or the buffer writable"
-        }
-        (Access::WriteOnly, true) => {
-            "got a buffer made with Access::WriteOnly, but the kernel can only read it"
-        }
-        (_, false) if given.borrow == Borrow::Shared && given.resource.svm_address().is_some() => {
-            "got a shared borrow, but the kernel may write through this pointer; pass `&mut svm`, or make the pointer const"
-        }
-        (_, false) if given.borrow == Borrow::Shared => {
-            "got a shared borrow, but the kernel may write through this pointer; pass `&mut buffer` or `buffer.aliased()`, or make the pointer const"
-        }
+fn check_access(given: &Given<'_>, reads: bool, writes: bool) -> Result<()> {
+    let why = match (given.resource.permissions.kernel, given.borrow) {
+        (Access::ReadOnly, _) if writes => [
+            "got a buffer made with Access::ReadOnly, but the kernel may write it; make the pointer const, or the buffer writable",
+            "got an image made with Access::ReadOnly, but the kernel writes it",
+            "",
+        ],
+        (Access::WriteOnly, _) if reads => [
+            "got a buffer made with Access::WriteOnly, but the kernel can only read it",
+            "got an image made with Access::WriteOnly, but the kernel reads it",
+            "",
+        ],
+        (_, Borrow::Shared) if writes => [
+            "got a shared borrow, but the kernel may write through this pointer; pass `&mut buffer` or `buffer.aliased()`, or make the pointer const",
+            "got a shared borrow, but the kernel writes this image; pass `&mut image`",
+            "got a shared borrow, but the kernel may write through this pointer; pass `&mut svm`, or make the pointer const",
+        ],
         _ => return Ok(()),
     };
-    Err(error!(Argument, "{why}"))
+    Err(error!(Argument, "{}", given.resource.choose(why)))
 }
 
 /// A slice of scalars may start in the middle of the vectors that a kernel takes it as.
@@ -206,28 +229,12 @@ fn check_alignment(start: usize, element: &Layout, wanted: usize) -> Result<()> 
     ))
 }
 
-fn check_image_access(access: Access, borrow: Borrow, wanted: AccessQualifier) -> Result<()> {
-    let (reads, writes) =
-        (wanted != AccessQualifier::WRITE_ONLY, wanted != AccessQualifier::READ_ONLY);
-    let why = match access {
-        Access::ReadOnly if writes => {
-            "got an image made with Access::ReadOnly, but the kernel writes it"
-        }
-        Access::WriteOnly if reads => {
-            "got an image made with Access::WriteOnly, but the kernel reads it"
-        }
-        _ if writes && borrow == Borrow::Shared => {
-            "got a shared borrow, but the kernel writes this image; pass `&mut image`"
-        }
-        _ => return Ok(()),
-    };
-    Err(error!(Argument, "{why}"))
-}
-
 /// What a view must be to become a sub-buffer. The specification lets one be used with its parent,
 /// or with one that it overlaps, only for reading.
 #[inline]
-pub(super) fn check_view(view: &Given<'_>, arguments: &[Argument<'_>]) -> Result<()> {
+pub(super) fn check_view(argument: &Argument<'_>, arguments: &[Argument<'_>]) -> Result<()> {
+    let is_view = |it: &&Given<'_>| it.passing == Passing::SubBuffer && !it.bytes.is_empty();
+    let Some(view) = argument.as_resource().filter(is_view) else { return Ok(()) };
     let (Given { resource, bytes, .. }, alignment) = (view, view.resource.context().alignment);
     for (index, other) in arguments.iter().enumerate() {
         let Some(other) = other.as_resource().filter(|it| std::ptr::eq(it.resource, *resource))
@@ -239,12 +246,11 @@ pub(super) fn check_view(view: &Given<'_>, arguments: &[Argument<'_>]) -> Result
             && other.bytes.start < bytes.end
             && bytes.start < other.bytes.end;
         let is_written = view.borrow != Borrow::Shared || other.borrow != Borrow::Shared;
-        if is_written && (overlaps || !other.is_sub_buffer()) {
-            return Err(error!(
-                Argument,
-                "got a view that shares memory with argument {index}, and one of them is written; pass both `with_offset()`"
-            ));
-        }
+        refuse_if!(
+            is_written && (overlaps || other.passing != Passing::SubBuffer),
+            Argument,
+            "got a view that shares memory with argument {index}, and one of them is written; pass both `with_offset()`"
+        );
     }
     if bytes.start.is_multiple_of(alignment) {
         return Ok(());

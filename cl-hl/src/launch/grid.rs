@@ -183,19 +183,18 @@ impl Grid {
             ));
         }
         let items = local.iter().fold(1usize, |items, &size| items.saturating_mul(size));
-        if items == 0 || items > limits.group_size {
-            return Err(error!(
-                Grid,
-                "local size {shown:?} makes groups of {items} work items, but {device} takes 1 to {}",
-                limits.group_size
-            ));
-        }
-        if local.iter().zip(&limits.group_extent).any(|(size, limit)| size > limit) {
-            return Err(error!(
-                Grid,
-                "local size {shown:?} is past the limit {:?} of {device}", limits.group_extent
-            ));
-        }
+        refuse_if!(
+            items == 0 || items > limits.group_size,
+            Grid,
+            "local size {shown:?} makes groups of {items} work items, but {device} takes 1 to {}",
+            limits.group_size
+        );
+        refuse_if!(
+            local.iter().zip(&limits.group_extent).any(|(size, limit)| size > limit),
+            Grid,
+            "local size {shown:?} is past the limit {:?} of {device}",
+            limits.group_extent
+        );
         for (size, group) in global.iter_mut().zip(local).take(shown.len) {
             if size.is_multiple_of(group) {
                 continue;
@@ -219,13 +218,12 @@ impl Axes {
     /// The numbers as sizes, with `filler` for the axes past `len`.
     #[inline(always)]
     fn check(&self, what: &str, len: usize, filler: usize) -> Result<[usize; 3]> {
-        if self.len != len {
-            return Err(error!(
-                Grid,
-                "{what} {self:?} is {}-D, but the global size is {len}-D; give both the same dimensions",
-                self.len
-            ));
-        }
+        refuse_if!(
+            self.len != len,
+            Grid,
+            "{what} {self:?} is {}-D, but the global size is {len}-D; give both the same dimensions",
+            self.len
+        );
         let mut sizes = [filler; 3];
         for (size, &number) in sizes.iter_mut().zip(&self.numbers).take(len) {
             *size = usize::try_from(number)

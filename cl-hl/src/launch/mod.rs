@@ -6,7 +6,6 @@ mod check;
 mod fit;
 mod grid;
 mod guards;
-#[allow(unsafe_code)]
 mod run;
 
 pub use args::{Arg, ArgList, Args, Indirect, Local, Null};

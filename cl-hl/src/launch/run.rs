@@ -1,16 +1,15 @@
 use super::args::{Args, Argument, Arguments, Push, PushAll};
 use super::binding::Binding;
-use super::check::{check_filters, check_owner, check_view};
-use super::grid::{Bounds, Grid, IntoGrid, Plan};
+use super::check::{Totals, check_filters, check_owner, check_view};
+use super::grid::{Bounds, IntoGrid, Plan};
 use super::guards::check_guards;
 use crate::context::Queue;
-use crate::driver::{self, Handle, Launch};
+use crate::driver::{self, Launch};
 use crate::engine::Command;
 use crate::error::{Error, ErrorKind, Result};
 use crate::program::Kernel;
 use cl_core::{Status, WorkSize, info};
 use smallvec::SmallVec;
-use std::cell::Cell;
 
 /// Running kernels.
 impl Queue<'_> {
@@ -60,113 +59,102 @@ impl Queue<'_> {
         grid: impl IntoGrid,
         args: impl Args,
     ) -> Result<()> {
+        during!(self.ctx.check_owns(kernel.ctx, "it"), "kernel `{}`", kernel.name())?;
+        // This much is compiled for each kind of grid and of arguments, which leaves few branches.
+        let plan = grid.to_grid().plan(&Bounds {
+            device: self.device(),
+            limits: self.limits(),
+            required: kernel.core.needs[self.device_index].local_size,
+            uneven_groups: kernel.core.program.uneven_groups,
+        });
         let (args, mut arguments) = (args.into_list().lower_all(), Arguments(SmallVec::new()));
         args.push(&mut arguments);
-        // SAFETY: by the caller's promise.
-        unsafe { self.launch_arguments(kernel, &grid.to_grid(), &mut arguments.0) }
+        // SAFETY: by the caller's promise, and the plan is for this device and kernel.
+        unsafe { self.launch_planned(kernel, &plan, &mut arguments.0) }
     }
 
     /// # Safety
-    /// As for [`launch`](Self::launch).
-    unsafe fn launch_arguments(
+    /// As for [`launch`](Self::launch), and the kernel is this context's.
+    unsafe fn launch_planned(
         &self,
         kernel: &Kernel<'_>,
-        grid: &Grid,
+        plan: &Result<Plan>,
         arguments: &mut [Argument<'_>],
     ) -> Result<()> {
-        let local_bytes = self.check_arguments(kernel, arguments)?;
-        let plan =
-            self.plan(kernel, grid, local_bytes).map_err(|error| in_kernel(kernel, error))?;
-        let (size, refused) = (plan.work_size(), Cell::new(None));
-        let launch = Launch { kernel: &kernel.core.driver, arguments, size, refused };
-        // SAFETY: by the caller's promise, and the arguments and the grid have just been checked.
+        let parameters = self.check_arguments(kernel, arguments)?;
+        let size =
+            during!(plan.as_ref().map_err(Error::clone), "kernel `{}`", kernel.name())?.work_size();
+        let launch = Launch {
+            kernel: &kernel.core.driver,
+            arguments,
+            parameters,
+            size,
+            refused: None.into(),
+        };
+        // SAFETY: by the caller's promise, and the arguments and the grid have been checked.
         let command = unsafe { Command::launch(&launch) };
-        if let Err(error) = self.submit(&command) {
-            return Err(match launch.refused.get() {
-                Some(index) => {
-                    Binding { queue: self, kernel, index }.blame(explain_argument(error))
-                }
-                None => in_kernel(kernel, self.blame_grid(error, kernel, size)),
-            });
-        }
-        match &self.ctx.overruns {
-            Some(overruns) if !command.is_empty() => {
+        match (self.submit(&command), &self.ctx.overruns) {
+            (Ok(_), Some(overruns)) if !command.is_empty() => {
                 check_guards(self, kernel, arguments, overruns)
             }
-            _ => Ok(()),
+            (Ok(_), _) => Ok(()),
+            (Err(error), _) => match launch.refused.get() {
+                Some(index) => {
+                    Err(Binding { queue: self, kernel, index }.blame(explain_argument(error)))
+                }
+                None => during!(
+                    Err::<(), _>(self.blame_grid(error, kernel, size)),
+                    "kernel `{}`",
+                    kernel.name()
+                ),
+            },
         }
     }
 
-    /// Returns the bytes of local memory in them.
-    #[inline]
-    fn check_arguments(&self, kernel: &Kernel<'_>, arguments: &mut [Argument<'_>]) -> Result<u64> {
-        self.ctx.check_owns(kernel.ctx, "it").map_err(|error| in_kernel(kernel, error))?;
-        let direct = arguments.iter().rposition(|it| !it.is_indirect()).map_or(0, |last| last + 1);
-        let (arguments, indirect) = arguments.split_at_mut(direct);
-        if direct != kernel.signature().parameters().len() {
-            return Err(wrong_count(kernel, arguments));
+    /// Returns how many of them fill parameters.
+    #[inline(always)]
+    fn check_arguments(
+        &self,
+        kernel: &Kernel<'_>,
+        arguments: &mut [Argument<'_>],
+    ) -> Result<usize> {
+        let (name, signature) = (kernel.name(), kernel.signature());
+        let got = arguments.iter().rposition(|it| !it.is_indirect()).map_or(0, |last| last + 1);
+        let ((arguments, indirect), expected) =
+            (arguments.split_at_mut(got), signature.parameters().len());
+        if got != expected {
+            let is_misplaced = arguments.iter().any(Argument::is_indirect);
+            let advice =
+                if is_misplaced { "; put `Indirect` after the other arguments" } else { "" };
+            return Err(error!(
+                Argument,
+                "kernel `{name}` takes {expected} arguments, but got {got}: {signature}{advice}"
+            ));
         }
-        let (mut local_bytes, mut has_views, mut has_samplers) = (0u64, false, false);
+        let mut totals = Totals::default();
         for (index, argument) in arguments.iter_mut().enumerate() {
             let binding = Binding { queue: self, kernel, index };
-            if argument.is_indirect() {
-                let why =
-                    "got `Indirect`, which fills no parameter; put it after the other arguments";
-                return Err(binding.blame(error!(Argument, "{why}")));
-            }
-            binding.check(argument).map_err(|error| binding.blame(error))?;
-            match argument {
-                Argument::Resource(given) => {
-                    has_views |= given.is_sub_buffer();
-                    has_samplers |= matches!(given.resource.handle(), Handle::Sampler(..));
-                }
-                Argument::Local { size, layout } => {
-                    local_bytes = local_bytes.saturating_add(layout.size.max(*size) as u64);
-                }
-                _ => {}
-            }
+            binding.check(argument, &mut totals).map_err(|error| binding.blame(error))?;
         }
-        for (index, argument) in arguments.iter().enumerate().take_while(|_| has_views) {
-            if let Some(view) =
-                argument.as_resource().filter(|it| it.is_sub_buffer() && !it.bytes.is_empty())
-            {
-                check_view(view, arguments)
-                    .map_err(|error| Binding { queue: self, kernel, index }.blame(error))?;
-            }
+        for (index, argument) in arguments.iter().enumerate().take_while(|_| totals.has_views) {
+            let binding = Binding { queue: self, kernel, index };
+            check_view(argument, arguments).map_err(|error| binding.blame(error))?;
         }
-        if has_samplers {
+        if totals.has_samplers {
             check_filters(self, kernel, arguments)?;
         }
         for given in indirect.iter().filter_map(Argument::as_resource) {
-            check_owner(self, given).map_err(|error| in_kernel(kernel, error))?;
+            during!(check_owner(self, given), "kernel `{name}`")?;
         }
-        Ok(local_bytes)
-    }
-
-    /// Checks the grid, and the local memory of which `local_bytes` are in arguments.
-    #[inline(always)]
-    fn plan(&self, kernel: &Kernel<'_>, grid: &Grid, local_bytes: u64) -> Result<Plan> {
-        let needs = &kernel.core.needs[self.device_index];
-        self.check_local_memory(needs.local_bytes, local_bytes)?;
-        grid.plan(&Bounds {
-            device: self.device(),
-            limits: self.limits(),
-            required: needs.local_size,
-            uneven_groups: kernel.core.program.uneven_groups,
-        })
-    }
-
-    #[inline]
-    fn check_local_memory(&self, own: u64, in_arguments: u64) -> Result<()> {
-        let (asked, available) = (own.saturating_add(in_arguments), self.limits().local_bytes);
-        if asked <= available {
-            return Ok(());
-        }
-        Err(error!(
+        let (in_arguments, available) = (totals.local_bytes, self.limits().local_bytes);
+        let asked = kernel.core.needs[self.device_index].local_bytes.saturating_add(in_arguments);
+        refuse_if!(
+            asked > available,
             Argument,
-            "asks for {asked} bytes of local memory ({in_arguments} in arguments), but {} has {available}",
+            "kernel `{name}`: asks for {asked} bytes of local memory ({in_arguments} in arguments), but {} has {available}",
             self.device()
-        ))
+        );
+        Ok(got)
     }
 
     #[cold]
@@ -200,23 +188,6 @@ impl Queue<'_> {
             _ => error,
         }
     }
-}
-
-#[cold]
-fn in_kernel(kernel: &Kernel<'_>, error: Error) -> Error {
-    error.during(format_args!("kernel `{}`", kernel.name()))
-}
-
-#[cold]
-fn wrong_count(kernel: &Kernel<'_>, arguments: &[Argument<'_>]) -> Error {
-    let (signature, is_misplaced) =
-        (kernel.signature(), arguments.iter().any(Argument::is_indirect));
-    let advice = if is_misplaced { "; put `Indirect` after the other arguments" } else { "" };
-    let (name, expected, got) = (kernel.name(), signature.parameters().len(), arguments.len());
-    error!(
-        Argument,
-        "kernel `{name}` takes {expected} arguments, but got {got}: {signature}{advice}"
-    )
 }
 
 /// Where a parameter could not be checked, the driver may still refuse its argument.

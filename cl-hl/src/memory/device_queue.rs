@@ -2,9 +2,8 @@ use crate::context::{Context, Queue};
 use crate::device::{Device, Feature};
 use crate::driver::{Handle, Object};
 use crate::engine::Resource;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use cl_core::{QueueProperties, info};
-use std::fmt;
 
 /// A queue that kernels enqueue kernels on. A launch ends when all that it enqueued has.
 ///
@@ -33,12 +32,11 @@ impl<'ctx> Queue<'ctx> {
         let (ctx, device) = (self.ctx, self.device());
         device.require(Feature::DeviceQueues)?;
         let limit = device.queue_on_device_max_size()?;
-        if size > limit as usize {
-            return Err(error!(
-                OutOfMemory,
-                "an on-device queue of {size} bytes: on {device} it has at most {limit}"
-            ));
-        }
+        refuse_if!(
+            size > limit as usize,
+            OutOfMemory,
+            "an on-device queue of {size} bytes: on {device} it has at most {limit}"
+        );
         let object = Object::device_queue(&ctx.driver, self.device_index, more, size.max(1) as u32)
             .map_err(|error| error.during(format_args!("making an on-device queue on {device}")))?;
         Ok(DeviceQueue { ctx, resource: Resource::new(object), device_index: self.device_index })
@@ -54,12 +52,9 @@ impl<'ctx> DeviceQueue<'ctx> {
     /// Makes this the queue that `get_default_queue()` returns in later launches.
     #[doc(alias = "clSetDefaultDeviceCommandQueue")]
     pub fn make_default(&self) -> Result<()> {
-        let made =
-            self.ctx.as_core().set_default_device_queue(self.device().as_core(), self.as_core());
-        made.map_err(|error| {
-            Error::from(error)
-                .during(format_args!("replacing the default queue of {}", self.device()))
-        })
+        let (ctx, device) = (self.ctx.as_core(), self.device());
+        let made = ctx.set_default_device_queue(device.as_core(), self.as_core());
+        during!(made, "replacing the default queue of {device}")
     }
 
     /// The handle in the layer below. It takes no commands from the host.
@@ -72,9 +67,11 @@ impl<'ctx> DeviceQueue<'ctx> {
     pub fn from_core(ctx: &'ctx Context, queue: cl_core::Queue) -> Result<Self> {
         let core = ctx.defer(queue);
         ctx.check_adoptable(core.info(info::queue::CONTEXT)?, "queue")?;
-        if !core.info(info::queue::PROPERTIES)?.contains(QueueProperties::ON_DEVICE) {
-            return Err(error!(Argument, "the queue is on the host, not on a device"));
-        }
+        refuse_if!(
+            !core.info(info::queue::PROPERTIES)?.contains(QueueProperties::ON_DEVICE),
+            Argument,
+            "the queue is on the host, not on a device"
+        );
         let device = ctx.defer(Device::from_core(core.info(info::queue::DEVICE)?));
         let device_index = ctx.index_of(&device)?;
         let object = Object::of_device_queue(&ctx.driver, core.into_inner(), device_index);
@@ -82,8 +79,4 @@ impl<'ctx> DeviceQueue<'ctx> {
     }
 }
 
-impl fmt::Debug for DeviceQueue<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("DeviceQueue").field("device", self.device()).finish()
-    }
-}
+debug_as!(for DeviceQueue<'_>, |queue| "DeviceQueue {{ device: {:?} }}", queue.device());

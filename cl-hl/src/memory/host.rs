@@ -94,9 +94,8 @@ impl<T: ClType> HostMemory<T> {
         let (ctx, size) = (queue.ctx, byte_size::<T>(queue.ctx, self.len)?);
         let capacity = room_for(ctx, size).1;
         let lend = || self.block.lend(ctx, permissions.kernel.flags(), capacity);
-        let mut buffer = ctx.pool.allocate(capacity, lend).map_err(|error| {
-            error.during(format_args!("allocating {size} bytes on {}", queue.device()))
-        })?;
+        let buffer = ctx.pool.allocate(capacity, lend);
+        let mut buffer = during!(buffer, "allocating {size} bytes on {}", queue.device())?;
         buffer.host = Some(self.block);
         Lease::of(ctx, buffer).showing(queue, size, permissions)
     }
@@ -203,18 +202,15 @@ impl Context {
         }
         // Some drivers align a mapping only as `malloc` does.
         let padded = if align_of::<T>() > 16 { size + align_of::<T>() } else { size };
-        let block = self
-            .pool
-            .make_room_for(size, || self.stager.pin(0, padded))
-            .map_err(|error| error.during(format_args!("pinning {size} bytes")))?;
-        if misalignment::<T>(&block) > padded - size {
-            return Err(error!(
-                Driver,
-                "the driver's pinned memory at {:p} is not aligned for {}; use a `Vec`",
-                block.start(),
-                T::LAYOUT
-            ));
-        }
+        let block = self.pool.make_room_for(size, || self.stager.pin(0, padded));
+        let block = during!(block, "pinning {size} bytes")?;
+        refuse_if!(
+            misalignment::<T>(&block) > padded - size,
+            Driver,
+            "the driver's pinned memory at {:p} is not aligned for {}; use a `Vec`",
+            block.start(),
+            T::LAYOUT
+        );
         // SAFETY: the block has this size, and nobody else knows it.
         unsafe { block.start().write_bytes(0, padded) };
         Ok(Pinned { block: Some(block), len, marker: PhantomData })

@@ -27,26 +27,24 @@ pub(crate) enum FirstUse {
 
 /// The size of `len` elements, if the context's devices can hold them in one piece.
 pub(crate) fn byte_size<T: ClType>(ctx: &Context, len: usize) -> Result<usize> {
-    if align_of::<T>() > ctx.driver.alignment {
-        return Err(error!(
-            Unsupported,
-            "{} needs an alignment of {} bytes, but {} aligns buffers to {}",
-            T::LAYOUT,
-            align_of::<T>(),
-            ctx.device(),
-            ctx.driver.alignment
-        ));
-    }
+    refuse_if!(
+        align_of::<T>() > ctx.driver.alignment,
+        Unsupported,
+        "{} needs an alignment of {} bytes, but {} aligns buffers to {}",
+        T::LAYOUT,
+        align_of::<T>(),
+        ctx.device(),
+        ctx.driver.alignment
+    );
     let size = len as u128 * element_size::<T>() as u128;
     for (device, limits) in ctx.devices().iter().zip(&ctx.limits) {
         let limit = limits.allocation_bytes.min(isize::MAX as u64);
-        if size > limit.into() {
-            return Err(error!(
-                OutOfMemory,
-                "{len} elements of {} are {size} bytes, but {device} allocates at most {limit} in one piece",
-                T::LAYOUT
-            ));
-        }
+        refuse_if!(
+            size > limit.into(),
+            OutOfMemory,
+            "{len} elements of {} are {size} bytes, but {device} allocates at most {limit} in one piece",
+            T::LAYOUT
+        );
     }
     Ok(size as usize)
 }
@@ -94,18 +92,11 @@ impl<'ctx> Lease<'ctx> {
             .map(|capacity| SizeClass { capacity, flags, device_index: queue.device_index });
         let is_first =
             state.driver.in_order && (first_use == FirstUse::ThisQueue || state.is_alone());
-        let resource = match class.and_then(|class| ctx.pool.take(class, is_first.then_some(state)))
-        {
-            Some(spare) => spare,
-            None => {
-                let capacity = class.map_or(needed, |class| class.capacity);
-                let made =
-                    ctx.pool.allocate(capacity, || Object::buffer(&ctx.driver, flags, capacity));
-                Box::new(made.map_err(|error| {
-                    error.during(format_args!("allocating {size} bytes on {}", queue.device()))
-                })?)
-            }
-        };
+        let spare = class.and_then(|class| ctx.pool.take(class, is_first.then_some(state)));
+        let capacity = class.map_or(needed, |class| class.capacity);
+        let make = || Object::buffer(&ctx.driver, flags, capacity);
+        let resource = spare.map_or_else(|| ctx.pool.allocate(capacity, make).map(Box::new), Ok);
+        let resource = during!(resource, "allocating {size} bytes on {}", queue.device())?;
         Self { ctx, resource: Some(resource), class }.showing(queue, size, permissions)
     }
 

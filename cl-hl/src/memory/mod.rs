@@ -2,11 +2,12 @@
 //! each command is written once, on spans.
 
 mod buffer;
+mod commands;
 mod contents;
 mod copy;
 mod device_queue;
 mod fill;
-#[allow(unsafe_code)]
+mod fronts;
 mod host;
 mod image;
 mod lease;

@@ -6,7 +6,6 @@ use crate::engine::Resource;
 use crate::error::{Error, Result};
 use crate::types::{ClType, element_size};
 use cl_core::Mem;
-use std::fmt;
 use std::marker::PhantomData;
 
 /// A first-in, first-out store of packets of type `T`, which one kernel writes and a later one
@@ -25,23 +24,21 @@ impl Context {
         let size = element_size::<T>();
         for device in self.devices() {
             let limit = device.pipe_max_packet_size()?;
-            if size > limit as usize {
-                return Err(error!(
-                    Unsupported,
-                    "{} has {size} bytes, but a packet of a pipe on {device} has at most {limit}",
-                    T::LAYOUT
-                ));
-            }
+            refuse_if!(
+                size > limit as usize,
+                Unsupported,
+                "{} has {size} bytes, but a packet of a pipe on {device} has at most {limit}",
+                T::LAYOUT
+            );
         }
         // The call takes 32-bit numbers, whose product must not wrap in the driver.
         let limit = i32::MAX as usize / size;
-        if capacity > limit {
-            return Err(error!(
-                OutOfMemory,
-                "a pipe of {capacity} packets of {}: it holds at most {limit}",
-                T::LAYOUT
-            ));
-        }
+        refuse_if!(
+            capacity > limit,
+            OutOfMemory,
+            "a pipe of {capacity} packets of {}: it holds at most {limit}",
+            T::LAYOUT
+        );
         let in_pipe = |error: Error| error.during(format_args!("a pipe of {capacity} packets"));
         byte_size::<T>(self, capacity).map_err(in_pipe)?;
         let make = || Object::pipe(&self.driver, size as u32, capacity.max(1) as u32);
@@ -66,8 +63,4 @@ impl<'ctx, T: ClType> Pipe<'ctx, T> {
     }
 }
 
-impl<T: ClType> fmt::Debug for Pipe<'_, T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Pipe<{}>({} packets)", T::LAYOUT, self.capacity())
-    }
-}
+debug_as!([T: ClType] for Pipe<'_, T>, |it| "Pipe<{}>({} packets)", T::LAYOUT, it.capacity());

@@ -16,12 +16,11 @@ pub(super) fn check_writable(queue: &Queue<'_>, span: Span<'_>, what: &str) -> R
 
 fn check(queue: &Queue<'_>, span: Span<'_>, what: &str, refused: Access, verb: &str) -> Result<()> {
     queue.ctx.driver.check_owns(span.resource().context(), what)?;
-    if span.resource().permissions.kernel == refused {
-        return Err(error!(
-            Argument,
-            "{what} was made with Access::{refused:?}, so no kernel may {verb} it; make it with Access::ReadWrite"
-        ));
-    }
+    refuse_if!(
+        span.resource().permissions.kernel == refused,
+        Argument,
+        "{what} was made with Access::{refused:?}, so no kernel may {verb} it; make it with Access::ReadWrite"
+    );
     Ok(())
 }
 

@@ -58,13 +58,12 @@ fn multiply<T: MatrixElement>(
         [("`a`", a.len(), m, k), ("`b`", b.len(), k, n), ("the destination", out.len(), m, n)]
     {
         let needed = rows as u128 * columns as u128;
-        if len as u128 != needed {
-            return Err(error!(
-                Range,
-                "{what} has {len} elements, but with [m, k, n] = {:?} it is {rows} x {columns} and needs {needed}",
-                [m, k, n]
-            ));
-        }
+        refuse_if!(
+            len as u128 != needed,
+            Range,
+            "{what} has {len} elements, but with [m, k, n] = {:?} it is {rows} x {columns} and needs {needed}",
+            [m, k, n]
+        );
     }
     let hardware = Hardware::of(queue)?;
     if T::TYPE == f64::TYPE {
@@ -73,13 +72,12 @@ fn multiply<T: MatrixElement>(
     if out.is_empty() || k == 0 {
         return queue.fill(&mut out, zeroed());
     }
-    if m.max(k).max(n) > MAX_SIDE {
-        return Err(error!(
-            Unsupported,
-            "[m, k, n] is {:?}, but the longest side is {MAX_SIDE}; multiply in parts",
-            [m, k, n]
-        ));
-    }
+    refuse_if!(
+        m.max(k).max(n) > MAX_SIDE,
+        Unsupported,
+        "[m, k, n] is {:?}, but the longest side is {MAX_SIDE}; multiply in parts",
+        [m, k, n]
+    );
 
     let quad = 4 * size_of::<T>();
     let aligned =

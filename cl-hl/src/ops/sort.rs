@@ -54,14 +54,13 @@ pub fn sort_by_key<K: Key, V: ClType>(
     named("sort_by_key", || {
         let (keys, values) = (keys.as_view_mut(), values.as_view_mut());
         check_changeable(queue, values.span, "the buffer of values")?;
-        if keys.len() != values.len() {
-            return Err(error!(
-                Range,
-                "there are {} keys, but {} values; `slice_mut` the longer one",
-                keys.len(),
-                values.len()
-            ));
-        }
+        refuse_if!(
+            keys.len() != values.len(),
+            Range,
+            "there are {} keys, but {} values; `slice_mut` the longer one",
+            keys.len(),
+            values.len()
+        );
         if size_of::<V>() > MAX_VALUE_BYTES {
             let size = size_of::<V>();
             return Err(error!(
@@ -85,12 +84,11 @@ fn radix_sort<K: Key, V: ClType>(
 ) -> Result<()> {
     let len = keys.len();
     check_changeable(queue, keys.span, "the buffer of keys")?;
-    if len > MAX_LEN {
-        return Err(error!(
-            Unsupported,
-            "there are {len} keys, but the limit is {MAX_LEN}; sort in parts"
-        ));
-    }
+    refuse_if!(
+        len > MAX_LEN,
+        Unsupported,
+        "there are {len} keys, but the limit is {MAX_LEN}; sort in parts"
+    );
     if len < 2 {
         return Ok(());
     }

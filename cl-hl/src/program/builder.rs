@@ -158,12 +158,11 @@ impl<'ctx> ProgramBuilder<'ctx> {
     }
 
     fn inputs(&self) -> Result<Inputs> {
-        if self.sources.is_empty() {
-            return Err(error!(
-                Build,
-                "the program has no source; add one with `file` or `source`"
-            ));
-        }
+        refuse_if!(
+            self.sources.is_empty(),
+            Build,
+            "the program has no source; add one with `file` or `source`"
+        );
         let mut sources = self
             .defines
             .iter()

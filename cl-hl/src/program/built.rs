@@ -5,7 +5,6 @@ use crate::context::Context;
 use crate::driver::DeferredRelease;
 use crate::error::{BuildLog, Diagnostic, Result, Severity};
 use cl_core::info;
-use std::fmt;
 use std::sync::Arc;
 
 /// Kernels, built for every device of a context. Made by [`Context::build`] and
@@ -107,8 +106,4 @@ impl<'ctx> Program<'ctx> {
     }
 }
 
-impl fmt::Debug for Program<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Program").field(&self.kernel_names().unwrap_or_default()).finish()
-    }
-}
+debug_as!(for Program<'_>, |it| "Program({:?})", it.kernel_names().unwrap_or_default());

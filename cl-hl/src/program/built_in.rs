@@ -13,9 +13,11 @@ impl Context {
     #[doc(alias = "clCreateProgramWithBuiltInKernels")]
     pub fn built_in_kernels(&self, names: &[&str]) -> Result<Program<'_>> {
         self.require(Feature::BuiltInKernels)?;
-        if names.is_empty() {
-            return Err(error!(Build, "a program of built-in kernels needs at least one name"));
-        }
+        refuse_if!(
+            names.is_empty(),
+            Build,
+            "a program of built-in kernels needs at least one name"
+        );
         let mut devices = Vec::new();
         for device in self.devices() {
             let offered = device.built_in_kernels()?;

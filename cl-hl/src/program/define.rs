@@ -55,19 +55,16 @@ pub(super) fn define(name: &str, value: &str) -> Result<File> {
     let (plain, parameters) =
         name.strip_suffix(')').and_then(|name| name.split_once('(')).unwrap_or((name, ""));
     let is_parameter = |text: &str| matches!(text, "" | "...") || is_identifier(text);
-    if !is_identifier(plain)
-        || !parameters.split(',').all(|text| is_parameter(text.trim_matches(' ')))
-    {
-        return Err(error!(
-            Build,
-            "define: {name:?} is not the name of a macro; give the name and the value separately"
-        ));
-    }
-    if value.contains(['\n', '\r']) || value.trim_end().ends_with('\\') {
-        return Err(error!(
-            Build,
-            "define `{name}`: the value {value:?} is not one line; put it into a header"
-        ));
-    }
+    refuse_if!(
+        !is_identifier(plain)
+            || !parameters.split(',').all(|text| is_parameter(text.trim_matches(' '))),
+        Build,
+        "define: {name:?} is not the name of a macro; give the name and the value separately"
+    );
+    refuse_if!(
+        value.contains(['\n', '\r']) || value.trim_end().ends_with('\\'),
+        Build,
+        "define `{name}`: the value {value:?} is not one line; put it into a header"
+    );
     File::new(&format!("<define {plain}>"), &format!("#define {name} {value}"))
 }

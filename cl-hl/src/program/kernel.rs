@@ -7,7 +7,6 @@ use crate::driver;
 use crate::error::Result;
 use crate::types::Layout;
 use cl_core::info;
-use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicPtr, AtomicUsize};
 
@@ -106,8 +105,4 @@ impl<'ctx> Kernel<'ctx> {
     }
 }
 
-impl fmt::Debug for Kernel<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Kernel({})", self.signature())
-    }
-}
+debug_as!(for Kernel<'_>, |kernel| "Kernel({})", kernel.signature());

@@ -12,7 +12,6 @@ use crate::context::Context;
 use crate::device::Feature;
 use crate::error::{BuildLog, ErrorKind, Result};
 use std::collections::HashMap;
-use std::fmt;
 use std::sync::Arc;
 
 /// Compiled code or a library, ready to be linked into any number of programs. Made by
@@ -75,11 +74,7 @@ impl<'ctx> CompiledObject<'ctx> {
     }
 }
 
-impl fmt::Debug for CompiledObject<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("CompiledObject").field("units", &self.units.len()).finish_non_exhaustive()
-    }
-}
+debug_as!(for CompiledObject<'_>, |it| "CompiledObject {{ units: {}, .. }}", it.units.len());
 
 impl<'ctx> Linker<'ctx> {
     /// Adds an object or a library.
@@ -116,9 +111,11 @@ impl<'ctx> Linker<'ctx> {
     }
 
     fn run(&self, link: impl FnOnce(&[&cl_core::Program], &str) -> Result<Made>) -> Result<Made> {
-        if self.inputs.is_empty() {
-            return Err(error!(Build, "there is nothing to link; add an object with `input`"));
-        }
+        refuse_if!(
+            self.inputs.is_empty(),
+            Build,
+            "there is nothing to link; add an object with `input`"
+        );
         let mut holders = HashMap::new();
         for (index, input) in self.inputs.iter().enumerate() {
             self.ctx.check_owns(input.ctx, &format!("input {index} of the link"))?;

@@ -7,7 +7,6 @@ use crate::device::Feature;
 use crate::error::{Error, ErrorKind, Result};
 use bytemuck::NoUninit;
 use cl_core::Status;
-use std::fmt;
 
 const MAGIC: u32 = 0x0723_0203;
 const HEADER_WORDS: usize = 5;
@@ -106,12 +105,5 @@ fn check_framing(module: &[u8]) -> Result<()> {
     ))
 }
 
-impl fmt::Debug for SpirvBuilder<'_, '_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("SpirvBuilder")
-            .field("bytes", &self.module.len())
-            .field("constants", &self.constants)
-            .field("options", &self.options)
-            .finish()
-    }
-}
+debug_as!(for SpirvBuilder<'_, '_>, |Self { module, constants, options, .. }|
+    "SpirvBuilder {{ bytes: {}, constants: {constants:?}, options: {options:?} }}", module.len());

@@ -1,15 +1,12 @@
 //! Moving plain host memory at nearly the rate of pinned memory.
 //!
 //! A device with its own memory copies quickly only to and from pinned memory. A large transfer
-//! therefore goes through a ring of pinned chunks: [threads](copy_threads) copy between the user's
+//! therefore goes through a ring of pinned chunks: threads copy between the user's
 //! slice and the ring while the device copies between the ring and its memory. A small one is
 //! [bounced](bounce) off one block by the caller alone.
 
 mod bounce;
-#[allow(unsafe_code)]
-mod copy_threads;
 mod pinned;
-#[allow(unsafe_code)]
 mod relay;
 mod stager;
 

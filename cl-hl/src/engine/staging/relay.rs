@@ -116,7 +116,34 @@ impl Stager {
             is_over: AtomicBool::new(false),
             streams: !keeps_ring_cached,
         };
-        ring.threads.run(threads - 1, &|| relay.help(), || relay.lead(&queue, pool))
+        if threads > 1 && ring.copy_threads.is_none() {
+            let builder = rayon_core::ThreadPoolBuilder::new().num_threads(self.threads - 1);
+            ring.copy_threads = builder.thread_name(|_| "cl-hl staging".to_owned()).build().ok();
+        }
+        let lead = || relay.lead(&queue, pool);
+        // The caller can do it all, if threads cannot be started or wake too late.
+        let Some(helpers) = ring.copy_threads.as_ref().filter(|_| threads > 1) else {
+            return lead();
+        };
+        let together = || {
+            helpers.in_place_scope(|scope| {
+                (1..threads).for_each(|_| scope.spawn(|_| relay.help()));
+                lead()
+            })
+        };
+        if rayon_core::current_thread_index().is_none() {
+            return together();
+        }
+        // At the end of a scope, a thread of the user's own pool would run other jobs of that pool,
+        // which may wait for the ring or the claim that it holds.
+        std::thread::scope(|scope| {
+            match std::thread::Builder::new().spawn_scoped(scope, together) {
+                Ok(thread) => {
+                    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                }
+                Err(_) => lead(),
+            }
+        })
     }
 }
 

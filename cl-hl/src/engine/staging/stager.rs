@@ -1,6 +1,5 @@
 //! When a transfer is staged, and the pinned memory for it.
 
-use super::copy_threads::CopyThreads;
 use super::pinned::PinnedBlock;
 use crate::device::Limits;
 use crate::driver::{AddressRanges, Direction};
@@ -74,7 +73,8 @@ pub(super) struct Bounce {
 /// What one staged transfer at a time has to itself.
 #[derive(Default)]
 pub(crate) struct Ring {
-    pub(super) threads: CopyThreads,
+    /// They outlive a transfer, because starting them takes longer than moving several megabytes.
+    pub(super) copy_threads: Option<rayon_core::ThreadPool>,
     pub(super) blocks: Vec<PinnedBlock>,
     /// The bytes of all transfers that were worth staging.
     demand: usize,

@@ -4,7 +4,6 @@ use crate::error::Result;
 use crate::memory::lease::Lease;
 use crate::types::{ClType, element_size};
 use bytemuck::Pod;
-use std::fmt;
 use std::marker::PhantomData;
 use std::ops::RangeBounds;
 use std::sync::atomic::Ordering::Relaxed;
@@ -112,8 +111,4 @@ impl<T: ClType> AsViewMut<T> for Buffer<'_, T> {
 
 impl<T> super::view::Sealed for Buffer<'_, T> {}
 
-impl<T: ClType> fmt::Debug for Buffer<'_, T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Buffer<{}>({} elements)", T::LAYOUT, self.len())
-    }
-}
+debug_as!([T: ClType] for Buffer<'_, T>, |it| "Buffer<{}>({} elements)", T::LAYOUT, it.len());

@@ -1,4 +1,3 @@
-#[allow(unsafe_code)]
 mod builder;
 mod commands;
 mod front;

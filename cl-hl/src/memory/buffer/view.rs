@@ -1,9 +1,9 @@
 use crate::driver::Borrow;
 use crate::engine::Span;
 use crate::error::Result;
+use crate::memory::fronts::lengths;
 use crate::types::{ClType, element_size};
 use bytemuck::Pod;
-use std::fmt;
 use std::marker::PhantomData;
 use std::ops::RangeBounds;
 
@@ -76,25 +76,11 @@ macro_rules! views {
             pub(crate) fn new(span: Span<'a>) -> Self {
                 Self { span, element: PhantomData }
             }
-
-            /// The number of elements.
-            #[inline]
-            pub fn len(&self) -> usize {
-                self.span.width() / element_size::<T>()
-            }
-
-            /// Whether there are no elements.
-            pub fn is_empty(&self) -> bool {
-                self.span.width() == 0
-            }
         }
 
-        impl<T: ClType> fmt::Debug for $view<'_, T> {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                let start = self.span.start() / element_size::<T>();
-                write!(f, "{}<{}>({start}..{})", stringify!($view), T::LAYOUT, start + self.len())
-            }
-        }
+        lengths!($view, |view| view.span;);
+        debug_as!([T: ClType] for $view<'_, T>, |view|
+            "{}<{}>({:?})", stringify!($view), T::LAYOUT, view.span.elements::<T>());
     )*};
 }
 
@@ -125,20 +111,18 @@ impl<'a, T: ClType> View<'a, T> {
     {
         let (start, size, unit) = (self.span.start(), self.span.width(), element_size::<U>());
         let (from, to) = (T::LAYOUT, U::LAYOUT);
-        if !size.is_multiple_of(unit) {
-            return Err(error!(
-                Range,
-                "cast: {} elements of {from} are {size} bytes, not a multiple of the {unit} of {to}",
-                self.len()
-            ));
-        }
-        if !start.is_multiple_of(unit) || align_of::<U>() > self.span.resource().context().alignment
-        {
-            return Err(error!(
-                Range,
-                "cast: the view starts at byte {start}, which is not aligned to the {unit} bytes of {to}"
-            ));
-        }
+        refuse_if!(
+            !size.is_multiple_of(unit),
+            Range,
+            "cast: {} elements of {from} are {size} bytes, not a multiple of the {unit} of {to}",
+            self.len()
+        );
+        refuse_if!(
+            !start.is_multiple_of(unit)
+                || align_of::<U>() > self.span.resource().context().alignment,
+            Range,
+            "cast: the view starts at byte {start}, which is not aligned to the {unit} bytes of {to}"
+        );
         Ok(View::new(self.span))
     }
 }
@@ -188,11 +172,8 @@ impl<'a, T: ClType> Aliased<'a, T> {
     }
 }
 
-impl<T: ClType> fmt::Debug for WithOffset<'_, T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("WithOffset").field(&View::<T>::new(self.span)).field(&self.borrow).finish()
-    }
-}
+debug_as!([T: ClType] for WithOffset<'_, T>, |it|
+    "WithOffset({:?}, {:?})", View::<T>::new(it.span), it.borrow);
 
 impl<T> Sealed for View<'_, T> {}
 impl<T> Sealed for ViewMut<'_, T> {}

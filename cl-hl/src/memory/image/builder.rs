@@ -1,9 +1,9 @@
 use super::front::Image;
-use super::pixel::{Pixel, check_format, describe, format_of};
+use super::pixel::{Pixel, check_format, format_of};
 use crate::context::{Context, Queue};
 use crate::device::Feature;
 use crate::driver::{
-    Access, Cuboid, ImageKind, ImageShape, Object, Permissions, check_pixel_count,
+    Access, Cuboid, ImageKind, ImageShape, Object, Permissions, check_pixel_count, format_name,
 };
 use crate::engine::{Resource, Span};
 use crate::error::Result;
@@ -180,17 +180,18 @@ impl<'ctx> ImageBuilder<'_, 'ctx> {
         let (ctx, whole) = (self.queue.ctx, Cuboid::whole(size));
         let format = self.format.map_or_else(|| format_of(P::LAYOUT, self.normalized), Ok)?;
         check_format(P::LAYOUT, format)?;
-        if !ctx.image_formats(kind, access)?.contains(&format) {
-            return Err(error!(
-                Unsupported,
-                "{} has no {kind} of the format {} with Access::{access:?}; `Context::image_formats` lists what it has",
-                ctx.device(),
-                describe(format)
-            ));
-        }
+        refuse_if!(
+            !ctx.image_formats(kind, access)?.contains(&format),
+            Unsupported,
+            "{} has no {kind} of the format {} with Access::{access:?}; `Context::image_formats` lists what it has",
+            ctx.device(),
+            format_name(format)
+        );
         ctx.devices().iter().try_for_each(|device| kind.check_limits(device, &size))?;
-        byte_size::<P>(ctx, whole.len().unwrap_or(usize::MAX))
-            .map_err(|error| error.during(format_args!("an {kind} of size {size:?}")))?;
+        during!(
+            byte_size::<P>(ctx, whole.len().unwrap_or(usize::MAX)),
+            "an {kind} of size {size:?}"
+        )?;
         Ok(ImageShape { kind, format, whole, pixel: P::LAYOUT })
     }
 }
@@ -215,12 +216,11 @@ fn row_pitch<const N: usize>(
     if pitch >= width && len.is_multiple_of(height) && pitch.is_multiple_of(alignment) {
         return Ok(pitch);
     }
-    if kind == ImageKind::D1Buffer {
-        return Err(error!(
-            Range,
-            "an image of size {size:?} does not fit in a buffer of {len} elements"
-        ));
-    }
+    refuse_if!(
+        kind == ImageKind::D1Buffer,
+        Range,
+        "an image of size {size:?} does not fit in a buffer of {len} elements"
+    );
     let least = width.next_multiple_of(alignment);
     Err(error!(
         Range,
@@ -240,8 +240,6 @@ fn create<P: Pixel>(
     backing.inspect(|(buffer, _)| buffer.lease.is_exposed.store(true, Relaxed));
     let backing = backing.map(|(buffer, len)| (&**buffer.lease, len * size_of::<P>()));
     let make = || Object::image(&ctx.driver, shape, permissions, backing);
-    ctx.pool.allocate(shape.bytes(), make).map_err(|error| {
-        let ImageShape { kind, whole, .. } = shape;
-        error.during(format_args!("making an {kind} of size {:?}", &whole.size[..kind.axes()]))
-    })
+    let size = &shape.whole.size[..shape.kind.axes()];
+    during!(ctx.pool.allocate(shape.bytes(), make), "making an {} of size {size:?}", shape.kind)
 }

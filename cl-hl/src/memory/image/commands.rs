@@ -1,83 +1,12 @@
 use super::pixel::{Pixel, fill_color};
 use super::region::{Region, RegionMut};
 use crate::context::Queue;
-use crate::driver::HostSlice;
 use crate::engine::Command;
 use crate::error::Result;
 use crate::memory::buffer::{AsView, AsViewMut};
 use crate::memory::lease::Lease;
-use crate::memory::transfer::{HostSource, HostTarget, MappedImageMut, Scope, Transfer};
+use crate::memory::transfer::MappedImageMut;
 use crate::types::bytes_of;
-
-/// Image transfers. Each takes a borrowed image or a region of one. In slices, pixels lie row after
-/// row with no gaps.
-impl Queue<'_> {
-    /// Copies pixels from a slice, and returns when they are there.
-    #[doc(alias = "clEnqueueWriteImage")]
-    pub fn write_image<'a, P: Pixel, const N: usize>(
-        &self,
-        to: impl Into<RegionMut<'a, P, N>>,
-        from: &[P],
-    ) -> Result<()> {
-        self.write_span(to.into().0.span(), from, None)
-    }
-
-    /// Copies pixels into a slice, and returns when they are there.
-    #[doc(alias = "clEnqueueReadImage")]
-    pub fn read_image<'a, P: Pixel, const N: usize>(
-        &self,
-        from: impl Into<Region<'a, P, N>>,
-        to: &mut [P],
-    ) -> Result<()> {
-        self.read_span(from.into().0, to, None)
-    }
-
-    /// The pixels of an image or region.
-    pub fn download_image<'a, P: Pixel, const N: usize>(
-        &self,
-        from: impl Into<Region<'a, P, N>>,
-    ) -> Result<Vec<P>> {
-        self.download_span(from.into().0)
-    }
-
-    /// The pixels of an image or region. This blocks until earlier commands on it have ended.
-    #[doc(alias = "clEnqueueMapImage")]
-    pub fn map_image<'a, P: Pixel, const N: usize>(
-        &self,
-        region: impl Into<RegionMut<'a, P, N>>,
-    ) -> Result<MappedImageMut<'a, P, N>> {
-        self.map_pixels(region.into().0)
-    }
-}
-
-/// Image transfers that return at once, as [`write_async`](Self::write_async) and its kin do.
-impl<'ctx> Queue<'ctx> {
-    /// Starts a [`write_image`](Self::write_image), and gives `from` back.
-    pub fn write_image_async<'a, P: Pixel, const N: usize, H: HostSource<P>>(
-        &self,
-        to: impl Into<RegionMut<'a, P, N>>,
-        from: H,
-    ) -> Result<Transfer<'ctx, H>> {
-        self.future(self.start_write(to.into().0.span(), from)?)
-    }
-
-    /// Starts a [`read_image`](Self::read_image), and gives `to` back.
-    pub fn read_image_async<'a, P: Pixel, const N: usize, H: HostTarget<P>>(
-        &self,
-        from: impl Into<Region<'a, P, N>>,
-        to: H,
-    ) -> Result<Transfer<'ctx, H>> {
-        self.future(self.start_read(from.into().0, to)?)
-    }
-
-    /// Starts a [`download_image`](Self::download_image).
-    pub fn download_image_async<'a, P: Pixel, const N: usize>(
-        &self,
-        from: impl Into<Region<'a, P, N>>,
-    ) -> Result<Transfer<'ctx, Vec<P>>> {
-        self.future(self.start_download(from.into().0)?)
-    }
-}
 
 /// Image commands that stay on the device. Each takes a borrowed image or a region of one. In
 /// buffers, pixels lie row after row with no gaps.
@@ -132,24 +61,13 @@ impl Queue<'_> {
     }
 }
 
-impl<'scope> Scope<'scope, '_> {
-    /// Starts a [`Queue::write_image`]. The image is borrowed for this call only.
-    pub fn write_image<'a, P: Pixel, const N: usize>(
-        &'scope self,
-        queue: &Queue<'_>,
-        to: impl Into<RegionMut<'a, P, N>>,
-        from: &'scope [P],
-    ) -> Result<()> {
-        self.start(queue, to.into().0.span(), HostSlice::source(from), None)
-    }
-
-    /// Starts a [`Queue::read_image`]. The image is borrowed for this call only.
-    pub fn read_image<'a, P: Pixel, const N: usize>(
-        &'scope self,
-        queue: &Queue<'_>,
-        from: impl Into<Region<'a, P, N>>,
-        to: &'scope mut [P],
-    ) -> Result<()> {
-        self.start(queue, from.into().0, HostSlice::target(to), None)
+impl Queue<'_> {
+    /// The pixels of an image or region. This blocks until earlier commands on it have ended.
+    #[doc(alias = "clEnqueueMapImage")]
+    pub fn map_image<'a, P: Pixel, const N: usize>(
+        &self,
+        region: impl Into<RegionMut<'a, P, N>>,
+    ) -> Result<MappedImageMut<'a, P, N>> {
+        self.map_pixels(region.into().0)
     }
 }

@@ -1,11 +1,11 @@
-use super::pixel::{Pixel, describe};
+use super::pixel::Pixel;
 use super::region::{Region, RegionMut};
 use crate::context::Context;
-use crate::driver::{ImageKind, ImageShape};
+use crate::driver::{ImageKind, ImageShape, format_name};
 use crate::engine::{Exclusive, Resource, Span};
 use crate::error::Result;
+use crate::memory::fronts::parts;
 use cl_core::{ImageFormat, Mem};
-use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Range;
 
@@ -72,28 +72,8 @@ impl<'ctx, P: Pixel, const N: usize> Image<'ctx, P, N> {
     }
 }
 
-impl<P: Pixel, const N: usize> fmt::Debug for Image<'_, P, N> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (kind, format) = (self.kind(), describe(self.format()));
-        write!(f, "Image<{}>({kind}, {:?}, {format})", P::LAYOUT, self.size())
-    }
-}
+debug_as!([P: Pixel, const N: usize] for Image<'_, P, N>, |it|
+    "Image<{}>({}, {:?}, {})", P::LAYOUT, it.kind(), it.size(), format_name(it.format()));
 
-/// Implements `From` for each way to name a region.
-macro_rules! conversions {
-    ($($region:ident from $source:ty, |$it:ident| $span:expr;)*) => {$(
-        impl<'a, P: Pixel, const N: usize> From<$source> for $region<'a, P, N> {
-            fn from($it: $source) -> Self {
-                Self($span, PhantomData)
-            }
-        }
-    )*};
-}
-
-conversions! {
-    Region from &'a Image<'_, P, N>, |image| Span::whole(&image.resource);
-    Region from &'a Region<'_, P, N>, |region| region.0;
-    Region from &'a RegionMut<'_, P, N>, |region| region.0.span();
-    RegionMut from &'a mut Image<'_, P, N>, |image| Exclusive::whole(&mut image.resource);
-    RegionMut from &'a mut RegionMut<'_, P, N>, |region| region.0.reborrow();
-}
+parts!([P: Pixel, const N: usize] [P, N] Image, Region, RegionMut, |image|
+    Span::whole(&image.resource), Exclusive::whole(&mut image.resource));

@@ -1,5 +1,6 @@
 //! How Rust types and image formats correspond.
 
+use crate::driver::format_name;
 use crate::error::Result;
 use crate::types::vector::*;
 use crate::types::{ClType, Layout, Number, Scalar};
@@ -93,15 +94,11 @@ pub(crate) fn check_format(pixel: &Layout, format: ImageFormat) -> Result<()> {
         Some(stored) if pixel.as_number() != Some(stored) => Err(error!(
             Argument,
             "pixels of the format {} are {}, not {pixel}",
-            describe(format),
+            format_name(format),
             stored.rust_name()
         )),
         _ => Ok(()),
     }
-}
-
-pub(super) fn describe(format: ImageFormat) -> String {
-    format!("{:?} {:?}", format.order, format.channel_type)
 }
 
 /// Whether kernels read it with `read_imagei` or `read_imageui`.

@@ -1,15 +1,14 @@
 use super::pixel::Pixel;
 use crate::engine::{Exclusive, Span};
-use std::fmt;
 use std::marker::PhantomData;
 
 /// Part of an image, for reading. Commands take `&image` for all of it.
 #[derive(Clone, Copy)]
-pub struct Region<'a, P, const N: usize = 2>(pub(super) Span<'a>, pub(super) PhantomData<P>);
+pub struct Region<'a, P, const N: usize = 2>(pub(crate) Span<'a>, pub(super) PhantomData<P>);
 
 /// Part of an image, for writing. Commands take `&mut image` for all of it.
 pub struct RegionMut<'a, P, const N: usize = 2>(
-    pub(super) Exclusive<'a>,
+    pub(crate) Exclusive<'a>,
     pub(super) PhantomData<P>,
 );
 
@@ -27,16 +26,8 @@ impl<P: Pixel, const N: usize> RegionMut<'_, P, N> {
     }
 }
 
-impl<P: Pixel, const N: usize> fmt::Debug for Region<'_, P, N> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let ranges =
-            self.0.part().origin.into_iter().zip(self.size()).map(|(at, len)| at..at + len);
-        write!(f, "Region<{}>({:?})", P::LAYOUT, ranges.collect::<Vec<_>>())
-    }
-}
+debug_as!([P: Pixel, const N: usize] for Region<'_, P, N>, |region|
+    "Region<{}>({:?})", P::LAYOUT, &region.0.part().ranges()[..N]);
 
-impl<P: Pixel, const N: usize> fmt::Debug for RegionMut<'_, P, N> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("RegionMut").field(&Region::<P, N>(self.0.span(), PhantomData)).finish()
-    }
-}
+debug_as!([P: Pixel, const N: usize] for RegionMut<'_, P, N>, |region|
+    "RegionMut({:?})", Region::<P, N>(region.0.span(), PhantomData));

@@ -2,9 +2,8 @@ use crate::context::Context;
 use crate::device::Feature;
 use crate::driver::{Handle, Object};
 use crate::engine::Resource;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use cl_core::{AddressingMode, FilterMode, info};
-use std::fmt;
 use std::marker::PhantomData;
 
 /// How a kernel reads between and outside the pixels of an image. `&sampler` is the argument for a
@@ -19,12 +18,11 @@ impl Context {
     /// A sampler whose coordinates count pixels.
     #[doc(alias = "clCreateSampler", alias = "clCreateSamplerWithProperties")]
     pub fn sampler(&self, addressing: AddressingMode, filter: FilterMode) -> Result<Sampler<'_>> {
-        if matches!(addressing, AddressingMode::REPEAT | AddressingMode::MIRRORED_REPEAT) {
-            return Err(error!(
-                Argument,
-                "{addressing:?} needs coordinates from 0 to 1; use `normalized_sampler`"
-            ));
-        }
+        refuse_if!(
+            matches!(addressing, AddressingMode::REPEAT | AddressingMode::MIRRORED_REPEAT),
+            Argument,
+            "{addressing:?} needs coordinates from 0 to 1; use `normalized_sampler`"
+        );
         Sampler::new(self, false, addressing, filter)
     }
 
@@ -46,11 +44,8 @@ impl<'ctx> Sampler<'ctx> {
         filter: FilterMode,
     ) -> Result<Self> {
         ctx.require(Feature::Images)?;
-        let core =
-            ctx.as_core().create_sampler(normalized, addressing, filter).map_err(|error| {
-                Error::from(error)
-                    .during(format_args!("making a sampler with {addressing:?} and {filter:?}"))
-            })?;
+        let core = ctx.as_core().create_sampler(normalized, addressing, filter);
+        let core = during!(core, "making a sampler with {addressing:?} and {filter:?}")?;
         Ok(Self::of(ctx, core, filter))
     }
 
@@ -75,8 +70,4 @@ impl<'ctx> Sampler<'ctx> {
     }
 }
 
-impl fmt::Debug for Sampler<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Sampler").field("filter", &self.filter).finish_non_exhaustive()
-    }
-}
+debug_as!(for Sampler<'_>, |sampler| "Sampler {{ filter: {:?}, .. }}", sampler.filter);

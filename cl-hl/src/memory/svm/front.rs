@@ -4,11 +4,11 @@ use crate::device::Feature;
 use crate::driver::{Object, Permissions};
 use crate::error::Result;
 use crate::memory::contents::{Contents, Owned, Zeros};
+use crate::memory::fronts::{lengths, parts};
 use crate::memory::lease::{Lease, byte_size, room_for};
 use crate::memory::transfer::{HostSource, Transfer};
 use crate::types::{ClType, element_size};
 use cl_core::MemFlags;
-use std::fmt;
 use std::marker::PhantomData;
 use std::ops::RangeBounds;
 
@@ -87,12 +87,8 @@ impl<'ctx> Queue<'ctx> {
         ctx.require(feature)?;
         let size = byte_size::<T>(ctx, len)?;
         let make = || Object::svm(&ctx.driver, flags, room_for(ctx, size).1, align);
-        let resource = ctx.pool.allocate(size, make).map_err(|error| {
-            error.during(format_args!(
-                "allocating {size} bytes of shared memory on {}",
-                self.device()
-            ))
-        })?;
+        let (resource, device) = (ctx.pool.allocate(size, make), self.device());
+        let resource = during!(resource, "allocating {size} bytes of shared memory on {device}")?;
         if let Some(start) = resource.svm_address().filter(|it| !it.cast::<T>().is_aligned()) {
             return Err(error!(
                 Driver,
@@ -105,17 +101,9 @@ impl<'ctx> Queue<'ctx> {
     }
 }
 
+lengths!(Svm, |svm| svm.lease.span(););
+
 impl<'ctx, T: ClType> Svm<'ctx, T> {
-    /// The number of elements.
-    pub fn len(&self) -> usize {
-        self.lease.size() / element_size::<T>()
-    }
-
-    /// Whether there are no elements.
-    pub fn is_empty(&self) -> bool {
-        self.lease.size() == 0
-    }
-
     /// The context that the memory belongs to.
     pub fn context(&self) -> &'ctx Context {
         self.lease.ctx
@@ -138,27 +126,6 @@ impl<'ctx, T: ClType> Svm<'ctx, T> {
     }
 }
 
-impl<T: ClType> fmt::Debug for Svm<'_, T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Svm<{}>({} elements)", T::LAYOUT, self.len())
-    }
-}
+debug_as!([T: ClType] for Svm<'_, T>, |svm| "Svm<{}>({} elements)", T::LAYOUT, svm.len());
 
-/// Implements `From` for each way to name a view.
-macro_rules! conversions {
-    ($($view:ident from $source:ty, |$it:ident| $span:expr;)*) => {$(
-        impl<'a, T: ClType> From<$source> for $view<'a, T> {
-            fn from($it: $source) -> Self {
-                Self($span, PhantomData)
-            }
-        }
-    )*};
-}
-
-conversions! {
-    SvmView from &'a Svm<'_, T>, |svm| svm.lease.span();
-    SvmView from &'a SvmView<'_, T>, |view| view.0;
-    SvmView from &'a SvmViewMut<'_, T>, |view| view.0.span();
-    SvmViewMut from &'a mut Svm<'_, T>, |svm| svm.lease.exclusive();
-    SvmViewMut from &'a mut SvmViewMut<'_, T>, |view| view.0.reborrow();
-}
+parts!([T: ClType] [T] Svm, SvmView, SvmViewMut, |svm| svm.lease.span(), svm.lease.exclusive());

@@ -1,7 +1,7 @@
 use crate::engine::{Exclusive, Span};
 use crate::error::Result;
+use crate::memory::fronts::lengths;
 use crate::types::{ClType, element_size};
-use std::fmt;
 use std::marker::PhantomData;
 use std::ops::RangeBounds;
 
@@ -13,17 +13,12 @@ pub struct SvmView<'a, T>(pub(crate) Span<'a>, pub(super) PhantomData<T>);
 /// Part of some shared virtual memory, for writing. Commands take `&mut svm` for all of it.
 pub struct SvmViewMut<'a, T>(pub(crate) Exclusive<'a>, pub(super) PhantomData<T>);
 
+lengths! {
+    SvmView, |view| view.0;
+    SvmViewMut, |view| view.0.span();
+}
+
 impl<T: ClType> SvmView<'_, T> {
-    /// The number of elements.
-    pub fn len(&self) -> usize {
-        self.0.width() / element_size::<T>()
-    }
-
-    /// Whether there are no elements.
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
     /// The elements in `range` of this view.
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Self> {
         Ok(Self(self.0.slice(range, element_size::<T>())?, PhantomData))
@@ -31,16 +26,6 @@ impl<T: ClType> SvmView<'_, T> {
 }
 
 impl<T: ClType> SvmViewMut<'_, T> {
-    /// The number of elements.
-    pub fn len(&self) -> usize {
-        self.0.span().width() / element_size::<T>()
-    }
-
-    /// Whether there are no elements.
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
     /// The elements in `range` of this view, for reading.
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<SvmView<'_, T>> {
         SvmView(self.0.span(), PhantomData).slice(range)
@@ -52,15 +37,7 @@ impl<T: ClType> SvmViewMut<'_, T> {
     }
 }
 
-impl<T: ClType> fmt::Debug for SvmView<'_, T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let start = self.0.start() / element_size::<T>();
-        write!(f, "SvmView<{}>({start}..{})", T::LAYOUT, start + self.len())
-    }
-}
+debug_as!([T: ClType] for SvmView<'_, T>, |it| "SvmView<{}>({:?})", T::LAYOUT, it.0.elements::<T>());
 
-impl<T: ClType> fmt::Debug for SvmViewMut<'_, T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("SvmViewMut").field(&SvmView::<T>(self.0.span(), PhantomData)).finish()
-    }
-}
+debug_as!([T: ClType] for SvmViewMut<'_, T>, |view|
+    "SvmViewMut({:?})", SvmView::<T>(view.0.span(), PhantomData));

@@ -1,7 +1,5 @@
 //! The four ways between a span and the host. They differ in what keeps the host's memory valid.
 
-#![allow(unsafe_code)]
-
 mod blocking;
 mod mapped;
 mod owned;

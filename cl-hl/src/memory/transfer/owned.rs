@@ -6,7 +6,6 @@ use crate::driver::HostSlice;
 use crate::engine::{Command, Fence, HostTransfer, Span, keep_until_ended};
 use crate::error::Result;
 use crate::types::ClType;
-use std::fmt;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{self, Poll, ready};
@@ -246,8 +245,4 @@ impl<R> Drop for Transfer<'_, R> {
     }
 }
 
-impl<R> fmt::Debug for Transfer<'_, R> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Transfer").field(self.event()).finish()
-    }
-}
+debug_as!([R] for Transfer<'_, R>, |transfer| "Transfer({:?})", transfer.event());

@@ -5,7 +5,6 @@ use crate::driver::{HostSlice, Rectangles};
 use crate::engine::{Command, Fence, HostTransfer, Span};
 use crate::error::Result;
 use crate::lock::{Mutex, rank};
-use std::fmt;
 use std::marker::PhantomData;
 
 /// Starts transfers that borrow their host memory; see [`Context::scope`].
@@ -80,8 +79,4 @@ impl<'scope> Scope<'scope, '_> {
     }
 }
 
-impl fmt::Debug for Scope<'_, '_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Scope").finish_non_exhaustive()
-    }
-}
+debug_as!(for Scope<'_, '_>, |_| "Scope {{ .. }}");

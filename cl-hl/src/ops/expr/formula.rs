@@ -158,12 +158,11 @@ impl<'a> Bound<'a> {
     }
 
     fn agree_on(&mut self, len: usize) -> Result<()> {
-        if len as u64 > MAX_LEN {
-            return Err(error!(
-                Unsupported,
-                "the expression has {len} elements, but the limit is {MAX_LEN}; work in parts"
-            ));
-        }
+        refuse_if!(
+            len as u64 > MAX_LEN,
+            Unsupported,
+            "the expression has {len} elements, but the limit is {MAX_LEN}; work in parts"
+        );
         match self.len.replace(len) {
             Some(other) if other != len => Err(error!(
                 Range,

@@ -8,7 +8,6 @@ use super::element::{Constant, Element, Number, Type, Typed};
 use crate::engine::Span;
 use crate::launch::ArgList;
 use crate::memory::{AsView, Buffer, View, ViewMut};
-use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
@@ -111,13 +110,7 @@ impl<T> Clone for Expr<'_, T> {
     }
 }
 
-impl<T> fmt::Debug for Expr<'_, T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut fields = f.debug_struct("Expr");
-        fields.field("type", &self.node.result.name()).field("depth", &self.node.depth);
-        fields.finish_non_exhaustive()
-    }
-}
+debug_as!([T] for Expr<'_, T>, |it| "Expr({}, depth {})", it.node.result.name(), it.node.depth);
 
 /// What can stand for an array of `T`: an [`Expr`], a `&Buffer`, a view or a number.
 #[diagnostic::on_unimplemented(

@@ -72,12 +72,11 @@ fn record(
     for (device, known) in ctx.devices().iter().zip(&mut facts.0) {
         let mut answers = (asked.iter().zip(run(ctx, device, program, asked.len())?))
             .map(|(Query { question, .. }, answer)| (question, text::read(question, answer)));
-        if answers.next_back().and_then(|(_, control)| control) != Some(CONTROL) {
-            return Err(error!(
-                Unsupported,
-                "the compiler of {device} answers wrongly about types; use built-in types or `declare`"
-            ));
-        }
+        refuse_if!(
+            answers.next_back().and_then(|(_, control)| control) != Some(CONTROL),
+            Unsupported,
+            "the compiler of {device} answers wrongly about types; use built-in types or `declare`"
+        );
         let given = answers.filter(|(_, fact)| fact.is_some());
         known.extend(given.map(|(question, fact)| (question.clone(), fact)));
     }
@@ -98,7 +97,7 @@ fn run(
     let out = Span::whole(&out);
     let argument = ResourceArgument::new(out, Answer::LAYOUT, Borrow::Exclusive, Passing::Direct);
     let (arguments, size) = (&[Argument::Resource(argument)], WorkSize::new(&[1]));
-    let launch = Launch { kernel: &kernel, arguments, size, refused: None.into() };
+    let launch = Launch { kernel: &kernel, arguments, parameters: 1, size, refused: None.into() };
     // SAFETY: its one work item writes at most one answer for each question. It does not build
     // unless an answer is as wide there as here.
     queue.submit(&unsafe { Command::launch(&launch) }, &[], false)?;

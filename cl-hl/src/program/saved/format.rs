@@ -98,12 +98,11 @@ impl Contents {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let refuse = |why: &str| error!(Binary, "the saved program {why}; build it from source");
         let got = bytes.len();
-        if !bytes.starts_with(&MAGIC[..got.min(MAGIC.len())]) {
-            return Err(error!(
-                Binary,
-                "these {got} bytes were not made by `Program::save`; a driver's own binary goes to `load_binaries`"
-            ));
-        }
+        refuse_if!(
+            !bytes.starts_with(&MAGIC[..got.min(MAGIC.len())]),
+            Binary,
+            "these {got} bytes were not made by `Program::save`; a driver's own binary goes to `load_binaries`"
+        );
         let header = bytes.get(MAGIC.len()..).and_then(|mut rest| <(u32, u64)>::take(&mut rest));
         let (Some((version, length)), Some((covered, checksum))) =
             (header, bytes.split_last_chunk::<CHECKSUM>())
