@@ -3,7 +3,6 @@
 
 use parking_lot::MutexGuard;
 use std::marker::PhantomData;
-use std::ops::{Deref, DerefMut};
 use std::time::Duration;
 
 pub(crate) trait Rank {
@@ -126,19 +125,7 @@ impl<R: Rank, T> Mutex<R, T> {
     }
 }
 
-impl<R: Rank, T> Deref for Guard<'_, R, T> {
-    type Target = T;
-
-    fn deref(&self) -> &T {
-        &self.inner
-    }
-}
-
-impl<R: Rank, T> DerefMut for Guard<'_, R, T> {
-    fn deref_mut(&mut self) -> &mut T {
-        &mut self.inner
-    }
-}
+deref_to!([R: Rank, T] Guard<'_, R, T> => T, |guard| &guard.inner, &mut guard.inner);
 
 #[test]
 #[cfg(debug_assertions)]

@@ -139,7 +139,7 @@ impl Kernel {
     /// No other thread sets arguments of this kernel or enqueues it. An object stays alive until
     /// the last enqueue that uses it has returned.
     #[doc(alias = "clSetKernelArg")]
-    #[inline]
+    #[inline(always)]
     pub unsafe fn set_arg_raw(&self, index: u32, size: usize, value: *const c_void) -> Result<()> {
         // SAFETY: by the caller's promise.
         unsafe { call!(self.origin(), clSetKernelArg(self.as_raw(), index, size, value)) }

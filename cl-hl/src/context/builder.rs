@@ -74,40 +74,43 @@ impl Context {
 }
 
 impl ContextBuilder {
-    /// Uses exactly these devices, which share a platform.
-    #[doc(alias = "clCreateContext")]
-    pub fn devices(mut self, devices: &[Device]) -> Self {
-        self.devices = Some(devices.to_vec());
-        self
-    }
-
-    /// Uses all devices of this platform, or all of the [`device_type`](Self::device_type).
-    #[doc(alias = "clCreateContextFromType")]
-    pub fn platform(mut self, platform: &Platform) -> Self {
-        self.platform = Some(*platform);
-        self
-    }
-
-    /// Uses all devices of this type on the [`platform`](Self::platform), which by default is the
-    /// one with the best of them.
-    pub fn device_type(mut self, device_type: DeviceType) -> Self {
-        self.device_type = Some(device_type);
-        self
-    }
-
-    /// Passes on what the driver reports about the context. The driver calls it from inside its own
-    /// functions, on any thread, so it must not block or use the context.
-    pub fn on_error(mut self, callback: impl Fn(&str) + Send + Sync + 'static) -> Self {
-        self.on_error = Some(Box::new(callback));
-        self
-    }
-
-    /// Puts 4 KiB of guard bytes after each buffer and checks them after each launch. The next wait
-    /// or read then names the kernel and argument that wrote past the end, once, as an
-    /// [`Overrun`](crate::ErrorKind::Overrun). `CL_HL_CHECK_OVERRUNS=1` switches it on too.
-    pub fn check_overruns(mut self, check: bool) -> Self {
-        self.check_overruns = check;
-        self
+    setters! {
+        self;
+        /// Uses exactly these devices, which share a platform.
+        #[doc(alias = "clCreateContext")]
+        fn devices(devices: &[Device]) => self.devices = Some(devices.to_vec());
+        /// Uses all devices of this platform, or all of the [`device_type`](Self::device_type).
+        #[doc(alias = "clCreateContextFromType")]
+        fn platform(platform: &Platform) => self.platform = Some(*platform);
+        /// Uses all devices of this type on the [`platform`](Self::platform), which by default is the
+        /// one with the best of them.
+        fn device_type(device_type: DeviceType) => self.device_type = Some(device_type);
+        /// Passes on what the driver reports about the context. The driver calls it from inside its own
+        /// functions, on any thread, so it must not block or use the context.
+        fn on_error(callback: impl Fn(&str) + Send + Sync + 'static) =>
+            self.on_error = Some(Box::new(callback));
+        /// Puts 4 KiB of guard bytes after each buffer and checks them after each launch. The next wait
+        /// or read then names the kernel and argument that wrote past the end, once, as an
+        /// [`Overrun`](crate::ErrorKind::Overrun). `CL_HL_CHECK_OVERRUNS=1` switches it on too.
+        fn check_overruns(check: bool) => self.check_overruns = check;
+        /// Keeps built programs in this folder, so that later processes need not compile them. The
+        /// default is `CL_HL_CACHE_DIR`, or else no cache; an empty path is no cache either.
+        ///
+        /// The folder is created private. Entries are machine code that will be run, so on Unix a folder
+        /// that others can write is not used. No problem with the cache is an error: it is logged, and
+        /// costs a rebuild.
+        fn cache_dir(folder: impl AsRef<Path>) => self.cache_dir = Some(folder.as_ref().to_owned());
+        /// The most bytes that the cache keeps, 256 MiB by default. What was used longest ago goes first.
+        fn cache_limit(bytes: u64) => self.cache_limit = Some(bytes);
+        /// Lets the [`Pool`](crate::Pool) keep at most this many bytes of dropped buffers, in place of
+        /// a sixteenth of the device's memory. Zero turns it off.
+        fn pool_limit(bytes: usize) => self.pool_limit = Some(bytes);
+        /// Chooses when transfers of plain slices go through pinned memory, of which they use at most
+        /// 34 MiB. If this is not called, `CL_HL_STAGING` may say `auto`, `always` or `never`.
+        fn staging(staging: Staging) => self.staging = Some(staging);
+        /// Lets a staged transfer use at most this many threads, the caller's included. It never uses
+        /// more than 16, or than the process has cores.
+        fn staging_threads(threads: usize) => self.staging_threads = Some(threads);
     }
 
     fn checks_overruns(&self) -> bool {
@@ -116,48 +119,10 @@ impl ContextBuilder {
                 .is_some_and(|value| !value.is_empty() && value != "0")
     }
 
-    /// Keeps built programs in this folder, so that later processes need not compile them. The
-    /// default is `CL_HL_CACHE_DIR`, or else no cache; an empty path is no cache either.
-    ///
-    /// The folder is created private. Entries are machine code that will be run, so on Unix a folder
-    /// that others can write is not used. No problem with the cache is an error: it is logged, and
-    /// costs a rebuild.
-    pub fn cache_dir(mut self, folder: impl AsRef<Path>) -> Self {
-        self.cache_dir = Some(folder.as_ref().to_owned());
-        self
-    }
-
-    /// The most bytes that the cache keeps, 256 MiB by default. What was used longest ago goes first.
-    pub fn cache_limit(mut self, bytes: u64) -> Self {
-        self.cache_limit = Some(bytes);
-        self
-    }
-
     fn cache_folder(&self) -> Option<CacheFolder> {
         let from_environment = || std::env::var_os("CL_HL_CACHE_DIR").map(PathBuf::from);
         let folder = self.cache_dir.clone().or_else(from_environment)?;
         CacheFolder::new(&folder, self.cache_limit.unwrap_or(DEFAULT_CACHE_LIMIT))
-    }
-
-    /// Lets the [`Pool`](crate::Pool) keep at most this many bytes of dropped buffers, in place of
-    /// a sixteenth of the device's memory. Zero turns it off.
-    pub fn pool_limit(mut self, bytes: usize) -> Self {
-        self.pool_limit = Some(bytes);
-        self
-    }
-
-    /// Chooses when transfers of plain slices go through pinned memory, of which they use at most
-    /// 34 MiB. If this is not called, `CL_HL_STAGING` may say `auto`, `always` or `never`.
-    pub fn staging(mut self, staging: Staging) -> Self {
-        self.staging = Some(staging);
-        self
-    }
-
-    /// Lets a staged transfer use at most this many threads, the caller's included. It never uses
-    /// more than 16, or than the process has cores.
-    pub fn staging_threads(mut self, threads: usize) -> Self {
-        self.staging_threads = Some(threads);
-        self
     }
 
     fn staging_mode(&self) -> Result<Staging> {
@@ -246,9 +211,8 @@ impl ContextBuilder {
             platform.devices()?
         );
         let core = cl_core::Context::from_type(*platform.as_core(), kind, self.on_error.take())?;
-        let devices =
-            core.info(info::context::DEVICES)?.into_iter().map(Device::from_core).collect();
-        Ok((core, devices))
+        let devices = core.info(info::context::DEVICES)?;
+        Ok((core, devices.into_iter().map(Device::from_core).collect()))
     }
 }
 

@@ -22,7 +22,7 @@ pub struct Context {
     /// Dropped first, so that the rest is released with no work under way.
     pub(crate) shutdown: Shutdown,
     #[cfg(feature = "ops")]
-    pub(super) extras: super::extras::Extras,
+    pub(crate) extras: super::extras::Extras,
     /// Set with `check_overruns`.
     pub(crate) overruns: Option<Overruns>,
     /// A share of each program, where releasing one would block.
@@ -77,12 +77,6 @@ impl Context {
         &self.driver.core
     }
 
-    /// This context's one value of type `T`, made on first use.
-    #[cfg(feature = "ops")]
-    pub(crate) fn extra<T: std::any::Any + Default + Send + Sync>(&self) -> &T {
-        self.extras.get()
-    }
-
     /// See [`driver::Context::defer`].
     pub(crate) fn defer<T: Send + 'static>(&self, object: T) -> DeferredRelease<T> {
         self.driver.defer(object)
@@ -111,13 +105,11 @@ impl Context {
 
     /// [`check_owns`](Self::check_owns) for an object from the layer below.
     pub(crate) fn check_adoptable(&self, owner: cl_core::Context, what: &str) -> Result<()> {
-        if *self.defer(owner) == *self.as_core() {
-            return Ok(());
-        }
-        Err(error!(
+        require!(
+            *self.defer(owner) == *self.as_core(),
             ForeignContext,
             "the {what} belongs to another context; adopt that one with `Context::from_core`"
-        ))
+        )
     }
 
     /// What every wait and read ends with: whether its result can be trusted.

@@ -45,6 +45,7 @@ impl<'ctx> Queue<'ctx> {
 
     /// The device that runs its commands.
     #[doc(alias = "clGetCommandQueueInfo")]
+    #[inline]
     pub fn device(&self) -> &'ctx Device {
         &self.ctx.devices()[self.device_index]
     }
@@ -61,20 +62,22 @@ impl<'ctx> Queue<'ctx> {
     }
 
     /// See [`QueueState::submit`].
-    #[inline]
     pub(crate) fn submit(&self, command: &Command<'_>) -> Result<Option<Fence>> {
         self.submit_after(command, &[], false)
     }
 
-    #[inline]
-    pub(super) fn submit_after(
+    #[inline(always)]
+    pub(crate) fn submit_after(
         &self,
         command: &Command<'_>,
         after: &[Fence],
         wants_event: bool,
     ) -> Result<Option<Fence>> {
         let wants_event = wants_event || self.recorded.is_some() || self.journal.is_some();
-        let fence = self.ctx.pool.with_room(|| self.state.submit(command, after, wants_event))?;
+        let fence = self.ctx.pool.with_room(
+            #[inline(always)]
+            || self.state.submit(command, after, wants_event),
+        )?;
         Ok(fence.inspect(|fence| self.note(command, fence)))
     }
 

@@ -44,30 +44,19 @@ impl Context {
 }
 
 impl<'ctx> QueueBuilder<'ctx> {
-    /// Uses this one of the context's devices.
-    pub fn device(mut self, device: &Device) -> Self {
-        self.device = device.clone();
-        self
-    }
-
-    /// Names the queue's track in a [trace](crate::Profile::write_trace).
-    pub fn name(mut self, name: impl Into<String>) -> Self {
-        self.name = Some(name.into());
-        self
-    }
-
-    /// Has the device time each command, for [`Queue::profile`] and
-    /// [`Event::duration`](crate::Event::duration).
-    pub fn profiling(mut self, profiling: bool) -> Self {
-        self.properties.set(QueueProperties::PROFILING, profiling);
-        self
-    }
-
-    /// Lets commands on different buffers overtake each other. Results stay the same, so a device
-    /// that cannot do this gets an in-order queue.
-    pub fn out_of_order(mut self, out_of_order: bool) -> Self {
-        self.properties.set(QueueProperties::OUT_OF_ORDER, out_of_order);
-        self
+    setters! {
+        self;
+        /// Uses this one of the context's devices.
+        fn device(device: &Device) => self.device = device.clone();
+        /// Names the queue's track in a [trace](crate::Profile::write_trace).
+        fn name(name: impl Into<String>) => self.name = Some(name.into());
+        /// Has the device time each command, for [`Queue::profile`] and
+        /// [`Event::duration`](crate::Event::duration).
+        fn profiling(profiling: bool) => self.properties.set(QueueProperties::PROFILING, profiling);
+        /// Lets commands on different buffers overtake each other. Results stay the same, so a device
+        /// that cannot do this gets an in-order queue.
+        fn out_of_order(out_of_order: bool) =>
+            self.properties.set(QueueProperties::OUT_OF_ORDER, out_of_order);
     }
 
     /// Creates the queue.

@@ -1,7 +1,7 @@
 use super::event::Event;
 use super::front::Context;
 use crate::engine::Fence;
-use crate::error::Result;
+use crate::error::{Result, log_failure};
 use std::fmt;
 
 /// An event that the host ends, to hold queues back until then.
@@ -59,9 +59,7 @@ impl Drop for UserEvent<'_> {
     fn drop(&mut self) {
         let dropped =
             error!(ContextLost, "a user event was dropped while awaited; call `complete` on it");
-        if let Err(error) = self.0.fence.set(Some(dropped)) {
-            error.log("dropping a user event");
-        }
+        log_failure(self.0.fence.set(Some(dropped)), "dropping a user event");
         self.0.ctx.shutdown.forget_gate(&self.0.fence);
     }
 }

@@ -1,14 +1,11 @@
 use super::event::Event;
 use super::queue::Queue;
+use crate::driver::no_event;
 use crate::engine::{Command, Fence};
 use crate::error::Result;
 use crate::lock::Mutex;
 use std::sync::Arc;
 use std::time::Duration;
-
-fn of_marker(fence: Option<Fence>) -> Result<Fence> {
-    fence.ok_or_else(|| error!(Driver, "the driver made no event for a marker"))
-}
 
 /// Waiting.
 impl<'ctx> Queue<'ctx> {
@@ -33,7 +30,8 @@ impl<'ctx> Queue<'ctx> {
     /// An event for all commands issued so far.
     #[doc(alias = "clEnqueueMarkerWithWaitList")]
     pub fn marker(&self) -> Result<Event<'ctx>> {
-        Ok(Event::new(self.ctx, of_marker(self.submit_after(&Command::marker(), &[], true)?)?))
+        let fence = self.submit_after(&Command::marker(), &[], true)?;
+        Ok(Event::new(self.ctx, fence.ok_or_else(no_event)?))
     }
 
     /// Holds later commands back until all earlier ones have ended, as an in-order queue does anyway.
@@ -74,7 +72,7 @@ impl<'ctx> Queue<'ctx> {
             [.., last] if parts.iter().all(Fence::has_ended) => last.clone(),
             [only] => only.clone(),
             // Threads may have shared the queue, so the last in the list need not be the last to run.
-            all => of_marker(self.state.submit(&Command::marker(), all, true)?)?,
+            all => self.state.submit(&Command::marker(), all, true)?.ok_or_else(no_event)?,
         };
         Ok((result, Event::joining(self.ctx, end, parts)))
     }

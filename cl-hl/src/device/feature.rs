@@ -3,7 +3,6 @@
 use super::handles::Device;
 use crate::error::Result;
 use cl_core::{QueueProperties, SvmCapabilities, Version};
-use std::fmt;
 
 macro_rules! features {
     ($device:ident; $($name:ident, $text:literal, since $major:literal $minor:literal => $test:expr;)*) => {
@@ -29,11 +28,7 @@ macro_rules! features {
             pub const ALL: &[Self] = &[$(Self::$name),*];
         }
 
-        impl fmt::Display for Feature {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.pad(match self { $(Self::$name => $text,)* })
-            }
-        }
+        print_as!(Display for Feature, |it, f| f.pad(match it { $(Self::$name => $text,)* }));
 
         impl Device {
             /// Whether the device has this feature.
@@ -84,12 +79,10 @@ features! {
 
 impl Device {
     pub(crate) fn require(&self, feature: Feature) -> Result<()> {
-        if self.supports(feature)? {
-            return Ok(());
-        }
-        Err(error!(
+        require!(
+            self.supports(feature)?,
             Unsupported,
             "{self} does not offer {feature}; ask `device.supports(Feature::{feature:?})` first, or choose another device"
-        ))
+        )
     }
 }

@@ -1,6 +1,5 @@
 use crate::error::Result;
 use cl_core::{Cause, DeviceType, Version};
-use std::fmt;
 use std::sync::Arc;
 
 /// One vendor's driver.
@@ -86,20 +85,11 @@ impl Device {
     }
 }
 
-macro_rules! print_name {
-    ($($type:ident)*) => {$(
-        impl fmt::Display for $type {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.pad(self.name().as_deref().map_or("(no name)", str::trim))
-            }
-        }
-
-        impl fmt::Debug for $type {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                write!(f, "{}({self})", stringify!($type))
-            }
-        }
-    )*};
+fn shown(name: &Result<String>) -> &str {
+    name.as_deref().map_or("(no name)", str::trim)
 }
 
-print_name!(Platform Device);
+print_as!(Display for Platform, |platform, f| f.pad(shown(&platform.name())));
+print_as!(Display for Device, |device, f| f.pad(shown(&device.name())));
+debug_as!(for Platform, |platform| "Platform({platform})");
+debug_as!(for Device, |device| "Device({device})");

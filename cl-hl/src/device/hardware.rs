@@ -67,12 +67,12 @@ impl Device {
             Unsupported,
             "it does not offer this kind of partition"
         );
-        match self.max_compute_units()? {
-            has if asked > has.into() => {
-                Err(error!(Argument, "that takes {asked} compute units, but it has {has}"))
-            }
-            _ => Ok(()),
-        }
+        let has = self.max_compute_units()?;
+        require!(
+            asked <= has.into(),
+            Argument,
+            "that takes {asked} compute units, but it has {has}"
+        )
     }
 
     /// The device's and the host's clocks at one moment. It needs [`Feature::Timers`].

@@ -68,12 +68,10 @@ impl HostAccess {
 
     /// Refuses the command `verb` unless this includes what it `needs`.
     pub(crate) fn check(self, verb: &str, needs: Self) -> Result<()> {
-        if self == Self::ReadWrite || self == needs {
-            return Ok(());
-        }
-        Err(error!(
+        require!(
+            self == Self::ReadWrite || self == needs,
             Argument,
             "{verb}: the memory was made with HostAccess::{self:?}; copy through another buffer, or allow the access"
-        ))
+        )
     }
 }

@@ -293,7 +293,7 @@ impl<'a, R: Holder> Command<'a, R> {
     }
 
     /// Whether it has nothing to do. Drivers refuse such commands.
-    #[inline]
+    #[inline(always)]
     pub fn is_empty(&self) -> bool {
         match self.0 {
             Action::Map(span, ..) => span.bytes() == 0,

@@ -48,13 +48,11 @@ impl Context {
     /// Refuses an object, described by `what`, whose context is `owner`.
     #[inline]
     pub fn check_owns(&self, owner: &Self, what: &str) -> Result<()> {
-        if std::ptr::eq(self, owner) {
-            return Ok(());
-        }
-        Err(error!(
+        require!(
+            std::ptr::eq(self, owner),
             ForeignContext,
             "{what} belongs to another context; create it in this one, or go through the host"
-        ))
+        )
     }
 
     pub fn allows_out_of_order(&self) -> bool {

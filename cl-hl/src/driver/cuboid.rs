@@ -59,13 +59,11 @@ pub(crate) fn check_same_size(
     to: (Cuboid, usize),
     from: (Cuboid, usize),
 ) -> Result<()> {
-    if to.0.size == from.0.size {
-        return Ok(());
-    }
-    Err(error!(
+    require!(
+        to.0.size == from.0.size,
         Range,
         "{verb}: the destination has the size {:?} and the source has {:?}; make them the same",
         &to.0.size[..to.1],
         &from.0.size[..from.1]
-    ))
+    )
 }

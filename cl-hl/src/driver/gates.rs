@@ -3,7 +3,6 @@
 
 use crate::lock::{Holding, Mutex, rank};
 use parking_lot::{RwLock, RwLockWriteGuard};
-use std::ops::Deref;
 use std::sync::Arc;
 
 #[derive(Default)]
@@ -57,14 +56,8 @@ impl<T: Send + 'static> DeferredRelease<T> {
     }
 }
 
-impl<T: Send + 'static> Deref for DeferredRelease<T> {
-    type Target = T;
-
-    #[inline]
-    fn deref(&self) -> &T {
-        self.object.as_ref().unwrap_or_else(|| unreachable!())
-    }
-}
+deref_to!([T: Send + 'static] DeferredRelease<T> => T, |it|
+    it.object.as_ref().unwrap_or_else(|| unreachable!()));
 
 impl<T: Send + 'static> Drop for DeferredRelease<T> {
     fn drop(&mut self) {

@@ -53,16 +53,14 @@ impl<'a> HostSlice<'a> {
 }
 
 pub(crate) fn check_lengths(verb: &str, destination: usize, source: usize) -> Result<()> {
-    if destination == source {
-        return Ok(());
-    }
     // An empty destination is most likely a `Vec` that was expected to grow.
     let way_out =
         if destination == 0 { "make the destination that long" } else { "slice the longer one" };
-    Err(error!(
+    require!(
+        destination == source,
         Range,
         "{verb}: the destination has {destination} elements and the source has {source}; {way_out}"
-    ))
+    )
 }
 
 /// A span and a host slice that fit each other: whole, or in a rectangle of each.

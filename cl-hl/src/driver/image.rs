@@ -3,7 +3,6 @@ use crate::device::Device;
 use crate::error::Result;
 use crate::types::Layout;
 use cl_core::{ImageFormat, Mem, MemType, info};
-use std::fmt;
 
 /// The shapes of image. Each prints as its type in OpenCL C.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -81,11 +80,7 @@ impl ImageKind {
     }
 }
 
-impl fmt::Display for ImageKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.c_name())
-    }
-}
+print_as!(Display for ImageKind, |kind, f| f.write_str(kind.c_name()));
 
 #[derive(Clone, Copy)]
 pub(crate) struct ImageShape {
@@ -104,14 +99,12 @@ impl ImageShape {
     /// The sizes of all transfers rest on the driver's size of a pixel.
     pub fn check_pixel_size(&self, image: &Mem) -> Result<()> {
         let (size, pixel) = (image.image_info(info::image::ELEMENT_SIZE)?, self.pixel);
-        if size == pixel.size {
-            return Ok(());
-        }
         let (format, ours) = (format_name(self.format), pixel.size);
-        Err(error!(
+        require!(
+            size == ours,
             Argument,
             "pixels of the format {format} have {size} bytes, but {pixel} has {ours}"
-        ))
+        )
     }
 }
 

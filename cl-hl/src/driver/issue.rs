@@ -21,6 +21,10 @@ fn no_such_command() -> Error {
     error!(Unsupported, "OpenCL has no such command for this kind of memory")
 }
 
+pub(crate) fn no_event() -> Error {
+    error!(Driver, "the driver made no event for a marker")
+}
+
 impl Queue {
     /// Enqueues a command that is not empty. After an error it is not in flight.
     ///
@@ -86,7 +90,7 @@ impl Queue {
         let mut event = None;
         // SAFETY: a marker uses no memory, and no object is released while it waits for a gate.
         unsafe { self.core.enqueue_marker(Events::none().signal(&mut event)) }?;
-        event.ok_or_else(|| error!(Driver, "the driver made no event for a marker"))
+        event.ok_or_else(no_event)
     }
 
     /// # Safety

@@ -90,6 +90,12 @@ impl<'a, R: Holder> ResourceArgument<'a, R> {
         let (bytes, writes) = (span.start()..span.start() + span.width(), borrow != Borrow::Shared);
         Self { resource: span.resource(), bytes, layout, borrow, passing, writes }
     }
+
+    /// The size of what the kernel gets.
+    #[inline]
+    pub fn visible_bytes(&self) -> usize {
+        if self.passing == Passing::WithOffset { self.resource.size() } else { self.bytes.len() }
+    }
 }
 
 impl<'a, R> Argument<'a, R> {

@@ -5,7 +5,7 @@ use super::context::Context;
 use super::gates::DeferredRelease;
 use super::image::{ImageKind, ImageShape};
 use super::ranges::AddressRanges;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, log_failure};
 use crate::lock::{Mutex, rank};
 use crate::types::ClType;
 use cl_core::{FilterMode, ImageDesc, Mem, MemFlags, Pitch, QueueProperties};
@@ -85,7 +85,7 @@ impl Drop for SvmBlock {
             // SAFETY: it came from this context, and whoever issued commands on it has promised to
             // keep it until they have ended.
             let freed = unsafe { self.context.core.svm_free(self.start.0) };
-            freed.unwrap_or_else(|error| Error::from(error).log("dropping shared virtual memory"));
+            log_failure(freed.map_err(Error::from), "dropping shared virtual memory");
         }
     }
 }
@@ -247,6 +247,7 @@ impl Object {
         }
     }
 
+    #[inline]
     pub fn image_shape(&self) -> Option<&ImageShape> {
         if let Handle::Image(_, shape, _) = self.handle() { Some(shape) } else { None }
     }

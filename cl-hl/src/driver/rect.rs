@@ -61,6 +61,9 @@ impl<const N: usize> From<[usize; N]> for Rect<N> {
     }
 }
 
+/// A rectangle and the length of its memory.
+type Side<R> = (R, usize);
+
 /// Two rectangles of one size, in bytes, rows and slices.
 #[derive(Clone, Copy)]
 pub(crate) struct Rectangles {
@@ -72,13 +75,11 @@ pub(crate) struct Rectangles {
 }
 
 impl Rectangles {
-    /// Each side is a rectangle of `T`s and the length of its memory.
     pub fn new<T, const N: usize, const M: usize>(
         verb: &str,
-        (to, to_len): (Rect<N>, usize),
-        (from, from_len): (Rect<M>, usize),
+        ((to, to_len), (from, from_len)): (Side<impl Into<Rect<N>>>, Side<impl Into<Rect<M>>>),
     ) -> Result<Self> {
-        let unit = size_of::<T>();
+        let (to, from, unit) = (to.into(), from.into(), size_of::<T>());
         let to_part = during!(to.check(to_len), "{verb}, destination")?;
         let from_part = during!(from.check(from_len), "{verb}, source")?;
         check_same_size(verb, (to_part, N), (from_part, M))?;
@@ -107,8 +108,7 @@ impl Rectangles {
 
     /// Refuses a destination and a source of other sizes than it was made for.
     pub(super) fn check_extents(&self, sizes: [usize; 2]) -> Result<()> {
-        let fits = self.extents == sizes;
-        fits.then_some(()).ok_or_else(|| error!(Range, "the rectangles are of other memory"))
+        require!(self.extents == sizes, Range, "the rectangles are of other memory")
     }
 
     /// The same, from the starts of the driver's buffers, unless that driver would move other data.

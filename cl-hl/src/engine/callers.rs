@@ -13,8 +13,8 @@ pub(crate) struct Caller {
 }
 
 impl Caller {
-    pub(super) fn new(name: &'static str) -> Self {
-        Self { name, jobs: Mutex::default() }
+    pub(super) const fn new(name: &'static str) -> Self {
+        Self { name, jobs: Mutex::new(None) }
     }
 
     pub(super) fn sender(&self) -> Result<Sender<Job>> {

@@ -4,6 +4,7 @@ use super::queue_list::QueueList;
 use super::queue_state::QueueState;
 use super::signal::Signal;
 use super::user_event::{TRIES, UserEventState};
+use crate::driver::no_event;
 use crate::error::{Error, ErrorKind, Result};
 use cl_core::{ExecutionStatus, info};
 use std::sync::Arc;
@@ -72,10 +73,7 @@ impl Fence {
 
     /// Only a run can lack one.
     pub fn event(&self) -> Result<&cl_core::Event> {
-        self.signal
-            .event
-            .get()
-            .ok_or_else(|| error!(Driver, "the driver made no event for a marker"))
+        self.signal.event.get().ok_or_else(no_event)
     }
 
     /// Closes an open run, so that its end can be found out.

@@ -88,13 +88,9 @@ impl Spare {
 
     /// The same, after asking the driver. A run is sealed, or its end would never be known.
     fn is_found_free(&self, behind: Option<&QueueState>) -> bool {
-        let is_behind = |it: &&_| behind.is_some_and(|queue| Point::is_on(*it, queue.id()));
-        self.buffer
-            .hazards
-            .unfinished()
-            .iter()
-            .filter(|it| !is_behind(it))
-            .for_each(|it| _ = it.seal());
+        let mut others = self.buffer.hazards.unfinished();
+        others.retain(|it| behind.is_none_or(|queue| !it.is_on(queue.id())));
+        others.iter().for_each(|it| _ = it.seal());
         self.is_free(behind)
     }
 }
@@ -204,7 +200,7 @@ impl Pool {
 
     /// Runs `attempt`, and once more if it ran out of memory that the pool can give back. Some
     /// drivers allocate at a buffer's first use, so commands need this as much as creation does.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn with_room<R>(&self, mut attempt: impl FnMut() -> Result<R>) -> Result<R> {
         let mut may_retry = true;
         loop {

@@ -1,6 +1,7 @@
 use super::context_state::ContextState;
 use super::queue_state::QueueState;
 use crate::driver;
+use crate::error::log_failure;
 use crate::lock::{Mutex, rank};
 use std::sync::{Arc, Weak};
 
@@ -36,9 +37,7 @@ impl QueueList {
         // Behind a gate this keeps it on the list, for `remove_gate`.
         drop(self.context.driver.defer(Arc::clone(queue)));
         self.update(None);
-        if let Err(error) = sealed.and(queue.driver.flush()) {
-            error.log("dropping a queue");
-        }
+        log_failure(sealed.and(queue.driver.flush()), "dropping a queue");
     }
 
     /// Tells each queue whether it is alone now.

@@ -3,7 +3,7 @@
 use super::queue_state::QueueState;
 use super::resource::{Command, Resource};
 use super::watcher::keep_until_ended;
-use crate::error::Result;
+use crate::error::{Result, log_failure};
 use std::sync::Arc;
 
 impl Drop for Resource {
@@ -19,9 +19,7 @@ impl Drop for Resource {
             let kept = Arc::new((self.take_handle(), self.host.take()));
             self.hazards.unfinished().iter().for_each(|it| keep_until_ended(it, Arc::clone(&kept)));
         }
-        if let Err(error) = outcome {
-            error.log("dropping memory");
-        }
+        log_failure(outcome, "dropping memory");
         if let Some(discards) = &self.discards {
             discards.add(bytes, self.hazards.unfinished());
         }

@@ -2,7 +2,6 @@ use super::discards::Discards;
 use super::hazards::Hazards;
 use crate::driver::{self, Object};
 use std::any::Any;
-use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 pub(crate) type Span<'a> = driver::Span<'a, Resource>;
@@ -42,17 +41,4 @@ impl Resource {
     }
 }
 
-impl Deref for Resource {
-    type Target = Object;
-
-    #[inline]
-    fn deref(&self) -> &Object {
-        &self.object
-    }
-}
-
-impl DerefMut for Resource {
-    fn deref_mut(&mut self) -> &mut Object {
-        &mut self.object
-    }
-}
+deref_to!([] Resource => Object, |resource| &resource.object, &mut resource.object);

@@ -18,7 +18,7 @@ type PerUse<T> = SmallVec<[T; 32]>;
 impl QueueState {
     /// Enqueues a command behind `after` and behind everything that it conflicts with. It returns a
     /// fence if the command is not empty and has an event. After an error it is not in flight.
-    #[inline]
+    #[inline(always)]
     pub fn submit(
         self: &Arc<Self>,
         command: &Command<'_>,

@@ -4,13 +4,14 @@
 //! asks for the status of the hinted commands at once, and of all others now and then. Users'
 //! callbacks and wakers run on their context's [threads](super::callers).
 
-use super::callers::Job;
+use super::callers::{Caller, Job};
 use super::fence::Fence;
-use crate::error::Result;
+use crate::error::{Result, log_failure};
 use crate::lock::{Mutex, rank};
 use cl_core::ExecutionStatus;
 use parking_lot::Condvar;
 use std::collections::BTreeMap;
+use std::sync::Once;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::Sender;
 use std::task::Waker;
@@ -35,7 +36,6 @@ static ENTRIES: Mutex<rank::Watched, BTreeMap<u64, Entry>> = Mutex::new(BTreeMap
 /// Has its own lock because drivers call back from inside their own.
 static HINTS: Mutex<rank::Leaf, Vec<u64>> = Mutex::new(Vec::new());
 static HINTED: Condvar = Condvar::new();
-static IS_STARTED: Mutex<rank::Leaf, bool> = Mutex::new(false);
 
 /// A task that is woken when a fence ends or its context is lost. Dropping this ends the watch.
 pub(crate) struct Watch(u64);
@@ -84,9 +84,8 @@ pub(crate) fn keep_until_ended(fence: &Fence, memory: impl Send + 'static) {
     if fence.poll().unwrap_or(false) {
         return;
     }
-    if let Err(error) = start().and_then(|()| fence.flush().or_else(|_| fence.flush())) {
-        error.log("dropping memory that a command still uses");
-    }
+    let started = start().and_then(|()| fence.flush().or_else(|_| fence.flush()));
+    log_failure(started, "dropping memory that a command still uses");
     add(fence, Action::Keep(Box::new(memory)));
 }
 
@@ -108,12 +107,9 @@ fn hint(id: u64) {
 }
 
 fn start() -> Result<()> {
-    let mut is_started = IS_STARTED.lock();
-    if !*is_started {
-        std::thread::Builder::new().name("cl-hl events".to_owned()).spawn(watch)?;
-        *is_started = true;
-    }
-    Ok(())
+    static WATCHER: Caller = Caller::new("cl-hl events");
+    static ONCE: Once = Once::new();
+    WATCHER.sender().map(|jobs| ONCE.call_once(|| _ = jobs.send(Box::new(watch))))
 }
 
 fn watch() {

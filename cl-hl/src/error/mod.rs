@@ -129,11 +129,11 @@ impl Error {
     pub(crate) fn with_binary_statuses(self, statuses: Vec<Status>) -> Self {
         self.edit(|details| details.binary_statuses = statuses)
     }
+}
 
-    /// For a failure that has no caller to go to.
-    pub(crate) fn log(&self, action: &str) {
-        contain_panic(|| log::error!("while {action}: {self}"));
-    }
+/// For a failure that has no caller to go to.
+pub(crate) fn log_failure<T>(result: Result<T>, action: &str) -> Option<T> {
+    result.inspect_err(|error| contain_panic(|| log::error!("while {action}: {error}"))).ok()
 }
 
 /// Runs users' code where nothing may unwind. The panic hook has already reported a panic.
@@ -166,12 +166,7 @@ impl From<std::io::Error> for Error {
     }
 }
 
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.message)
-    }
-}
-
+print_as!(Display for Error, |error, f| f.write_str(&error.0.message));
 debug_as!(for Error, |error| "{error}");
 
 impl std::error::Error for Error {}

@@ -1,20 +1,15 @@
 //! What can be a kernel argument. Every kind becomes an [`Argument`], so the rest of a launch is
 //! not generic.
 
-use crate::driver::{self, Borrow, Passing, ResourceArgument};
-use crate::engine::{Resource, Span};
+use super::list::{Argument, Arguments};
+use crate::driver::{Borrow, Passing, ResourceArgument};
+use crate::engine::Span;
 use crate::memory::{
     Aliased, Buffer, DeviceQueue, Image, Pipe, Pixel, Sampler, Svm, SvmView, SvmViewMut, View,
     ViewMut, WithOffset,
 };
 use crate::types::{ClType, bytes_of, element_size};
-use smallvec::SmallVec;
 use std::marker::PhantomData;
-
-pub(super) type Argument<'a> = driver::Argument<'a, Resource>;
-
-/// A tuple has at most 32, so its launch does not touch the heap.
-pub struct Arguments<'a>(pub(super) SmallVec<[Argument<'a>; 32]>);
 
 /// Arguments in this crate's own types.
 pub trait Push: Send + Sync {
@@ -206,10 +201,10 @@ macro_rules! args {
         }
 
         impl<$($generics)*> Push for $type {
-            #[inline]
+            #[inline(always)]
             fn push<'a>(&'a self, arguments: &mut Arguments<'a>) {
                 let $it = self;
-                $(arguments.0.push($argument);)+
+                $(arguments.add($argument);)+
             }
         }
     )*};

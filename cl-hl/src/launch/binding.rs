@@ -1,15 +1,14 @@
 //! One parameter of a kernel that is being launched: its type, and the words for what does not fit.
 
-use super::args::Argument;
 use super::fit::{Role, misfit, resolve_number};
+use super::list::{Argument, key_of};
 use crate::context::Queue;
 use crate::driver::{Handle, ImageKind, ImageShape};
 use crate::error::{Error, Result};
 use crate::program::{Kernel, ParameterKind, Type};
 use crate::types::{Layout, Number, Scalar, Shape};
 use cl_core::ChannelOrder;
-use std::ptr;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{Relaxed, Release};
 
 #[derive(Clone, Copy)]
 pub(super) struct Binding<'a> {
@@ -19,7 +18,6 @@ pub(super) struct Binding<'a> {
 }
 
 impl<'a> Binding<'a> {
-    #[inline]
     pub fn kind(self) -> &'a ParameterKind {
         &self.kernel.core.signature.parameters()[self.index].kind
     }
@@ -33,34 +31,13 @@ impl<'a> Binding<'a> {
         )
     }
 
-    #[cold]
     pub fn blame(self, error: Error) -> Error {
         error.during(self.describe())
     }
 
     /// Checks a type, and returns the bytes of the built-in type that the parameter is or points to,
-    /// or zero. The last type that fitted is remembered, since this may ask the compiler.
-    #[inline]
+    /// or zero.
     pub fn check_type(
-        self,
-        wanted: &Type,
-        given: &'static Layout,
-        role: Role,
-        argument: &Argument<'_>,
-    ) -> Result<usize> {
-        let last_fit = &self.kernel.core.last_fit[self.index];
-        // The lowest bit, free in an aligned address, tells the two roles of a pointer apart.
-        let strict = usize::from(role == Role::CountedElements);
-        let key = ptr::from_ref(given).cast_mut().map_addr(|address| address | strict);
-        if last_fit.layout.load(Acquire) != key {
-            last_fit.number_size.store(self.fit_type(wanted, given, role, argument)?, Relaxed);
-            last_fit.layout.store(key, Release);
-        }
-        Ok(last_fit.number_size.load(Relaxed))
-    }
-
-    #[cold]
-    fn fit_type(
         self,
         wanted: &Type,
         given: &'static Layout,
@@ -73,14 +50,30 @@ impl<'a> Binding<'a> {
         }
     }
 
-    /// The width in bytes of the integer parameter that `value` fits.
-    #[inline]
-    pub fn narrow(self, value: u64, wanted: &Type) -> Result<usize> {
-        let number = match wanted {
-            Type::Number(number) => Some(*number),
-            _ => resolve_number(self.kernel, wanted)?,
+    /// Notes an argument that has passed its check.
+    pub fn remember(self, argument: &Argument<'_>) -> Result<()> {
+        use ParameterKind::{Local, Pipe, Pointer, Value};
+        let (Some(key), Value(wanted) | Local(wanted) | Pipe(wanted) | Pointer { to: wanted, .. }) =
+            (key_of(argument), self.kind())
+        else {
+            return Ok(());
         };
-        match number
+        let (number, limits) = (resolve_number(self.kernel, wanted)?, &self.queue.ctx.limits);
+        let most = match self.kind() {
+            Value(_) => number.and_then(|number| number.scalar.integer_max()),
+            Pointer { is_constant: true, .. } => limits.iter().map(|it| it.constant_bytes).min(),
+            _ => None,
+        };
+        let fit = &self.kernel.core.last_fit[self.index];
+        fit.number_size.store(number.map_or(0, Number::size), Relaxed);
+        fit.most.store(most.unwrap_or(u64::MAX), Relaxed);
+        fit.key.store(key, Release);
+        Ok(())
+    }
+
+    /// The width in bytes of the integer parameter that `value` fits.
+    pub fn narrow(self, value: u64, wanted: &Type) -> Result<usize> {
+        match resolve_number(self.kernel, wanted)?
             .filter(|number| number.lanes == 1)
             .and_then(|number| Some((number, number.scalar.integer_max()?)))
         {
@@ -130,7 +123,6 @@ fn rust_name(wanted: &Type) -> String {
     }
 }
 
-#[cold]
 pub(super) fn wrong_kind(argument: &Argument<'_>, wanted: &ParameterKind) -> Error {
     let needed = match wanted {
         ParameterKind::Value(wanted) => format!("{} by value", rust_name(wanted)),
@@ -145,7 +137,6 @@ pub(super) fn wrong_kind(argument: &Argument<'_>, wanted: &ParameterKind) -> Err
     error!(Argument, "got {}; pass {needed}", describe(argument))
 }
 
-#[cold]
 fn wrong_type(argument: &Argument<'_>, wanted: &Type, why: &str) -> Error {
     let mut parts = vec![format!("got {}", describe(argument))];
     parts.extend((!why.is_empty()).then(|| why.to_owned()));

@@ -1,8 +1,8 @@
 //! Each argument against its parameter, before the driver sees any.
 
-use super::args::Argument;
 use super::binding::{Binding, image_type, wrong_kind};
 use super::fit::Role;
+use super::list::Argument;
 use crate::context::Queue;
 use crate::device::Feature;
 use crate::driver::{Access, Borrow, Handle, ImageKind, ImageShape, Passing, ResourceArgument};
@@ -15,18 +15,9 @@ use cl_core::{AccessQualifier, FilterMode};
 
 type Given<'a> = ResourceArgument<'a, Resource>;
 
-/// What the checks of single arguments leave for those of all together.
-#[derive(Default)]
-pub(super) struct Totals {
-    pub local_bytes: u64,
-    pub has_views: bool,
-    pub has_samplers: bool,
-}
-
 impl Binding<'_> {
     /// Checks an argument, and fills in what only its parameter can tell.
-    #[inline(always)]
-    pub fn check(self, argument: &mut Argument<'_>, totals: &mut Totals) -> Result<()> {
+    pub fn check(self, argument: &mut Argument<'_>) -> Result<()> {
         match (&mut *argument, self.kind()) {
             (&mut Argument::Plain { layout, .. }, Takes::Value(wanted)) => {
                 self.check_type(wanted, layout, Role::ByValue, argument).map(drop)
@@ -39,21 +30,13 @@ impl Binding<'_> {
                 );
                 check_owner(self.queue, given)?;
                 let is_sampler = matches!(given.resource.handle(), Handle::Sampler(..));
-                totals.has_views |= given.passing == Passing::SubBuffer;
-                totals.has_samplers |= is_sampler;
                 given.writes |= matches!(wanted, Takes::Unknown) && !is_sampler;
                 self.check_resource(argument)
             }
             (Argument::Size { value, width }, Takes::Value(wanted)) => {
                 self.narrow(*value, wanted).map(|bytes| *width = bytes)
             }
-            (
-                &mut Argument::Local { layout, size },
-                wanted @ (Takes::Local(_) | Takes::Unknown),
-            ) => {
-                totals.local_bytes =
-                    totals.local_bytes.saturating_add(size.max(layout.size) as u64);
-                let Takes::Local(wanted) = wanted else { return Ok(()) };
+            (&mut Argument::Local { layout, size }, Takes::Local(wanted)) => {
                 check_room(size, layout, self.check_type(wanted, layout, Role::Elements, argument)?)
             }
             (Argument::Size { .. }, Takes::Unknown) => Err(error!(
@@ -65,7 +48,6 @@ impl Binding<'_> {
         }
     }
 
-    #[inline(always)]
     fn check_resource(self, argument: &Argument<'_>) -> Result<()> {
         let Argument::Resource(given @ Given { resource, layout, .. }) = argument else {
             return Ok(());
@@ -83,8 +65,7 @@ impl Binding<'_> {
                 if resource.svm_address().is_some() {
                     check_alignment(given.bytes.start, layout, unit)?;
                 }
-                let size = if is_counted { resource.size() } else { given.bytes.len() };
-                if is_constant { self.check_constant_size(size) } else { Ok(()) }
+                if is_constant { self.check_constant_size(given.visible_bytes()) } else { Ok(()) }
             }
             (Handle::Image(_, shape, _), Takes::Image { name, access }) => {
                 self.check_image(given, shape, name, *access)
@@ -111,17 +92,14 @@ impl Binding<'_> {
 
     fn check_constant_size(self, size: usize) -> Result<()> {
         let limit = self.queue.limits().constant_bytes;
-        if size as u64 <= limit {
-            return Ok(());
-        }
-        Err(error!(
+        require!(
+            size as u64 <= limit,
             Argument,
             "got {size} bytes, but constant memory on {} holds {limit}; make the parameter `global const`",
             self.queue.device()
-        ))
+        )
     }
 
-    #[inline(never)]
     fn check_image(
         self,
         given: &Given<'_>,
@@ -163,13 +141,10 @@ impl Binding<'_> {
     }
 }
 
-#[inline]
 pub(super) fn check_owner(queue: &Queue<'_>, Given { resource, .. }: &Given<'_>) -> Result<()> {
     let context = &queue.ctx.driver;
+    context.check_owns(resource.context(), resource.noun())?;
     match *resource.handle() {
-        _ if !std::sync::Arc::ptr_eq(context, resource.context()) => {
-            context.check_owns(resource.context(), resource.noun())
-        }
         Handle::DeviceQueue(_, device) if device != queue.device_index => Err(error!(
             Argument,
             "got a queue on {}, but the launch is on another device", context.devices[device]
@@ -179,21 +154,17 @@ pub(super) fn check_owner(queue: &Queue<'_>, Given { resource, .. }: &Given<'_>)
 }
 
 /// Scalars may be given for vectors, but then enough for one, which takes `needed` bytes.
-#[inline]
 fn check_room(size: usize, given: &Layout, needed: usize) -> Result<()> {
-    if size == 0 || size >= needed {
-        return Ok(());
-    }
-    Err(error!(
+    require!(
+        size == 0 || size >= needed,
         Argument,
         "got {} elements of {given}, but one element of this parameter takes {}; pass at least that many",
         size / given.size.max(1),
         needed / given.size.max(1)
-    ))
+    )
 }
 
 /// `reads` and `writes` are what the parameter's type says that the kernel does.
-#[inline]
 fn check_access(given: &Given<'_>, reads: bool, writes: bool) -> Result<()> {
     let why = match (given.resource.permissions.kernel, given.borrow) {
         (Access::ReadOnly, _) if writes => [
@@ -218,15 +189,13 @@ fn check_access(given: &Given<'_>, reads: bool, writes: bool) -> Result<()> {
 
 /// A slice of scalars may start in the middle of the vectors that a kernel takes it as.
 fn check_alignment(start: usize, element: &Layout, wanted: usize) -> Result<()> {
-    if wanted == 0 || start.is_multiple_of(wanted) {
-        return Ok(());
-    }
-    Err(error!(
+    require!(
+        wanted == 0 || start.is_multiple_of(wanted),
         Argument,
         "got a slice that starts at element {}, but a pointer to such vectors must start at a multiple of {}",
         start / element.size.max(1),
         wanted / element.size.max(1)
-    ))
+    )
 }
 
 /// What a view must be to become a sub-buffer. The specification lets one be used with its parent,

@@ -1,7 +1,6 @@
 use crate::device::{Device, Limits};
 use crate::error::Result;
 use cl_core::WorkSize;
-use std::fmt;
 
 /// Up to three numbers as the user gave them.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -233,14 +232,10 @@ impl Axes {
     }
 }
 
-impl fmt::Debug for Axes {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.numbers[..self.len] {
-            [only] => write!(f, "{only}"),
-            numbers => write!(f, "{numbers:?}"),
-        }
-    }
-}
+print_as!(Debug for Axes, |axes, f| match &axes.numbers[..axes.len] {
+    [only] => write!(f, "{only}"),
+    numbers => write!(f, "{numbers:?}"),
+});
 
 impl Plan {
     #[inline]

@@ -1,7 +1,7 @@
 //! `check_overruns`: after a launch, the guards of the memory it may have written are read back.
 
-use super::args::Argument;
 use super::binding::Binding;
+use super::list::Argument;
 use crate::context::Queue;
 use crate::driver::{Borrow, GUARD_SIZE, Passing};
 use crate::engine::{Overruns, Span};

@@ -6,6 +6,7 @@ mod check;
 mod fit;
 mod grid;
 mod guards;
+mod list;
 mod run;
 
 pub use args::{Arg, ArgList, Args, Indirect, Local, Null};

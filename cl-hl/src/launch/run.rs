@@ -1,8 +1,9 @@
-use super::args::{Args, Argument, Arguments, Push, PushAll};
+use super::args::{Args, Push, PushAll};
 use super::binding::Binding;
-use super::check::{Totals, check_filters, check_owner, check_view};
+use super::check::{check_filters, check_owner, check_view};
 use super::grid::{Bounds, IntoGrid, Plan};
 use super::guards::check_guards;
+use super::list::{Argument, Arguments, Totals, passes_again};
 use crate::context::Queue;
 use crate::driver::{self, Launch};
 use crate::engine::Command;
@@ -67,10 +68,13 @@ impl Queue<'_> {
             required: kernel.core.needs[self.device_index].local_size,
             uneven_groups: kernel.core.program.uneven_groups,
         });
-        let (args, mut arguments) = (args.into_list().lower_all(), Arguments(SmallVec::new()));
+        let (args, context, last_fits) =
+            (args.into_list().lower_all(), &self.ctx.driver, &kernel.core.last_fit);
+        let mut arguments =
+            Arguments { list: SmallVec::new(), context, last_fits, totals: Totals::default() };
         args.push(&mut arguments);
         // SAFETY: by the caller's promise, and the plan is for this device and kernel.
-        unsafe { self.launch_planned(kernel, &plan, &mut arguments.0) }
+        unsafe { self.launch_planned(kernel, &plan, &mut arguments) }
     }
 
     /// # Safety
@@ -79,9 +83,9 @@ impl Queue<'_> {
         &self,
         kernel: &Kernel<'_>,
         plan: &Result<Plan>,
-        arguments: &mut [Argument<'_>],
+        Arguments { list, totals, .. }: &mut Arguments<'_>,
     ) -> Result<()> {
-        let parameters = self.check_arguments(kernel, arguments)?;
+        let (parameters, arguments) = (self.check_arguments(kernel, list, totals)?, &list[..]);
         let size =
             during!(plan.as_ref().map_err(Error::clone), "kernel `{}`", kernel.name())?.work_size();
         let launch = Launch {
@@ -93,21 +97,19 @@ impl Queue<'_> {
         };
         // SAFETY: by the caller's promise, and the arguments and the grid have been checked.
         let command = unsafe { Command::launch(&launch) };
-        match (self.submit(&command), &self.ctx.overruns) {
+        match (self.submit_after(&command, &[], false), &self.ctx.overruns) {
             (Ok(_), Some(overruns)) if !command.is_empty() => {
                 check_guards(self, kernel, arguments, overruns)
             }
             (Ok(_), _) => Ok(()),
-            (Err(error), _) => match launch.refused.get() {
+            (Err(error), _) => Err(match launch.refused.get() {
                 Some(index) => {
-                    Err(Binding { queue: self, kernel, index }.blame(explain_argument(error)))
+                    Binding { queue: self, kernel, index }.blame(explain_argument(error))
                 }
-                None => during!(
-                    Err::<(), _>(self.blame_grid(error, kernel, size)),
-                    "kernel `{}`",
-                    kernel.name()
-                ),
-            },
+                None => self
+                    .blame_grid(error, kernel, size)
+                    .during(format!("kernel `{}`", kernel.name())),
+            }),
         }
     }
 
@@ -117,6 +119,7 @@ impl Queue<'_> {
         &self,
         kernel: &Kernel<'_>,
         arguments: &mut [Argument<'_>],
+        totals: &Totals,
     ) -> Result<usize> {
         let (name, signature) = (kernel.name(), kernel.signature());
         let got = arguments.iter().rposition(|it| !it.is_indirect()).map_or(0, |last| last + 1);
@@ -131,10 +134,12 @@ impl Queue<'_> {
                 "kernel `{name}` takes {expected} arguments, but got {got}: {signature}{advice}"
             ));
         }
-        let mut totals = Totals::default();
-        for (index, argument) in arguments.iter_mut().enumerate() {
+        for (index, argument) in (totals.passed..).zip(&mut arguments[totals.passed..]) {
             let binding = Binding { queue: self, kernel, index };
-            binding.check(argument, &mut totals).map_err(|error| binding.blame(error))?;
+            if !passes_again(&kernel.core.last_fit[index], &self.ctx.driver, argument) {
+                let checked = binding.check(argument).and_then(|()| binding.remember(argument));
+                checked.map_err(|error| binding.blame(error))?;
+            }
         }
         for (index, argument) in arguments.iter().enumerate().take_while(|_| totals.has_views) {
             let binding = Binding { queue: self, kernel, index };

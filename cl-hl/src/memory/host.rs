@@ -1,7 +1,7 @@
 //! Host memory of our own that devices can use: in place, or at the full speed of their bus.
 
 use super::lease::{Lease, byte_size, room_for};
-use super::transfer::{Owner, SoleOwner};
+use super::transfer::{Owner, SoleOwner, owner};
 use crate::context::{Context, Queue};
 use crate::driver::{GUARD_SIZE, Handle, Object, Permissions};
 use crate::engine::PinnedBlock;
@@ -11,9 +11,8 @@ use crate::types::{ClType, element_size};
 use cl_core::MemFlags;
 use parking_lot::Condvar;
 use std::alloc::Layout;
-use std::fmt;
+use std::fmt::Debug;
 use std::marker::PhantomData;
-use std::ops::{Deref, DerefMut};
 use std::ptr::{self, NonNull};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -69,12 +68,8 @@ impl<T: ClType> HostMemory<T> {
         let (start, layout) = block.ok_or_else(|| {
             error!(OutOfMemory, "the host cannot allocate {len} elements of {}", T::LAYOUT)
         })?;
-        let block = Arc::new(HostBlock {
-            start,
-            layout,
-            lent: Mutex::new(false),
-            returned: Condvar::new(),
-        });
+        let (lent, returned) = Default::default();
+        let block = Arc::new(HostBlock { start, layout, lent, returned });
         Ok(Self { block, len, element: PhantomData })
     }
 
@@ -133,14 +128,9 @@ impl<T: ClType> HostMemory<T> {
 impl HostBlock {
     /// A driver's buffer over the first `size` bytes, which keeps the block alive.
     fn lend(self: &Arc<Self>, ctx: &Context, flags: MemFlags, size: usize) -> Result<Object> {
-        let alignment = ctx.driver.alignment;
-        if !self.layout.align().is_multiple_of(alignment) || size > self.layout.size() {
-            let device = ctx.device();
-            return Err(error!(
-                Unsupported,
-                "{device} needs host memory aligned to {alignment} bytes"
-            ));
-        }
+        let (device, alignment) = (ctx.device(), ctx.driver.alignment);
+        let fits = self.layout.align().is_multiple_of(alignment) && size <= self.layout.size();
+        refuse_if!(!fits, Unsupported, "{device} needs host memory aligned to {alignment} bytes");
         *self.lent.lock() = true;
         let (flags, bytes) = (
             flags | MemFlags::USE_HOST_PTR,
@@ -230,16 +220,17 @@ fn misalignment<T>(block: &PinnedBlock) -> usize {
 }
 
 impl<T> Pinned<'_, T> {
-    fn first(&self) -> *mut T {
+    fn all(&self) -> *mut [T] {
         let first =
             |block: &PinnedBlock| block.start().wrapping_add(misalignment::<T>(block)).cast();
-        self.block.as_ref().map_or(NonNull::dangling().as_ptr(), first)
+        let first = self.block.as_ref().map_or(NonNull::dangling().as_ptr(), first);
+        ptr::slice_from_raw_parts_mut(first, self.len)
     }
 }
 
 impl<T> HostMemory<T> {
-    fn first(&self) -> *mut T {
-        self.block.start.as_ptr().cast()
+    fn all(&self) -> *mut [T] {
+        ptr::slice_from_raw_parts_mut(self.block.start.as_ptr().cast(), self.len)
     }
 }
 
@@ -249,51 +240,14 @@ impl<T> Drop for Pinned<'_, T> {
 }
 
 macro_rules! slices {
-    ($($memory:ty, |$it:pat_param| $block:expr;)*) => {$(
-        impl<T> Deref for $memory {
-            type Target = [T];
-
-            fn deref(&self) -> &[T] {
-                // SAFETY: the block holds `len` aligned elements, which accept any bits.
-                unsafe { std::slice::from_raw_parts(self.first(), self.len) }
-            }
-        }
-
-        impl<T> DerefMut for $memory {
-            fn deref_mut(&mut self) -> &mut [T] {
-                // SAFETY: as for `deref`, and nobody else touches the bytes.
-                unsafe { std::slice::from_raw_parts_mut(self.first(), self.len) }
-            }
-        }
-
-        impl<T: fmt::Debug> fmt::Debug for $memory {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                self[..].fmt(f)
-            }
-        }
-
-        // SAFETY: the elements are in the block, which owns them.
-        unsafe impl<T: ClType> Owner<T> for $memory {
-            fn elements(&self) -> &[T] {
-                self
-            }
-
-            fn detach(self) -> Box<dyn Send> {
-                let $it = self;
-                Box::new($block)
-            }
-        }
-
-        // SAFETY: it shares its elements with nobody.
-        unsafe impl<T: ClType> SoleOwner<T> for $memory {
-            fn elements_mut(&mut self) -> &mut [T] {
-                self
-            }
-        }
+    ($($memory:ty),*) => {$(
+        // SAFETY: the block holds `len` aligned elements, which accept any bits and are ours alone.
+        deref_to!([T] $memory => [T], |it| unsafe { &*it.all() }, unsafe { &mut *it.all() });
+        print_as!(Debug [T: Debug] for $memory, |memory, f| memory[..].fmt(f));
     )*};
 }
 
-slices! {
-    HostMemory<T>, |memory| memory.block;
-    Pinned<'_, T>, |mut pinned| pinned.block.take();
-}
+slices!(HostMemory<T>, Pinned<'_, T>);
+// SAFETY: in both the elements are in the block, which owns them and shares them with nobody.
+owner!(unsafe sole HostMemory<T>, |memory| memory.block);
+owner!(unsafe sole Pinned<'_, T>, |mut pinned| pinned.block.take());

@@ -7,7 +7,6 @@ use crate::engine::{Exclusive, Resource, SizeClass, Span};
 use crate::error::Result;
 use crate::types::{ClType, element_size};
 use cl_core::MemFlags;
-use std::ops::Deref;
 
 /// A resource while a buffer or shared virtual memory owns it.
 pub(crate) struct Lease<'ctx> {
@@ -141,11 +140,4 @@ impl Drop for Lease<'_> {
     }
 }
 
-impl Deref for Lease<'_> {
-    type Target = Resource;
-
-    #[inline]
-    fn deref(&self) -> &Resource {
-        self.resource.as_ref().unwrap_or_else(|| unreachable!())
-    }
-}
+deref_to!([] Lease<'_> => Resource, |it| it.resource.as_ref().unwrap_or_else(|| unreachable!()));

@@ -37,40 +37,31 @@ impl<T: ClType> Migrate for Buffer<'_, T> {}
 impl<P: Pixel, const N: usize> Migrate for Image<'_, P, N> {}
 impl<T: ClType> Migrate for Svm<'_, T> {}
 
-macro_rules! sealed {
-    ($([$($generics:tt)*] $memory:ty, $field:ident;)*) => {$(
+/// Each row has a type, its resource, and its context if the driver can tell when it is destroyed.
+macro_rules! memory {
+    ([$($generics:tt)*] $memory:ty, $field:ident) => {
         impl<$($generics)*> Sealed for $memory {
             fn inside(&self) -> Inside<'_> {
                 Inside(&self.$field)
             }
         }
-    )*};
-}
+    };
+    ([$($generics:tt)*] $memory:ty, $field:ident, $($ctx:ident).+) => {
+        memory!([$($generics)*] $memory, $field);
 
-sealed! {
-    [T: ClType] Buffer<'_, T>, lease;
-    [P: Pixel, const N: usize] Image<'_, P, N>, resource;
-    [T: ClType] Svm<'_, T>, lease;
-    [T: ClType] Pipe<'_, T>, resource;
-}
-
-macro_rules! destructor_callbacks {
-    ($([$($generics:tt)*] $memory:ty, |$it:ident| $ctx:expr;)*) => {$(
         impl<$($generics)*> $memory {
             /// Calls `callback` when the driver destroys the memory: after this is dropped, its
             /// commands have ended, and no handle to it is left. It runs as the callbacks of
             /// [`Event::on_complete`](crate::Event::on_complete) do, never inside the driver.
             #[doc(alias = "clSetMemObjectDestructorCallback")]
             pub fn on_destroyed(&self, callback: impl FnOnce() + Send + 'static) -> Result<()> {
-                let $it = self;
-                Ok(self.as_core().on_destroyed($ctx.state.callbacks.defer(callback)?)?)
+                Ok(self.as_core().on_destroyed(self.$($ctx).+.state.callbacks.defer(callback)?)?)
             }
         }
-    )*};
+    };
 }
 
-destructor_callbacks! {
-    [T: ClType] Buffer<'_, T>, |buffer| buffer.context();
-    [P: Pixel, const N: usize] Image<'_, P, N>, |image| image.context();
-    [T: ClType] Pipe<'_, T>, |pipe| pipe.ctx;
-}
+memory!([T: ClType] Buffer<'_, T>, lease, lease.ctx);
+memory!([P: Pixel, const N: usize] Image<'_, P, N>, resource, ctx);
+memory!([T: ClType] Pipe<'_, T>, resource, ctx);
+memory!([T: ClType] Svm<'_, T>, lease);

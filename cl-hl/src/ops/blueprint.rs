@@ -48,7 +48,7 @@ pub(super) fn prepare<'ctx, B: Blueprint>(
 ) -> Result<(Kernel<'ctx>, Grid)> {
     let (ctx, group) = (queue.context(), blueprint.tile().group);
     let grid = Grid::new((groups as u64).saturating_mul(group as u64)).local(group);
-    let built = ctx.extra::<Mutex<rank::BuiltKernels, BuiltKernels<B>>>();
+    let built = ctx.extras.get::<Mutex<rank::BuiltKernels, BuiltKernels<B>>>();
     let find = |built: &BuiltKernels<B>| {
         Some((Kernel { ctx, core: Arc::clone(built.get(name)?.get(blueprint)?) }, grid))
     };

@@ -38,7 +38,7 @@ pub(super) struct Hardware {
 impl Hardware {
     pub fn of<'ctx>(queue: &Queue<'ctx>) -> Result<&'ctx Self> {
         let ctx = queue.context();
-        let known = ctx.extra::<OnceLock<Vec<Self>>>();
+        let known = ctx.extras.get::<OnceLock<Vec<Self>>>();
         if let Some(all) = known.get() {
             return Ok(&all[queue.device_index]);
         }

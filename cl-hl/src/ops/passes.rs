@@ -87,7 +87,7 @@ fn run<E: Element>(
 ) -> Result<()> {
     bound.check_fits(len)?;
     let (tile, stored) = pass.plan::<E>(queue, len)?;
-    assert_eq!(out.len(), stored, "the length of a pass's destination");
+    refuse_if!(out.len() != stored, Range, "the destination must have {stored} elements");
     if len == 0 {
         return Ok(());
     }

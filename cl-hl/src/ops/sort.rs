@@ -61,13 +61,12 @@ pub fn sort_by_key<K: Key, V: ClType>(
             keys.len(),
             values.len()
         );
-        if size_of::<V>() > MAX_VALUE_BYTES {
-            let size = size_of::<V>();
-            return Err(error!(
-                Unsupported,
-                "a value has {size} bytes, but the limit is {MAX_VALUE_BYTES}; sort indices instead"
-            ));
-        }
+        let size = size_of::<V>();
+        refuse_if!(
+            size > MAX_VALUE_BYTES,
+            Unsupported,
+            "a value has {size} bytes, but the limit is {MAX_VALUE_BYTES}; sort indices instead"
+        );
         radix_sort(queue, keys, Some(values))
     })
 }

@@ -69,29 +69,23 @@ impl Context {
 }
 
 impl<'ctx> ProgramBuilder<'ctx> {
-    /// Adds a file. Files and texts are compiled as one, in the order they were added.
-    pub fn file(mut self, path: impl AsRef<Path>) -> Self {
-        self.sources.push(Source::File(path.as_ref().to_owned()));
-        self
-    }
-
-    /// Adds a text, which diagnostics call `name`.
-    #[doc(alias = "clCreateProgramWithSource")]
-    pub fn source(mut self, name: impl Into<String>, text: impl Into<String>) -> Self {
-        self.sources.push(Source::Text { name: name.into(), text: text.into() });
-        self
-    }
-
-    /// Gives `#include "name"` this text, ahead of any file of that name.
-    pub fn header(mut self, name: impl Into<String>, text: impl Into<String>) -> Self {
-        self.headers.push((name.into(), text.into()));
-        self
-    }
-
-    /// Looks for includes in this folder too, after the folder of the including file.
-    pub fn include_dir(mut self, folder: impl AsRef<Path>) -> Self {
-        self.include_dirs.push(folder.as_ref().to_owned());
-        self
+    setters! {
+        self;
+        /// Adds a file. Files and texts are compiled as one, in the order they were added.
+        fn file(path: impl AsRef<Path>) =>
+            self.sources.push(Source::File(path.as_ref().to_owned()));
+        /// Adds a text, which diagnostics call `name`.
+        #[doc(alias = "clCreateProgramWithSource")]
+        fn source(name: impl Into<String>, text: impl Into<String>) =>
+            self.sources.push(Source::Text { name: name.into(), text: text.into() });
+        /// Gives `#include "name"` this text, ahead of any file of that name.
+        fn header(name: impl Into<String>, text: impl Into<String>) =>
+            self.headers.push((name.into(), text.into()));
+        /// Looks for includes in this folder too, after the folder of the including file.
+        fn include_dir(folder: impl AsRef<Path>) =>
+            self.include_dirs.push(folder.as_ref().to_owned());
+        /// Passes an option, such as `-cl-mad-enable`, to the driver as it is.
+        fn option(option: impl Into<String>) => self.options.push(option.into());
     }
 
     /// Defines a macro, such as `TILE` or `SQUARE(x)`. The value is one line of any text. A later
@@ -104,12 +98,6 @@ impl<'ctx> ProgramBuilder<'ctx> {
         let name = name.into();
         self.defines.retain(|(earlier, _)| *earlier != name);
         self.defines.push((name, literal(&value)));
-        self
-    }
-
-    /// Passes an option, such as `-cl-mad-enable`, to the driver as it is.
-    pub fn option(mut self, option: impl Into<String>) -> Self {
-        self.options.push(option.into());
         self
     }
 

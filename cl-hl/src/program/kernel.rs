@@ -5,10 +5,9 @@ use crate::context::Context;
 use crate::device::Device;
 use crate::driver;
 use crate::error::Result;
-use crate::types::Layout;
 use cl_core::info;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicPtr, AtomicUsize};
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 /// A kernel function, ready for [`Queue::launch`](crate::Queue::launch). It holds no arguments, so
 /// threads and queues may share it.
@@ -41,13 +40,14 @@ pub(crate) struct KernelCore {
     pub program: Arc<ProgramCore>,
 }
 
-/// What the check of a parameter's type has found.
+/// The last argument that a parameter has taken. Only the key ever changes.
 #[derive(Default)]
 pub(crate) struct LastFit {
-    /// The last type that fitted. Only the address is compared.
-    pub layout: AtomicPtr<Layout>,
+    pub key: AtomicU64,
     /// The bytes of the built-in type that the parameter is or points to, or zero.
     pub number_size: AtomicUsize,
+    /// The largest value of an integer, or the most bytes behind a pointer, on every device.
+    pub most: AtomicU64,
 }
 
 /// What a kernel asks of a launch on one device.

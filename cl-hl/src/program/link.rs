@@ -77,16 +77,12 @@ impl<'ctx> CompiledObject<'ctx> {
 debug_as!(for CompiledObject<'_>, |it| "CompiledObject {{ units: {}, .. }}", it.units.len());
 
 impl<'ctx> Linker<'ctx> {
-    /// Adds an object or a library.
-    pub fn input(mut self, input: &CompiledObject<'ctx>) -> Self {
-        self.inputs.push(input.clone());
-        self
-    }
-
-    /// Passes an option, such as `-cl-fast-relaxed-math`, to the driver as it is.
-    pub fn option(mut self, option: impl Into<String>) -> Self {
-        self.options.push(option.into());
-        self
+    setters! {
+        self;
+        /// Adds an object or a library.
+        fn input(input: &CompiledObject<'ctx>) => self.inputs.push(input.clone());
+        /// Passes an option, such as `-cl-fast-relaxed-math`, to the driver as it is.
+        fn option(option: impl Into<String>) => self.options.push(option.into());
     }
 
     /// Links a program for every device of the context. Its logs include those of its inputs.

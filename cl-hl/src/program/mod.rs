@@ -25,6 +25,7 @@ pub use builder::ProgramBuilder;
 pub use built::Program;
 pub(crate) use facts::{Fact, TypeFacts};
 pub use kernel::Kernel;
+pub(crate) use kernel::LastFit;
 pub use link::{CompiledObject, Linker};
 pub use signature::{Parameter, Signature};
 pub(crate) use signature::{ParameterKind, Type};

@@ -31,17 +31,14 @@ impl Context {
 }
 
 impl<'ctx> SpirvBuilder<'ctx, '_> {
-    /// Sets the specialization constant with this `SpecId` to a number or a `bool`.
-    #[doc(alias = "clSetProgramSpecializationConstant")]
-    pub fn constant(mut self, id: u32, value: impl NoUninit) -> Self {
-        self.constants.push((id, bytemuck::bytes_of(&value).to_vec()));
-        self
-    }
-
-    /// Passes an option to the driver as it is.
-    pub fn option(mut self, option: impl Into<String>) -> Self {
-        self.options.push(option.into());
-        self
+    setters! {
+        self;
+        /// Sets the specialization constant with this `SpecId` to a number or a `bool`.
+        #[doc(alias = "clSetProgramSpecializationConstant")]
+        fn constant(id: u32, value: impl NoUninit) =>
+            self.constants.push((id, bytemuck::bytes_of(&value).to_vec()));
+        /// Passes an option to the driver as it is.
+        fn option(option: impl Into<String>) => self.options.push(option.into());
     }
 
     /// Checks what can be checked of the module, and builds what `create` makes of it.
@@ -95,14 +92,12 @@ fn check_framing(module: &[u8]) -> Result<()> {
         (at, last) = (at + (word >> 16) as usize, word & 0xffff);
     }
     // Functions come last, but for debug information (OpExtInst, OpLine, OpNoLine).
-    if at == words.len() && rest.is_empty() && matches!(last, OP_FUNCTION_END | 12 | 8 | 317) {
-        return Ok(());
-    }
-    Err(error!(
+    require!(
+        at == words.len() && rest.is_empty() && matches!(last, OP_FUNCTION_END | 12 | 8 | 317),
         Binary,
         "the SPIR-V module of {} bytes is cut short or damaged: it does not end with a whole function",
         module.len()
-    ))
+    )
 }
 
 debug_as!(for SpirvBuilder<'_, '_>, |Self { module, constants, options, .. }|

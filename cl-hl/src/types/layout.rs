@@ -1,5 +1,3 @@
-use std::fmt;
-
 /// The size, alignment and fields of a [`ClType`](crate::ClType). It prints as the Rust type.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Layout {
@@ -125,15 +123,11 @@ impl Layout {
     }
 }
 
-impl fmt::Display for Layout {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.shape {
-            Shape::Number(number) => f.write_str(&number.rust_name()),
-            Shape::Array(element, len) => write!(f, "[{element}; {len}]"),
-            Shape::Struct(name, _) => f.write_str(name),
-        }
-    }
-}
+print_as!(Display for Layout, |layout, f| match layout.shape {
+    Shape::Number(number) => f.write_str(&number.rust_name()),
+    Shape::Array(element, len) => write!(f, "[{element}; {len}]"),
+    Shape::Struct(name, _) => f.write_str(name),
+});
 
 macro_rules! scalars {
     ($($variant:ident $rust:ident $c:literal;)*) => {
@@ -229,12 +223,10 @@ impl Number {
     }
 }
 
-impl fmt::Display for Number {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.scalar.c_name())?;
-        if self.lanes > 1 { write!(f, "{}", self.lanes) } else { Ok(()) }
-    }
-}
+print_as!(Display for Number, |&Number { scalar, lanes }, f| match lanes {
+    1 => f.write_str(scalar.c_name()),
+    _ => write!(f, "{}{lanes}", scalar.c_name()),
+});
 
 #[cfg(test)]
 mod tests {

@@ -14,8 +14,6 @@
 use super::layout::{Layout, Number, Scalar, Shape};
 use super::{ClType, zeroed};
 use half::f16;
-use std::fmt;
-use std::ops::{Deref, DerefMut};
 
 macro_rules! number {
     ($type:ty, $scalar:ident, $lanes:literal) => {
@@ -74,31 +72,14 @@ macro_rules! vectors {
                 }
             }
 
-            impl Deref for $name {
-                type Target = [$lane; $lanes];
-
-                fn deref(&self) -> &Self::Target {
-                    &self.lanes
-                }
-            }
-
-            impl DerefMut for $name {
-                fn deref_mut(&mut self) -> &mut Self::Target {
-                    &mut self.lanes
-                }
-            }
-
+            deref_to!([] $name => [$lane; $lanes], |vector| &vector.lanes, &mut vector.lanes);
             impl PartialEq for $name {
                 fn eq(&self, other: &Self) -> bool {
                     self.lanes == other.lanes
                 }
             }
 
-            impl fmt::Debug for $name {
-                fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                    self.lanes.fmt(f)
-                }
-            }
+            print_as!(Debug for $name, |vector, f| vector.lanes.fmt(f));
         )*
     )*};
 }

@@ -4,7 +4,7 @@
 use crate::driver::{AddressRanges, Object};
 use crate::engine::queue_state::QueueState;
 use crate::engine::resource::{Command, Exclusive, Resource};
-use crate::error::Result;
+use crate::error::{Result, log_failure};
 use cl_core::{MapFlags, MemFlags};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
@@ -48,8 +48,7 @@ impl Drop for PinnedBlock {
     fn drop(&mut self) {
         self.ranges.remove(self.start().addr());
         // Nobody waits on this queue for the unmap, which must run for the memory to be freed.
-        if let Err(error) = self.buffer.end_mapping().and_then(|()| self.queue.driver.flush()) {
-            error.log("dropping pinned memory");
-        }
+        let unmapped = self.buffer.end_mapping().and_then(|()| self.queue.driver.flush());
+        log_failure(unmapped, "dropping pinned memory");
     }
 }

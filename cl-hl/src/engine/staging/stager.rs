@@ -6,7 +6,7 @@ use crate::driver::{AddressRanges, Direction};
 use crate::engine::context_state::ContextState;
 use crate::engine::queue_state::QueueState;
 use crate::engine::resource::HostTransfer;
-use crate::error::Result;
+use crate::error::{Result, log_failure};
 use crate::lock::{Guard, Mutex, rank};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -146,7 +146,7 @@ impl Stager {
 
     /// A transfer works without.
     pub(super) fn pin_or_log(&self, device: usize, size: usize) -> Option<PinnedBlock> {
-        self.pin(device, size).inspect_err(|error| error.log("pinning memory for transfers")).ok()
+        log_failure(self.pin(device, size), "pinning memory for transfers")
     }
 
     pub(super) fn queue(&self, device: usize) -> Result<Arc<QueueState>> {

@@ -71,16 +71,12 @@ impl<'ctx> Queue<'ctx> {
 }
 
 impl<'ctx> BufferBuilder<'_, 'ctx> {
-    /// Limits what kernels may do with the buffer.
-    pub fn kernel_access(mut self, access: Access) -> Self {
-        self.permissions.kernel = access;
-        self
-    }
-
-    /// Limits what the host may do with the buffer once it is made.
-    pub fn host_access(mut self, access: HostAccess) -> Self {
-        self.permissions.host = access;
-        self
+    setters! {
+        self;
+        /// Limits what kernels may do with the buffer.
+        fn kernel_access(access: Access) => self.permissions.kernel = access;
+        /// Limits what the host may do with the buffer once it is made.
+        fn host_access(access: HostAccess) => self.permissions.host = access;
     }
 
     /// See [`Queue::upload`].

@@ -1,8 +1,9 @@
-use super::view::{Aliased, AsView, AsViewMut, View, ViewMut, WithOffset};
+use super::view::{Aliased, AsView, AsViewMut, View, ViewMut, WithOffset, viewable};
 use crate::context::Context;
 use crate::error::Result;
+use crate::memory::fronts::lengths;
 use crate::memory::lease::Lease;
-use crate::types::{ClType, element_size};
+use crate::types::ClType;
 use bytemuck::Pod;
 use std::marker::PhantomData;
 use std::ops::RangeBounds;
@@ -33,36 +34,9 @@ impl<'ctx, T: ClType> Buffer<'ctx, T> {
         Self { lease, element: PhantomData }
     }
 
-    /// The number of elements.
-    #[inline]
-    #[doc(alias = "clGetMemObjectInfo")]
-    pub fn len(&self) -> usize {
-        self.lease.size() / element_size::<T>()
-    }
-
-    /// Whether there are no elements.
-    pub fn is_empty(&self) -> bool {
-        self.lease.size() == 0
-    }
-
     /// The context that the buffer belongs to.
     pub fn context(&self) -> &'ctx Context {
         self.lease.ctx
-    }
-
-    /// The elements in `range`, for reading.
-    pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<View<'_, T>> {
-        self.as_view().slice(range)
-    }
-
-    /// The elements in `range`, for writing.
-    pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<ViewMut<'_, T>> {
-        self.as_view_mut().into_slice(range)
-    }
-
-    /// The elements before `middle` and those from it on, for writing both at once.
-    pub fn split_at_mut(&mut self, middle: usize) -> Result<(ViewMut<'_, T>, ViewMut<'_, T>)> {
-        self.as_view_mut().into_split(middle)
     }
 
     /// A kernel argument that may be written without an exclusive borrow.
@@ -89,26 +63,13 @@ impl<'ctx, T: ClType> Buffer<'ctx, T> {
     /// The handle in the layer below. It may be larger than the elements need. Commands enqueued on
     /// it directly are ordered against this crate's only inside
     /// [`Queue::run_foreign`](crate::Queue::run_foreign).
+    #[doc(alias = "clGetMemObjectInfo")]
     pub fn as_core(&self) -> &cl_core::Mem {
         self.lease.is_exposed.store(true, Relaxed);
         self.lease.mem()
     }
 }
 
-impl<T: ClType> AsView<T> for Buffer<'_, T> {
-    #[inline]
-    fn as_view(&self) -> View<'_, T> {
-        View::new(self.lease.span())
-    }
-}
-
-impl<T: ClType> AsViewMut<T> for Buffer<'_, T> {
-    #[inline]
-    fn as_view_mut(&mut self) -> ViewMut<'_, T> {
-        ViewMut::new(self.lease.span())
-    }
-}
-
-impl<T> super::view::Sealed for Buffer<'_, T> {}
-
+lengths!(Buffer, |buffer| buffer.lease.span(););
+viewable!(mut Buffer, |buffer| buffer.lease.span());
 debug_as!([T: ClType] for Buffer<'_, T>, |it| "Buffer<{}>({} elements)", T::LAYOUT, it.len());

@@ -17,11 +17,8 @@ impl Queue<'_> {
         from_rect: impl Into<Rect<M>>,
     ) -> Result<()> {
         let to = to.as_view_mut();
-        let rectangles = Rectangles::new::<T, N, M>(
-            "write_rect",
-            (to_rect.into(), to.len()),
-            (from_rect.into(), from.len()),
-        )?;
+        let sides = ((to_rect, to.len()), (from_rect, from.len()));
+        let rectangles = Rectangles::new::<T, N, M>("write_rect", sides)?;
         self.write_span(to.span, from, Some(rectangles))
     }
 
@@ -35,11 +32,8 @@ impl Queue<'_> {
         to_rect: impl Into<Rect<N>>,
     ) -> Result<()> {
         let from = from.as_view();
-        let rectangles = Rectangles::new::<T, N, M>(
-            "read_rect",
-            (to_rect.into(), to.len()),
-            (from_rect.into(), from.len()),
-        )?;
+        let sides = ((to_rect, to.len()), (from_rect, from.len()));
+        let rectangles = Rectangles::new::<T, N, M>("read_rect", sides)?;
         self.read_span(from.span, to, Some(rectangles))
     }
 
@@ -53,11 +47,8 @@ impl Queue<'_> {
         from_rect: impl Into<Rect<M>>,
     ) -> Result<()> {
         let (to, from) = (to.as_view_mut(), from.as_view());
-        let rectangles = Rectangles::new::<T, N, M>(
-            "copy_rect",
-            (to_rect.into(), to.len()),
-            (from_rect.into(), from.len()),
-        )?;
+        let sides = ((to_rect, to.len()), (from_rect, from.len()));
+        let rectangles = Rectangles::new::<T, N, M>("copy_rect", sides)?;
         self.copy_span::<T>(to.span, from.span, Some(&rectangles))
     }
 }
@@ -73,11 +64,8 @@ impl<'scope> Scope<'scope, '_> {
         from_rect: impl Into<Rect<M>>,
     ) -> Result<()> {
         let to = to.as_view_mut();
-        let rectangles = Rectangles::new::<T, N, M>(
-            "write_rect",
-            (to_rect.into(), to.len()),
-            (from_rect.into(), from.len()),
-        )?;
+        let sides = ((to_rect, to.len()), (from_rect, from.len()));
+        let rectangles = Rectangles::new::<T, N, M>("write_rect", sides)?;
         self.start(queue, to.span, HostSlice::source(from), Some(rectangles))
     }
 
@@ -91,11 +79,8 @@ impl<'scope> Scope<'scope, '_> {
         to_rect: impl Into<Rect<N>>,
     ) -> Result<()> {
         let from = from.as_view();
-        let rectangles = Rectangles::new::<T, N, M>(
-            "read_rect",
-            (to_rect.into(), to.len()),
-            (from_rect.into(), from.len()),
-        )?;
+        let sides = ((to_rect, to.len()), (from_rect, from.len()));
+        let rectangles = Rectangles::new::<T, N, M>("read_rect", sides)?;
         self.start(queue, from.span, HostSlice::target(to), Some(rectangles))
     }
 }

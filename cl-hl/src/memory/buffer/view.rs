@@ -70,11 +70,16 @@ pub struct WithOffset<'a, T> {
 }
 
 macro_rules! views {
-    ($($view:ident)*) => {$(
+    ($($view:ident $borrow:ident),*) => {$(
         impl<'a, T: ClType> $view<'a, T> {
             #[inline]
             pub(crate) fn new(span: Span<'a>) -> Self {
                 Self { span, element: PhantomData }
+            }
+
+            /// The view as a pointer and an offset, which fill two parameters.
+            pub fn with_offset(self) -> WithOffset<'a, T> {
+                WithOffset { span: self.span, borrow: Borrow::$borrow, element: PhantomData }
             }
         }
 
@@ -84,7 +89,7 @@ macro_rules! views {
     )*};
 }
 
-views!(View ViewMut Aliased);
+views!(View Shared, ViewMut Exclusive, Aliased Aliased);
 
 impl<'a, T: ClType> View<'a, T> {
     /// The elements in `range` of this view.
@@ -97,11 +102,6 @@ impl<'a, T: ClType> View<'a, T> {
     #[inline]
     pub fn aliased(self) -> Aliased<'a, T> {
         Aliased::new(self.span)
-    }
-
-    /// The view as a pointer and an offset, which fill two parameters.
-    pub fn with_offset(self) -> WithOffset<'a, T> {
-        WithOffset { span: self.span, borrow: Borrow::Shared, element: PhantomData }
     }
 
     /// The same bytes as elements of another type. The view must start and end on a whole `U`.
@@ -128,26 +128,6 @@ impl<'a, T: ClType> View<'a, T> {
 }
 
 impl<'a, T: ClType> ViewMut<'a, T> {
-    /// The elements in `range` of this view, for reading.
-    pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<View<'_, T>> {
-        self.as_view().slice(range)
-    }
-
-    /// The elements in `range` of this view, for writing.
-    pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<ViewMut<'_, T>> {
-        self.as_view_mut().into_slice(range)
-    }
-
-    /// The elements before `middle` and those from it on, for writing both at once.
-    pub fn split_at_mut(&mut self, middle: usize) -> Result<(ViewMut<'_, T>, ViewMut<'_, T>)> {
-        self.as_view_mut().into_split(middle)
-    }
-
-    /// The view as a pointer and an offset, which fill two parameters.
-    pub fn with_offset(self) -> WithOffset<'a, T> {
-        WithOffset { span: self.span, borrow: Borrow::Exclusive, element: PhantomData }
-    }
-
     /// The same bytes as elements of another type. The view must start and end on a whole `U`.
     pub fn cast<U: ClType + Pod>(self) -> Result<ViewMut<'a, U>>
     where
@@ -155,46 +135,59 @@ impl<'a, T: ClType> ViewMut<'a, T> {
     {
         Ok(ViewMut::new(View::<T>::new(self.span).cast::<U>()?.span))
     }
-
-    pub(super) fn into_slice(self, range: impl RangeBounds<usize>) -> Result<Self> {
-        Ok(Self::new(View::<T>::new(self.span).slice(range)?.span))
-    }
-
-    pub(super) fn into_split(self, middle: usize) -> Result<(Self, Self)> {
-        Ok((Self::new(self.span).into_slice(..middle)?, self.into_slice(middle..)?))
-    }
-}
-
-impl<'a, T: ClType> Aliased<'a, T> {
-    /// The view as a pointer and an offset, which fill two parameters.
-    pub fn with_offset(self) -> WithOffset<'a, T> {
-        WithOffset { span: self.span, borrow: Borrow::Aliased, element: PhantomData }
-    }
 }
 
 debug_as!([T: ClType] for WithOffset<'_, T>, |it|
     "WithOffset({:?}, {:?})", View::<T>::new(it.span), it.borrow);
 
-impl<T> Sealed for View<'_, T> {}
-impl<T> Sealed for ViewMut<'_, T> {}
+/// Makes types readable, or with `mut` also writable, from an expression for their span.
+macro_rules! viewable {
+    ($type:ident, |$it:ident| $span:expr) => {
+        impl<T> super::view::Sealed for $type<'_, T> {}
 
-impl<T: ClType> AsView<T> for View<'_, T> {
-    #[inline]
-    fn as_view(&self) -> View<'_, T> {
-        *self
-    }
-}
+        impl<T: ClType> AsView<T> for $type<'_, T> {
+            #[inline]
+            fn as_view(&self) -> View<'_, T> {
+                let $it = self;
+                View::new($span)
+            }
+        }
+    };
+    (mut $type:ident, |$it:ident| $span:expr) => {
+        viewable!($type, |$it| $span);
 
-impl<T: ClType> AsView<T> for ViewMut<'_, T> {
-    #[inline]
-    fn as_view(&self) -> View<'_, T> {
-        View::new(self.span)
-    }
-}
+        impl<T: ClType> AsViewMut<T> for $type<'_, T> {
+            #[inline]
+            fn as_view_mut(&mut self) -> ViewMut<'_, T> {
+                ViewMut::new(self.as_view().span)
+            }
+        }
 
-impl<T: ClType> AsViewMut<T> for ViewMut<'_, T> {
-    #[inline]
-    fn as_view_mut(&mut self) -> ViewMut<'_, T> {
-        ViewMut::new(self.span)
-    }
+        impl<T: ClType> $type<'_, T> {
+            /// The elements in `range`, for reading.
+            pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<View<'_, T>> {
+                self.as_view().slice(range)
+            }
+
+            /// The elements in `range`, for writing.
+            pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<ViewMut<'_, T>> {
+                Ok(ViewMut::new(self.slice(range)?.span))
+            }
+
+            /// The elements before `middle` and those from it on, for writing both at once.
+            pub fn split_at_mut(
+                &mut self,
+                middle: usize,
+            ) -> Result<(ViewMut<'_, T>, ViewMut<'_, T>)> {
+                Ok((
+                    ViewMut::new(self.slice(..middle)?.span),
+                    ViewMut::new(self.slice(middle..)?.span),
+                ))
+            }
+        }
+    };
 }
+pub(super) use viewable;
+
+viewable!(View, |view| view.span);
+viewable!(mut ViewMut, |view| view.span);

@@ -47,28 +47,16 @@ impl Context {
 }
 
 impl<'ctx> ImageBuilder<'_, 'ctx> {
-    /// Has kernels see integer channels as floats from 0 to 1, or from -1 to 1 if they are signed.
-    pub fn normalized(mut self) -> Self {
-        self.normalized = true;
-        self
-    }
-
-    /// Stores pixels in this format, such as BGRA or a packed one, in place of that of their type.
-    pub fn format(mut self, format: ImageFormat) -> Self {
-        self.format = Some(format);
-        self
-    }
-
-    /// Makes an array of images. The last axis of the size counts its layers.
-    pub fn array(mut self) -> Self {
-        self.array = true;
-        self
-    }
-
-    /// Limits what kernels may do with the image. Some formats exist only with such a limit.
-    pub fn kernel_access(mut self, access: Access) -> Self {
-        self.access = Some(access);
-        self
+    setters! {
+        self;
+        /// Has kernels see integer channels as floats from 0 to 1, or from -1 to 1 if they are signed.
+        fn normalized() => self.normalized = true;
+        /// Stores pixels in this format, such as BGRA or a packed one, in place of that of their type.
+        fn format(format: ImageFormat) => self.format = Some(format);
+        /// Makes an array of images. The last axis of the size counts its layers.
+        fn array() => self.array = true;
+        /// Limits what kernels may do with the image. Some formats exist only with such a limit.
+        fn kernel_access(access: Access) => self.access = Some(access);
     }
 
     /// An image with a copy of `pixels`, which lie row after row.

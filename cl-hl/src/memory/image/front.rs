@@ -23,7 +23,7 @@ use std::ops::Range;
 /// # Ok::<(), cl_hl::Error>(())
 /// ```
 pub struct Image<'ctx, P, const N: usize = 2> {
-    ctx: &'ctx Context,
+    pub(crate) ctx: &'ctx Context,
     pub(crate) resource: Resource,
     shape: ImageShape,
     pixel: PhantomData<P>,

@@ -3,12 +3,11 @@
 use crate::context::Queue;
 use crate::driver::{Cuboid, three_axes};
 use crate::engine::{Command, Exclusive, Fence};
-use crate::error::Result;
+use crate::error::{Result, log_failure};
 use crate::memory::image::pixel::Pixel;
 use crate::types::{ClType, element_size};
 use cl_core::{MapFlags, Pitch};
-use std::fmt;
-use std::ops::{Deref, DerefMut};
+use std::fmt::Debug;
 use std::ptr::NonNull;
 
 const READ_WRITE: MapFlags = MapFlags::READ.union(MapFlags::WRITE);
@@ -185,53 +184,21 @@ impl<P: Pixel, const N: usize> MappedImageMut<'_, P, N> {
     }
 }
 
-impl<P: Pixel + fmt::Debug, const N: usize> fmt::Debug for MappedImageMut<'_, P, N> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(self.rows()).finish()
-    }
-}
-
-impl<T> Deref for Mapped<'_, T> {
-    type Target = [T];
-
-    fn deref(&self) -> &[T] {
-        // SAFETY: the elements are mapped and aligned, and no command can be issued on them.
-        unsafe { self.elements.as_ref() }
-    }
-}
-
-impl<T> Deref for MappedMut<'_, T> {
-    type Target = [T];
-
-    fn deref(&self) -> &[T] {
-        &self.0
-    }
-}
-
-impl<T> DerefMut for MappedMut<'_, T> {
-    fn deref_mut(&mut self) -> &mut [T] {
-        // SAFETY: as for `deref`, and they are mapped for writing.
-        unsafe { self.0.elements.as_mut() }
-    }
-}
+deref_to!([T] Mapped<'_, T> => [T], |mapped|
+    // SAFETY: the elements are mapped and aligned, and no command can be issued on them.
+    unsafe { mapped.elements.as_ref() });
+deref_to!([T] MappedMut<'_, T> => [T], |mapped| &mapped.0,
+    // SAFETY: as above, and they are mapped for writing.
+    unsafe { mapped.0.elements.as_mut() });
 
 impl<T> Drop for Mapped<'_, T> {
     fn drop(&mut self) {
         // After a failure the memory's next use tries again, and reports it.
-        if let Err(error) = self.span.span().resource().end_mapping() {
-            error.log("ending a mapping");
-        }
+        log_failure(self.span.span().resource().end_mapping(), "ending a mapping");
     }
 }
 
-impl<T: fmt::Debug> fmt::Debug for Mapped<'_, T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self[..].fmt(f)
-    }
-}
-
-impl<T: fmt::Debug> fmt::Debug for MappedMut<'_, T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
+print_as!(Debug [T: Debug] for Mapped<'_, T>, |mapped, f| mapped[..].fmt(f));
+print_as!(Debug [T: Debug] for MappedMut<'_, T>, |mapped, f| mapped[..].fmt(f));
+print_as!(Debug [P: Pixel + Debug, const N: usize] for MappedImageMut<'_, P, N>, |mapped, f|
+    f.debug_list().entries(mapped.rows()).finish());

@@ -7,5 +7,5 @@ mod scope;
 
 pub use mapped::{Mapped, MappedImageMut, MappedMut};
 pub use owned::{HostSource, HostTarget, Transfer};
-pub(super) use owned::{InFlight, Owner, SoleOwner};
+pub(super) use owned::{InFlight, Owner, SoleOwner, owner};
 pub use scope::Scope;

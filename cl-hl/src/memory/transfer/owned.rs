@@ -47,29 +47,37 @@ impl<T, H: Owner<T>> HostSource<T> for H {}
 #[diagnostic::do_not_recommend]
 impl<T, H: SoleOwner<T>> HostTarget<T> for H {}
 
-macro_rules! owners {
-    ($($owner:ty),*) => {$(
-        // SAFETY: the elements are on the heap, and this type owns them or a share of them.
+/// Implements [`Owner`], and with `sole` [`SoleOwner`], for a type that derefs to its elements.
+macro_rules! owner {
+    (unsafe sole $owner:ty, |$it:pat_param| $detached:expr) => {
+        owner!(unsafe $owner, |$it| $detached);
+
+        // SAFETY: by the caller's promise.
+        unsafe impl<T: ClType> SoleOwner<T> for $owner {
+            fn elements_mut(&mut self) -> &mut [T] {
+                self
+            }
+        }
+    };
+    (unsafe $owner:ty, |$it:pat_param| $detached:expr) => {
+        // SAFETY: by the caller's promise.
         unsafe impl<T: ClType> Owner<T> for $owner {
             fn elements(&self) -> &[T] {
                 self
             }
 
             fn detach(self) -> Box<dyn Send> {
-                Box::new(self)
+                let $it = self;
+                Box::new($detached)
             }
         }
-    )*};
+    };
 }
+pub(crate) use owner;
 
-owners!(Vec<T>, Arc<[T]>);
-
-// SAFETY: it shares its elements with nobody.
-unsafe impl<T: ClType> SoleOwner<T> for Vec<T> {
-    fn elements_mut(&mut self) -> &mut [T] {
-        self
-    }
-}
+// SAFETY: the elements are on the heap. A `Vec` owns them alone, and an `Arc` a share of them.
+owner!(unsafe sole Vec<T>, |vec| vec);
+owner!(unsafe Arc<[T]>, |share| share);
 
 /// A transfer, and what it gives when it has succeeded. If it is dropped, it goes on.
 pub(crate) struct InFlight<R> {

@@ -13,7 +13,6 @@ use crate::context::{CacheFolder, Context};
 use crate::device::Device;
 use crate::error::Result;
 use format::{Bytes, Contents, Identity, Target};
-use std::fmt;
 
 impl Program<'_> {
     /// The program as bytes for [`Context::load`]: each device's binary, the kernels' signatures and
@@ -128,13 +127,7 @@ impl Identity {
     }
 }
 
-impl fmt::Display for Identity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { platform, platform_version, vendor, device, device_version, driver_version } =
-            self;
-        write!(
-            f,
-            "{device} ({vendor}, {device_version}, driver {driver_version}, on {platform}, {platform_version})"
-        )
-    }
-}
+print_as!(Display for Identity, |it, f| {
+    let Self { platform, platform_version, vendor, device, device_version, driver_version } = it;
+    write!(f, "{device} ({vendor}, {device_version}, driver {driver_version}, on {platform}, {platform_version})")
+});
