@@ -166,7 +166,7 @@ impl Object {
         desc.layers = kind.layer_axis().map_or(0, |axis| given[axis]);
         let row = backing.filter(|_| kind == ImageKind::D2).map_or(0, |(_, row)| row);
         desc.pitch = Pitch { row, slice: 0 };
-        desc.backing = backing.map(|(buffer, _)| buffer.mem());
+        desc.backing = backing.map(|(buffer, _)| buffer.expose());
         let (flags, host) = (permissions.kernel.flags(), std::ptr::null_mut());
         // SAFETY: there is no host pointer, and a backing buffer covers the image.
         let mem = unsafe { context.core.create_image(flags, shape.format, desc, host) }?;
@@ -245,6 +245,12 @@ impl Object {
             Handle::Buffer(mem) | Handle::Image(mem, ..) | Handle::Pipe(mem) => mem,
             _ => unreachable!(),
         }
+    }
+
+    /// The same, for somebody who may retain it.
+    pub fn expose(&self) -> &Mem {
+        self.is_exposed.store(true, Relaxed);
+        self.mem()
     }
 
     #[inline]

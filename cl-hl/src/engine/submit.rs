@@ -116,11 +116,8 @@ impl QueueState {
             if has_event && event.is_none() {
                 // It cannot be followed, only sat out.
                 _ = self.driver.core.finish();
-                self.context.lose(error!(
-                    Driver,
-                    "the driver made no event for {}",
-                    command.verb()
-                ));
+                let verb = command.verb();
+                self.context.lose(error!(Driver, "the driver made no event for {verb}"));
             }
             let is_followed = !has_event || event.is_some();
             let (fence, run) = self.fence_of(command, event, &mut schedule);

@@ -4,7 +4,6 @@ use crate::error::Result;
 use crate::memory::{Buffer, Image, Pipe, Pixel, Sealed};
 use crate::types::ClType;
 use cl_core::Mem;
-use std::sync::atomic::Ordering::Relaxed;
 
 /// A [`Buffer`], an [`Image`] or a [`Pipe`], for [`Queue::run_foreign`].
 pub trait MemoryObject: Sealed {}
@@ -50,10 +49,10 @@ impl Queue<'_> {
         let (writes, reads) =
             (writes.map(|it| Sealed::inside(it).0), reads.map(|it| it.inside().0));
         let uses = [&writes.map(|it| (it, true))[..], &reads.map(|it| (it, false))].concat();
-        uses.iter().for_each(|(resource, _)| resource.is_exposed.store(true, Relaxed));
         self.submit(&Command::barrier(&uses))?;
         let closing = Closing { queue: self, uses: &uses };
-        let result = commands(self.as_core(), writes.map(|it| it.mem()), reads.map(|it| it.mem()));
+        let (writes, reads) = (writes.map(|it| it.expose()), reads.map(|it| it.expose()));
+        let result = commands(self.as_core(), writes, reads);
         drop(closing);
         self.ctx.state.check().map(|()| result)
     }

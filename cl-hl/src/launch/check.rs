@@ -65,7 +65,13 @@ impl Binding<'_> {
                 if resource.svm_address().is_some() {
                     check_alignment(given.bytes.start, layout, unit)?;
                 }
-                if is_constant { self.check_constant_size(given.visible_bytes()) } else { Ok(()) }
+                let (size, limit) = (given.visible_bytes(), self.queue.limits().constant_bytes);
+                require!(
+                    !is_constant || size as u64 <= limit,
+                    Argument,
+                    "got {size} bytes, but constant memory on {} holds {limit}; make the parameter `global const`",
+                    self.queue.device()
+                )
             }
             (Handle::Image(_, shape, _), Takes::Image { name, access }) => {
                 self.check_image(given, shape, name, *access)
@@ -88,16 +94,6 @@ impl Binding<'_> {
             }
             (_, wanted) => Err(wrong_kind(argument, wanted)),
         }
-    }
-
-    fn check_constant_size(self, size: usize) -> Result<()> {
-        let limit = self.queue.limits().constant_bytes;
-        require!(
-            size as u64 <= limit,
-            Argument,
-            "got {size} bytes, but constant memory on {} holds {limit}; make the parameter `global const`",
-            self.queue.device()
-        )
     }
 
     fn check_image(

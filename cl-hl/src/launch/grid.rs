@@ -1,5 +1,6 @@
-use crate::device::{Device, Limits};
+use crate::context::Queue;
 use crate::error::Result;
+use crate::program::Kernel;
 use cl_core::WorkSize;
 
 /// Up to three numbers as the user gave them.
@@ -101,15 +102,6 @@ pub(super) struct Plan {
     len: usize,
 }
 
-/// What a grid is checked against.
-pub(super) struct Bounds<'a> {
-    pub device: &'a Device,
-    pub limits: &'a Limits,
-    /// The kernel's `reqd_work_group_size`.
-    pub required: Option<[usize; 3]>,
-    pub uneven_groups: bool,
-}
-
 impl Grid {
     /// This many work items, in groups that the kernel requires or the driver chooses.
     #[inline]
@@ -137,19 +129,16 @@ impl Grid {
     }
 
     #[inline(always)]
-    pub(super) fn plan(&self, bounds: &Bounds<'_>) -> Result<Plan> {
+    pub(super) fn plan(&self, queue: &Queue<'_>, kernel: &Kernel<'_>) -> Result<Plan> {
         let len = self.global.len;
         let mut global = self.global.check("global size", len, 1)?;
         let offset = self.offset.map(|offset| offset.check("offset", len, 0)).transpose()?;
-        let local = self
-            .local
-            .map(|local| local.check("local size", len, 1))
-            .transpose()?
-            .or(bounds.required);
+        let local = self.local.map(|local| local.check("local size", len, 1)).transpose()?;
+        let local = local.or(kernel.core.needs[queue.device_index].local_size);
         if let Some(local) = local {
-            self.check_local(&mut global, local, bounds)?;
+            self.check_local(&mut global, local, queue, kernel)?;
         }
-        let largest = bounds.limits.size_max;
+        let largest = queue.limits().size_max;
         let count = global.iter().try_fold(1u64, |count, &size| count.checked_mul(size as u64));
         let ends_fit = (global.iter().zip(offset.unwrap_or_default()))
             .all(|(size, start)| size.checked_add(start).is_some_and(|end| end as u64 <= largest));
@@ -159,7 +148,7 @@ impl Grid {
                 Grid,
                 "global size {:?}{at} is past the limit of {largest} work items of {}",
                 self.global,
-                bounds.device
+                queue.device()
             ));
         }
         Ok(Plan { global, local, offset, len })
@@ -169,9 +158,11 @@ impl Grid {
         &self,
         global: &mut [usize; 3],
         local: [usize; 3],
-        bounds: &Bounds<'_>,
+        queue: &Queue<'_>,
+        kernel: &Kernel<'_>,
     ) -> Result<()> {
-        let Bounds { device, limits, required, uneven_groups, .. } = *bounds;
+        let (device, limits) = (queue.device(), queue.limits());
+        let required = kernel.core.needs[queue.device_index].local_size;
         let shown = Axes { numbers: local.map(|size| size as i128), len: self.global.len };
         if let Some(required) = required.filter(|required| {
             *required != local || required[shown.len..].iter().any(|&size| size != 1)
@@ -201,7 +192,7 @@ impl Grid {
                 *size = size.checked_next_multiple_of(group).ok_or_else(|| {
                     error!(Grid, "global size {:?} is too large to round up", self.global)
                 })?;
-            } else if !(uneven_groups && limits.uneven_groups) {
+            } else if !(kernel.core.program.uneven_groups && limits.uneven_groups) {
                 return Err(error!(
                     Grid,
                     "global size {:?} is not a multiple of local size {shown:?}; use Grid::round_up, and have the kernel ignore the extra work items",

@@ -1,7 +1,7 @@
 use super::args::{Args, Push, PushAll};
 use super::binding::Binding;
 use super::check::{check_filters, check_owner, check_view};
-use super::grid::{Bounds, IntoGrid, Plan};
+use super::grid::{IntoGrid, Plan};
 use super::guards::check_guards;
 use super::list::{Argument, Arguments, Totals, passes_again};
 use crate::context::Queue;
@@ -62,12 +62,7 @@ impl Queue<'_> {
     ) -> Result<()> {
         during!(self.ctx.check_owns(kernel.ctx, "it"), "kernel `{}`", kernel.name())?;
         // This much is compiled for each kind of grid and of arguments, which leaves few branches.
-        let plan = grid.to_grid().plan(&Bounds {
-            device: self.device(),
-            limits: self.limits(),
-            required: kernel.core.needs[self.device_index].local_size,
-            uneven_groups: kernel.core.program.uneven_groups,
-        });
+        let plan = grid.to_grid().plan(self, kernel);
         let (args, context, last_fits) =
             (args.into_list().lower_all(), &self.ctx.driver, &kernel.core.last_fit);
         let mut arguments =

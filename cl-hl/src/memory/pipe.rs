@@ -5,7 +5,6 @@ use crate::driver::Object;
 use crate::engine::Resource;
 use crate::error::{Error, Result};
 use crate::types::{ClType, element_size};
-use cl_core::Mem;
 use std::marker::PhantomData;
 
 /// A first-in, first-out store of packets of type `T`, which one kernel writes and a later one
@@ -55,11 +54,6 @@ impl<'ctx, T: ClType> Pipe<'ctx, T> {
     #[doc(alias = "clGetPipeInfo")]
     pub fn capacity(&self) -> usize {
         self.resource.size() / element_size::<T>()
-    }
-
-    /// The handle in the layer below.
-    pub fn as_core(&self) -> &Mem {
-        self.resource.mem()
     }
 }
 

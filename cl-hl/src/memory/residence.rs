@@ -1,10 +1,10 @@
-//! Where memory lives and when it ends: migration and destructor callbacks.
+//! Where memory lives and when it ends: its context and handle, migration and destructor callbacks.
 
 use super::buffer::Buffer;
 use super::image::{Image, Pixel};
 use super::pipe::Pipe;
 use super::svm::Svm;
-use crate::context::Queue;
+use crate::context::{Context, Queue};
 use crate::engine::{Command, Resource};
 use crate::error::Result;
 use crate::types::ClType;
@@ -37,31 +37,45 @@ impl<T: ClType> Migrate for Buffer<'_, T> {}
 impl<P: Pixel, const N: usize> Migrate for Image<'_, P, N> {}
 impl<T: ClType> Migrate for Svm<'_, T> {}
 
-/// Each row has a type, its resource, and its context if the driver can tell when it is destroyed.
+/// Each row has a type, its resource and its context, and `object` if the driver has a handle for it.
 macro_rules! memory {
-    ([$($generics:tt)*] $memory:ty, $field:ident) => {
-        impl<$($generics)*> Sealed for $memory {
+    ([$($generics:tt)*] $memory:ty, $resource:ident, $($ctx:ident).+) => {
+        impl<'ctx, $($generics)*> Sealed for $memory {
             fn inside(&self) -> Inside<'_> {
-                Inside(&self.$field)
+                Inside(&self.$resource)
+            }
+        }
+
+        impl<'ctx, $($generics)*> $memory {
+            /// The context that the memory belongs to.
+            pub fn context(&self) -> &'ctx Context {
+                self.$($ctx).+
             }
         }
     };
-    ([$($generics:tt)*] $memory:ty, $field:ident, $($ctx:ident).+) => {
-        memory!([$($generics)*] $memory, $field);
+    (object [$($generics:tt)*] $memory:ty, $($fields:tt)+) => {
+        memory!([$($generics)*] $memory, $($fields)+);
 
-        impl<$($generics)*> $memory {
+        impl<'ctx, $($generics)*> $memory {
+            /// The handle in the layer below. A buffer's may be larger than its elements need. Commands
+            /// on it are ordered against this crate's only inside [`Queue::run_foreign`].
+            #[doc(alias = "clGetMemObjectInfo")]
+            pub fn as_core(&self) -> &cl_core::Mem {
+                self.inside().0.expose()
+            }
+
             /// Calls `callback` when the driver destroys the memory: after this is dropped, its
             /// commands have ended, and no handle to it is left. It runs as the callbacks of
             /// [`Event::on_complete`](crate::Event::on_complete) do, never inside the driver.
             #[doc(alias = "clSetMemObjectDestructorCallback")]
             pub fn on_destroyed(&self, callback: impl FnOnce() + Send + 'static) -> Result<()> {
-                Ok(self.as_core().on_destroyed(self.$($ctx).+.state.callbacks.defer(callback)?)?)
+                Ok(self.as_core().on_destroyed(self.context().state.callbacks.defer(callback)?)?)
             }
         }
     };
 }
 
-memory!([T: ClType] Buffer<'_, T>, lease, lease.ctx);
-memory!([P: Pixel, const N: usize] Image<'_, P, N>, resource, ctx);
-memory!([T: ClType] Pipe<'_, T>, resource, ctx);
-memory!([T: ClType] Svm<'_, T>, lease);
+memory!(object [T: ClType] Buffer<'ctx, T>, lease, lease.ctx);
+memory!(object [P: Pixel, const N: usize] Image<'ctx, P, N>, resource, ctx);
+memory!(object [T: ClType] Pipe<'ctx, T>, resource, ctx);
+memory!([T: ClType] Svm<'ctx, T>, lease, lease.ctx);

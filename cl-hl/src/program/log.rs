@@ -112,14 +112,8 @@ fn parse(line: &str, source: Option<&Snapshot>) -> Option<Diagnostic> {
         }
         None => (name.to_owned(), line, None),
     };
-    Some(Diagnostic {
-        severity,
-        file,
-        line,
-        column,
-        message: message.trim_end().to_owned(),
-        source_line,
-    })
+    let message = message.trim_end().to_owned();
+    Some(Diagnostic { severity, file, line, column, message, source_line })
 }
 
 #[cfg(test)]

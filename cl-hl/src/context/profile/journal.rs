@@ -82,14 +82,8 @@ impl State {
             }
             match fence.times() {
                 Ok([queued, start, end]) => {
-                    self.keep(TimedCommand {
-                        name,
-                        track: Arc::clone(track),
-                        bytes,
-                        queued,
-                        start,
-                        end,
-                    });
+                    let track = Arc::clone(track);
+                    self.keep(TimedCommand { name, track, bytes, queued, start, end });
                 }
                 Err(error) => _ = self.failure.get_or_insert(error),
             }

@@ -3,9 +3,8 @@
 //! A device with its own memory copies quickly only to and from pinned memory. A large transfer
 //! therefore goes through a ring of pinned chunks: threads copy between the user's
 //! slice and the ring while the device copies between the ring and its memory. A small one is
-//! [bounced](bounce) off one block by the caller alone.
+//! bounced off one block by the caller alone.
 
-mod bounce;
 mod pinned;
 mod relay;
 mod stager;

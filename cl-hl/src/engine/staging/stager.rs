@@ -16,15 +16,19 @@ const MIB: usize = 1 << 20;
 /// The ring grows by blocks of this size, up to one for every two threads.
 pub(super) const BLOCK_SIZE: usize = 4 * MIB;
 /// Pinning a byte costs what staging saves on about this many.
-pub(super) const BYTES_PER_PINNED_BYTE: usize = 8;
+const BYTES_PER_PINNED_BYTE: usize = 8;
 /// Waking threads pays from this size on.
-pub(super) const SMALLEST_RELAY: usize = 2 * MIB;
+const SMALLEST_RELAY: usize = 2 * MIB;
 /// Drivers put small writes into the command itself.
 const SMALLEST_BOUNCED_WRITE: usize = 64 << 10;
 /// Keeps both ways within the reach of small tests.
 const SMALLEST_FORCED_RELAY: usize = 4 << 10;
 /// More than this only wait for the bus.
 const MOST_THREADS: usize = 16;
+/// What a transfer saves however small it is, counted in bytes.
+const LEAST_DEMAND: usize = 64 << 10;
+/// The demand that pays for the block that bounces them.
+const PRICE: usize = SMALLEST_RELAY * BYTES_PER_PINNED_BYTE;
 
 /// When blocking transfers, such as `write` and `download_image`, go through pinned memory; see
 /// [`ContextBuilder::staging`](crate::ContextBuilder::staging).
@@ -43,17 +47,18 @@ pub enum Staging {
 /// How a transfer goes through pinned memory.
 #[derive(Clone, Copy)]
 pub(crate) enum Way {
+    /// Drivers hand plain memory to a thread of their own, which takes longer than a small copy.
     Bounce,
     Relay,
 }
 
 /// A context's pinned memory, and what moves data through it.
 pub(crate) struct Stager {
-    pub(super) mode: Staging,
+    mode: Staging,
     /// The caller's included.
     pub(super) threads: usize,
     ring: Mutex<rank::StagingRing, Ring>,
-    pub(super) bounce: Mutex<rank::Bounce, Bounce>,
+    bounce: Mutex<rank::Bounce, Bounce>,
     /// By the index of their device, made at first use. They never wait for other queues.
     queues: Mutex<rank::StagingQueues, BTreeMap<usize, Arc<QueueState>>>,
     pinned: Arc<AddressRanges>,
@@ -61,13 +66,13 @@ pub(crate) struct Stager {
 }
 
 #[derive(Default)]
-pub(super) struct Bounce {
+struct Bounce {
     /// `None` until it has been paid for, and while it is lent.
-    pub block: Option<PinnedBlock>,
-    pub is_pinned: bool,
-    pub demand: usize,
+    block: Option<PinnedBlock>,
+    is_pinned: bool,
+    demand: usize,
     #[cfg(feature = "ops")]
-    pub was_waived: bool,
+    was_waived: bool,
 }
 
 /// What one staged transfer at a time has to itself.
@@ -139,13 +144,47 @@ impl Stager {
         !ring.blocks.is_empty()
     }
 
+    /// Has the next small transfer pin the block, paid for or not. After a refusal it must be paid.
+    #[cfg(feature = "ops")]
+    pub fn waive_bounce_price(&self) {
+        let mut bounce = self.bounce.lock();
+        if !std::mem::replace(&mut bounce.was_waived, true) {
+            bounce.demand = PRICE;
+        }
+    }
+
+    /// Runs `transfer` on pinned memory with room for `size` bytes, which is below the size that is
+    /// relayed. `None` if that memory has not been paid for yet, or another thread has it.
+    pub fn bounce<R>(
+        &self,
+        device: usize,
+        size: usize,
+        transfer: impl FnOnce(*mut u8) -> R,
+    ) -> Option<R> {
+        let mut bounce = self.bounce.try_lock_for(Duration::ZERO)?;
+        if !bounce.is_pinned {
+            bounce.demand += size.max(LEAST_DEMAND);
+            if self.mode != Staging::Always && bounce.demand < PRICE {
+                return None;
+            }
+            bounce.demand = 0;
+            bounce.block = self.pin_or_log(device, SMALLEST_RELAY);
+            bounce.is_pinned = bounce.block.is_some();
+        }
+        let block = bounce.block.take()?;
+        drop(bounce);
+        let outcome = transfer(block.start());
+        self.bounce.lock().block = Some(block);
+        Some(outcome)
+    }
+
     /// `size` bytes of pinned memory with unspecified contents. `size` is not zero.
     pub fn pin(&self, device: usize, size: usize) -> Result<PinnedBlock> {
         PinnedBlock::new(self.queue(device)?, &self.pinned, size)
     }
 
     /// A transfer works without.
-    pub(super) fn pin_or_log(&self, device: usize, size: usize) -> Option<PinnedBlock> {
+    fn pin_or_log(&self, device: usize, size: usize) -> Option<PinnedBlock> {
         log_failure(self.pin(device, size), "pinning memory for transfers")
     }
 

@@ -1,5 +1,4 @@
 use super::view::{Aliased, AsView, AsViewMut, View, ViewMut, WithOffset, viewable};
-use crate::context::Context;
 use crate::error::Result;
 use crate::memory::fronts::lengths;
 use crate::memory::lease::Lease;
@@ -7,7 +6,6 @@ use crate::types::ClType;
 use bytemuck::Pod;
 use std::marker::PhantomData;
 use std::ops::RangeBounds;
-use std::sync::atomic::Ordering::Relaxed;
 
 /// Elements of type `T` in device memory, made by a [`Queue`](crate::Queue).
 ///
@@ -34,11 +32,6 @@ impl<'ctx, T: ClType> Buffer<'ctx, T> {
         Self { lease, element: PhantomData }
     }
 
-    /// The context that the buffer belongs to.
-    pub fn context(&self) -> &'ctx Context {
-        self.lease.ctx
-    }
-
     /// A kernel argument that may be written without an exclusive borrow.
     #[inline]
     pub fn aliased(&self) -> Aliased<'_, T> {
@@ -58,15 +51,6 @@ impl<'ctx, T: ClType> Buffer<'ctx, T> {
     {
         self.as_view().cast::<U>()?;
         Ok(Buffer::new(self.lease))
-    }
-
-    /// The handle in the layer below. It may be larger than the elements need. Commands enqueued on
-    /// it directly are ordered against this crate's only inside
-    /// [`Queue::run_foreign`](crate::Queue::run_foreign).
-    #[doc(alias = "clGetMemObjectInfo")]
-    pub fn as_core(&self) -> &cl_core::Mem {
-        self.lease.is_exposed.store(true, Relaxed);
-        self.lease.mem()
     }
 }
 

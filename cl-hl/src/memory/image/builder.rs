@@ -12,7 +12,6 @@ use crate::memory::contents::{Contents, Owned, Zeros};
 use crate::memory::lease::byte_size;
 use crate::memory::transfer::{HostSource, Transfer};
 use cl_core::{ImageFormat, Version, info};
-use std::sync::atomic::Ordering::Relaxed;
 
 /// The format and access of a new [`Image`].
 ///
@@ -98,7 +97,7 @@ impl<'ctx> ImageBuilder<'_, 'ctx> {
         'ctx: 'a,
     {
         let (ctx, buffer) = (self.queue.ctx, &*buffer);
-        ctx.check_owns(buffer.context(), "the buffer")?;
+        ctx.check_owns(buffer.lease.ctx, "the buffer")?;
         let kind = match (N, self.array) {
             (1, false) => ImageKind::D1Buffer,
             (2, false) => ImageKind::D2,
@@ -108,16 +107,13 @@ impl<'ctx> ImageBuilder<'_, 'ctx> {
             ctx.require(Feature::Image2dFromBuffer)?;
         }
         let mut permissions = buffer.lease.permissions;
-        match (permissions.kernel, self.access) {
-            (Access::ReadWrite, Some(asked)) => permissions.kernel = asked,
-            (has, Some(asked)) if has != asked => {
-                return Err(error!(
-                    Argument,
-                    "an image with Access::{asked:?} cannot lie over a buffer made with Access::{has:?}"
-                ));
-            }
-            _ => {}
-        }
+        let (has, asked) = (permissions.kernel, self.access.unwrap_or(permissions.kernel));
+        refuse_if!(
+            has != asked && has != Access::ReadWrite,
+            Argument,
+            "an image with Access::{asked:?} cannot lie over a buffer made with Access::{has:?}"
+        );
+        permissions.kernel = asked;
         let shape = self.shape::<P, N>(kind, size, permissions.kernel)?;
         if shape.whole.is_empty() {
             let stand_in = self.queue.buffer().zeros::<P>(row_alignment(ctx, kind)?)?;
@@ -135,14 +131,13 @@ impl<'ctx> ImageBuilder<'_, 'ctx> {
         size: [usize; N],
         contents: C,
     ) -> Result<(Image<'ctx, P, N>, C::Pending)> {
+        refuse_if!(
+            N == 1 && self.array,
+            Argument,
+            "the size of an array ends with its number of layers"
+        );
         let kind = match (N, self.array) {
-            (1, true) => {
-                return Err(error!(
-                    Argument,
-                    "the size of an array ends with its number of layers"
-                ));
-            }
-            (1, false) => ImageKind::D1,
+            (1, _) => ImageKind::D1,
             (2, true) => ImageKind::D1Array,
             (2, false) => ImageKind::D2,
             (_, true) => ImageKind::D2Array,
@@ -224,8 +219,6 @@ fn create<P: Pixel>(
     permissions: Permissions,
     backing: Option<(&Buffer<'_, P>, usize)>,
 ) -> Result<Resource> {
-    // The image retains the buffer, which must therefore not be used again.
-    backing.inspect(|(buffer, _)| buffer.lease.is_exposed.store(true, Relaxed));
     let backing = backing.map(|(buffer, len)| (&**buffer.lease, len * size_of::<P>()));
     let make = || Object::image(&ctx.driver, shape, permissions, backing);
     let size = &shape.whole.size[..shape.kind.axes()];

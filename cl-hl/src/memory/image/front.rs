@@ -5,7 +5,7 @@ use crate::driver::{ImageKind, ImageShape, format_name};
 use crate::engine::{Exclusive, Resource, Span};
 use crate::error::Result;
 use crate::memory::fronts::parts;
-use cl_core::{ImageFormat, Mem};
+use cl_core::ImageFormat;
 use std::marker::PhantomData;
 use std::ops::Range;
 
@@ -50,11 +50,6 @@ impl<'ctx, P: Pixel, const N: usize> Image<'ctx, P, N> {
         self.shape.format
     }
 
-    /// The context that the image belongs to.
-    pub fn context(&self) -> &'ctx Context {
-        self.ctx
-    }
-
     /// The pixels in `ranges`, one for each axis, for reading.
     pub fn region(&self, ranges: [Range<usize>; N]) -> Result<Region<'_, P, N>> {
         Ok(Region(Span::region(&self.resource, ranges)?, PhantomData))
@@ -63,12 +58,6 @@ impl<'ctx, P: Pixel, const N: usize> Image<'ctx, P, N> {
     /// The pixels in `ranges`, one for each axis, for writing.
     pub fn region_mut(&mut self, ranges: [Range<usize>; N]) -> Result<RegionMut<'_, P, N>> {
         Ok(RegionMut(Exclusive::region(&mut self.resource, ranges)?, PhantomData))
-    }
-
-    /// The handle in the layer below. Commands on it are ordered against this crate's only inside
-    /// [`Queue::run_foreign`](crate::Queue::run_foreign).
-    pub fn as_core(&self) -> &Mem {
-        self.resource.mem()
     }
 }
 

@@ -1,5 +1,5 @@
 use super::view::{SvmView, SvmViewMut};
-use crate::context::{Context, Queue};
+use crate::context::Queue;
 use crate::device::Feature;
 use crate::driver::{Object, Permissions};
 use crate::error::Result;
@@ -104,11 +104,6 @@ impl<'ctx> Queue<'ctx> {
 lengths!(Svm, |svm| svm.lease.span(););
 
 impl<'ctx, T: ClType> Svm<'ctx, T> {
-    /// The context that the memory belongs to.
-    pub fn context(&self) -> &'ctx Context {
-        self.lease.ctx
-    }
-
     /// The elements in `range`, for reading.
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<SvmView<'_, T>> {
         SvmView::from(self).slice(range)

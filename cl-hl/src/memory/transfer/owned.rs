@@ -186,14 +186,8 @@ impl<R> InFlight<R> {
         let source: Box<dyn Send> =
             Box::new((self.output.take().map(self.detach), self.source.take()));
         let (fence, output, source) = (self.fence.take(), Some(output), Some(source));
-        InFlight {
-            fence,
-            output,
-            detach: |_| Box::new(()),
-            source,
-            bytes: self.bytes,
-            finish: None,
-        }
+        let bytes = self.bytes;
+        InFlight { fence, output, detach: |_| Box::new(()), source, bytes, finish: None }
     }
 
     /// Waits, and gives the output if the transfer has succeeded.

@@ -238,3 +238,21 @@ fn blocking_transfers_are_staged_as_one_command_and_scoped_ones_are_not() {
     };
     with_layer(|layer| test(layer).unwrap());
 }
+
+/// A thread of a pool that waits for other threads runs more of the pool's jobs meanwhile.
+#[test]
+fn jobs_of_the_users_own_thread_pool_stage_their_transfers() -> Result<()> {
+    let (ctx, data) = (staging(16), <[u8; 4]>::many(MIB / 2, 1));
+    let (queue, right) = (ctx.queue()?, Mutex::new(0));
+    rayon_core::ThreadPoolBuilder::new().num_threads(2).build().unwrap().scope(|jobs| {
+        for start in 0..24 {
+            let (queue, data, right) = (&queue, &data[start..], &right);
+            jobs.spawn(move |_| {
+                let back = queue.download(&queue.upload(data).unwrap()).unwrap();
+                *right.lock() += usize::from(back == data);
+            });
+        }
+    });
+    assert_eq!(right.into_inner(), 24);
+    Ok(())
+}
