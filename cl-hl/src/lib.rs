@@ -63,6 +63,7 @@
 #[macro_use]
 mod macros;
 
+#[macro_use]
 mod error;
 
 mod lock;

@@ -125,7 +125,7 @@ fn scan(source: &str, aliases: &mut Aliases) {
             owner = implemented_type(line);
         } else if line.starts_with("queue_methods!") {
             owner = Some("Queue");
-        } else if line.starts_with('}') {
+        } else if line.starts_with('}') || line.starts_with("macro_rules!") {
             owner = None;
         }
         let keywords = ["pub", "const", "unsafe", "fn", "struct", "enum", "trait", "type"];

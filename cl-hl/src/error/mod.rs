@@ -1,3 +1,5 @@
+#[macro_use]
+mod macros;
 mod diagnostic;
 
 pub use diagnostic::{BuildLog, Diagnostic, Severity};

@@ -1,8 +1,8 @@
-use cl_hl::cl_core::MigrationFlags;
-use cl_hl::{Migrate, Queue};
+use cl_hl::Migrate;
 
-fn discard(queue: &Queue<'_>, memory: &impl Migrate) {
-    _ = memory.migrate(queue, MigrationFlags::CONTENT_UNDEFINED);
+/// A migration that discards the contents would leave uninitialised memory in safe hands.
+fn discard(memory: &impl Migrate) {
+    _ = memory.inside().0;
 }
 
 fn main() {}

@@ -145,6 +145,7 @@ macro_rules! viewable {
     ($type:ident, |$it:ident| $span:expr) => {
         impl<T> super::view::Sealed for $type<'_, T> {}
 
+        #[diagnostic::do_not_recommend]
         impl<T: ClType> AsView<T> for $type<'_, T> {
             #[inline]
             fn as_view(&self) -> View<'_, T> {
@@ -156,6 +157,7 @@ macro_rules! viewable {
     (mut $type:ident, |$it:ident| $span:expr) => {
         viewable!($type, |$it| $span);
 
+        #[diagnostic::do_not_recommend]
         impl<T: ClType> AsViewMut<T> for $type<'_, T> {
             #[inline]
             fn as_view_mut(&mut self) -> ViewMut<'_, T> {
