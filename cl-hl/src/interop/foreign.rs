@@ -1,5 +1,5 @@
 use crate::context::Queue;
-use crate::engine::{Command, Resource};
+use crate::engine::Command;
 use crate::error::Result;
 use crate::memory::{Buffer, Image, Pipe, Pixel, Sealed};
 use crate::types::ClType;
@@ -50,24 +50,15 @@ impl Queue<'_> {
             (writes.map(|it| Sealed::inside(it).0), reads.map(|it| it.inside().0));
         let uses = [&writes.map(|it| (it, true))[..], &reads.map(|it| (it, false))].concat();
         self.submit(&Command::barrier(&uses))?;
-        let closing = Closing { queue: self, uses: &uses };
+        // The end of the commands becomes the memory's last use, also after a panic.
+        let closing = scopeguard::guard((), |()| {
+            if let Err(error) = self.submit(&Command::end_of_foreign(&uses)) {
+                self.ctx.state.lose(error.during("ordering foreign commands"));
+            }
+        });
         let (writes, reads) = (writes.map(|it| it.expose()), reads.map(|it| it.expose()));
         let result = commands(self.as_core(), writes, reads);
         drop(closing);
         self.ctx.state.check().map(|()| result)
-    }
-}
-
-/// Records the end of the foreign commands as the memory's last use, also after a panic.
-struct Closing<'a> {
-    queue: &'a Queue<'a>,
-    uses: &'a [(&'a Resource, bool)],
-}
-
-impl Drop for Closing<'_> {
-    fn drop(&mut self) {
-        if let Err(error) = self.queue.submit(&Command::end_of_foreign(self.uses)) {
-            self.queue.ctx.state.lose(error.during("ordering foreign commands"));
-        }
     }
 }

@@ -254,8 +254,8 @@ args! {
 
     [T: ClType] &Svm<'_, T>, |svm| shared::<T>(svm.lease.span());
     [T: ClType] &mut Svm<'_, T>, |svm| exclusive::<T>(svm.lease.span());
-    [T: ClType] SvmView<'_, T>, |view| shared::<T>(view.0);
-    [T: ClType] &SvmView<'_, T>, |view| shared::<T>(view.0);
+    [T: ClType] SvmView<'_, T>, |view| shared::<T>(view.span);
+    [T: ClType] &SvmView<'_, T>, |view| shared::<T>(view.span);
     [T: ClType] SvmViewMut<'_, T>, |view| exclusive::<T>(view.0.span());
     [T: ClType] &SvmViewMut<'_, T>, |view| shared::<T>(view.0.span());
     [T: ClType] &mut SvmViewMut<'_, T>, |view| exclusive::<T>(view.0.span());

@@ -23,10 +23,9 @@ macro_rules! queue_methods {
     )*) => {$(
         $(#[$about])*
         ///
-        /// Those that return when the data is there may be [staged](crate::Staging); if the driver
-        /// refuses a large one half-way, its destination holds a part of the data. The others return
-        /// at once, unless dropped transfers and memory have [piled up](crate::Pool).
-        impl<'ctx> Queue<'ctx> {
+        /// These return when the data is there, and may be [staged](crate::Staging); if the driver
+        /// refuses a large one half-way, its destination holds a part of the data.
+        impl Queue<'_> {
             #[doc = concat!("Copies a slice into ", $what, " of the same length, and returns when it is there.")]
             $(#[$write_alias])?
             pub fn $write<$($generics)*>(&self, $to: $To, from: &[$T]) -> Result<()> {
@@ -43,7 +42,10 @@ macro_rules! queue_methods {
             pub fn $download<$($generics)*>(&self, $from: $From) -> Result<Vec<$T>> {
                 self.download_span($source)
             }
+        }
 
+        /// These return at once, unless dropped transfers and memory have [piled up](crate::Pool).
+        impl<'ctx> Queue<'ctx> {
             #[doc = concat!("Starts copying `from` into ", $what, " of the same length, and gives `from` back.")]
             pub fn $write_async<$($generics)*, H: HostSource<$T>>(&self, $to: $To, from: H) -> Result<Transfer<'ctx, H>> {
                 self.future(self.start_write($target, from)?)
@@ -91,7 +93,7 @@ queue_methods! {
     /// Transfers of images. In slices, pixels lie row after row with no gaps.
     ['a, P: Pixel, const N: usize] of P {
         to: impl Into<RegionMut<'a, P, N>> => to.into().0.span();
-        from: impl Into<Region<'a, P, N>> => from.into().0;
+        from: impl Into<Region<'a, P, N>> => from.into().span;
         #[doc(alias = "clEnqueueWriteImage")]
         write_image, write_image_async;
         #[doc(alias = "clEnqueueReadImage")]
@@ -103,7 +105,7 @@ queue_methods! {
     /// Transfers of shared virtual memory. Each takes a borrowed [`Svm`](crate::Svm) or a slice of one.
     ['a, T: ClType] of T {
         to: impl Into<SvmViewMut<'a, T>> => to.into().0.span();
-        from: impl Into<SvmView<'a, T>> => from.into().0;
+        from: impl Into<SvmView<'a, T>> => from.into().span;
         write_svm, write_svm_async;
         read_svm, read_svm_async;
         download_svm, download_svm_async;

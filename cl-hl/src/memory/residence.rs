@@ -39,31 +39,33 @@ impl<T: ClType> Migrate for Svm<'_, T> {}
 
 /// Each row has a type, its resource and its context, and `object` if the driver has a handle for it.
 macro_rules! memory {
-    ([$($generics:tt)*] $memory:ty, $resource:ident, $($ctx:ident).+) => {
-        impl<'ctx, $($generics)*> Sealed for $memory {
+    ([$($generics:tt)*] $memory:ident<$($name:ident),*>, $resource:ident, $($ctx:ident).+) => {
+        impl<$($generics)*> Sealed for $memory<'_, $($name),*> {
             fn inside(&self) -> Inside<'_> {
                 Inside(&self.$resource)
             }
         }
 
-        impl<'ctx, $($generics)*> $memory {
+        impl<'ctx, $($generics)*> $memory<'ctx, $($name),*> {
             /// The context that the memory belongs to.
             pub fn context(&self) -> &'ctx Context {
                 self.$($ctx).+
             }
         }
     };
-    (object [$($generics:tt)*] $memory:ty, $($fields:tt)+) => {
-        memory!([$($generics)*] $memory, $($fields)+);
+    (object [$($generics:tt)*] $memory:ident<$($name:ident),*>, $($fields:tt)+) => {
+        memory!([$($generics)*] $memory<$($name),*>, $($fields)+);
 
-        impl<'ctx, $($generics)*> $memory {
+        impl<'ctx, $($generics)*> $memory<'ctx, $($name),*> {
             /// The handle in the layer below. A buffer's may be larger than its elements need. Commands
             /// on it are ordered against this crate's only inside [`Queue::run_foreign`].
             #[doc(alias = "clGetMemObjectInfo")]
             pub fn as_core(&self) -> &cl_core::Mem {
                 self.inside().0.expose()
             }
+        }
 
+        impl<$($generics)*> $memory<'_, $($name),*> {
             /// Calls `callback` when the driver destroys the memory: after this is dropped, its
             /// commands have ended, and no handle to it is left. It runs as the callbacks of
             /// [`Event::on_complete`](crate::Event::on_complete) do, never inside the driver.
@@ -75,7 +77,7 @@ macro_rules! memory {
     };
 }
 
-memory!(object [T: ClType] Buffer<'ctx, T>, lease, lease.ctx);
-memory!(object [P: Pixel, const N: usize] Image<'ctx, P, N>, resource, ctx);
-memory!(object [T: ClType] Pipe<'ctx, T>, resource, ctx);
-memory!([T: ClType] Svm<'ctx, T>, lease, lease.ctx);
+memory!(object [T: ClType] Buffer<T>, lease, lease.ctx);
+memory!(object [P: Pixel, const N: usize] Image<P, N>, resource, ctx);
+memory!(object [T: ClType] Pipe<T>, resource, ctx);
+memory!([T: ClType] Svm<T>, lease, lease.ctx);

@@ -26,5 +26,5 @@ fn check(queue: &Queue<'_>, span: Span<'_>, what: &str, refused: Access, verb: &
 
 /// Runs an operation and puts its name in front of any error.
 pub(super) fn named<T>(name: &str, operation: impl FnOnce() -> Result<T>) -> Result<T> {
-    operation().map_err(|error| error.during(format_args!("ops::{name}")))
+    during!(operation(), "ops::{name}")
 }

@@ -62,16 +62,6 @@ unsafe impl Sync for Relay<'_> {}
 /// The commands of one chunk.
 type Fences = SmallVec<[Fence; 1]>;
 
-/// The commands that use the ring. However the transfer ends, they and the threads end with it.
-struct InFlight<'a>(VecDeque<Fences>, &'a AtomicBool);
-
-impl Drop for InFlight<'_> {
-    fn drop(&mut self) {
-        self.1.store(true, Relaxed);
-        self.0.iter().flatten().for_each(Fence::drain);
-    }
-}
-
 impl Stager {
     /// Moves the bytes through a [prepared](Self::prepare) ring. Nothing touches either end after
     /// this has returned; after an error, the destination holds a part of them.
@@ -156,7 +146,11 @@ impl Relay<'_> {
             Direction::Write => (self.slots.len(), 0),
             Direction::Read | Direction::Download => (0, self.slots.len()),
         };
-        let mut in_flight = InFlight(VecDeque::new(), &self.is_over);
+        // However the transfer ends, the threads and the commands that use the ring end with it.
+        let mut in_flight = scopeguard::guard(VecDeque::<Fences>::new(), |commands| {
+            self.is_over.store(true, Relaxed);
+            commands.iter().flatten().for_each(Fence::drain);
+        });
         // How many chunks the threads have copied, the device was sent, and the device has copied.
         let (mut copied, mut sent, mut moved) = (0, 0, 0);
         let mut pause = Pause::default();
@@ -169,14 +163,14 @@ impl Relay<'_> {
             } else if sent < chunks.min(copied + send_ahead) {
                 let mut fences = Fences::new();
                 let outcome = self.send(queue, pool, sent, &mut fences);
-                in_flight.0.push_back(fences);
+                in_flight.push_back(fences);
                 outcome?;
                 sent += 1;
-            } else if let Some(oldest) = in_flight.0.front() {
+            } else if let Some(oldest) = in_flight.front() {
                 if oldest.last().map_or(Ok(true), Fence::poll)? || !self.copy_a_piece() {
                     oldest.iter().for_each(Fence::drain);
                     queue.context.check()?;
-                    in_flight.0.pop_front();
+                    in_flight.pop_front();
                     moved += 1;
                     self.open_chunks.store(moved + copy_ahead, Release);
                 }

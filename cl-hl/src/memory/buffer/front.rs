@@ -54,6 +54,6 @@ impl<'ctx, T: ClType> Buffer<'ctx, T> {
     }
 }
 
-lengths!(Buffer, |buffer| buffer.lease.span(););
+lengths!(['ctx] Buffer<'ctx, T>, |buffer| buffer.lease.span());
 viewable!(mut Buffer, |buffer| buffer.lease.span());
 debug_as!([T: ClType] for Buffer<'_, T>, |it| "Buffer<{}>({} elements)", T::LAYOUT, it.len());

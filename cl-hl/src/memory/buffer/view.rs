@@ -83,7 +83,7 @@ macro_rules! views {
             }
         }
 
-        lengths!($view, |view| view.span;);
+        lengths!(['a] $view<'a, T>, |view| view.span);
         debug_as!([T: ClType] for $view<'_, T>, |view|
             "{}<{}>({:?})", stringify!($view), T::LAYOUT, view.span.elements::<T>());
     )*};
@@ -165,7 +165,7 @@ macro_rules! viewable {
             }
         }
 
-        impl<T: ClType> $type<'_, T> {
+        impl<'a, T: ClType> $type<'a, T> {
             /// The elements in `range`, for reading.
             pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<View<'_, T>> {
                 self.as_view().slice(range)

@@ -19,7 +19,7 @@ impl Queue<'_> {
         to: impl Into<RegionMut<'a, P, N>>,
         from: impl Into<Region<'b, P, M>>,
     ) -> Result<()> {
-        self.copy_span::<P>(to.into().0.span(), from.into().0, None)
+        self.copy_span::<P>(to.into().0.span(), from.into().span, None)
     }
 
     /// Sets every pixel to exactly these bits, without waiting.
@@ -47,7 +47,7 @@ impl Queue<'_> {
         to: &mut impl AsViewMut<P>,
         from: impl Into<Region<'a, P, N>>,
     ) -> Result<()> {
-        self.copy_span::<P>(to.as_view_mut().span, from.into().0, None)
+        self.copy_span::<P>(to.as_view_mut().span, from.into().span, None)
     }
 
     /// Copies pixels from a buffer or view of as many elements, without waiting.
@@ -68,6 +68,6 @@ impl Queue<'_> {
         &self,
         region: impl Into<RegionMut<'a, P, N>>,
     ) -> Result<MappedImageMut<'a, P, N>> {
-        self.map_pixels(region.into().0)
+        self.map_pixels(region.into().0.0)
     }
 }

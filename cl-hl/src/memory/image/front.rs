@@ -52,12 +52,12 @@ impl<'ctx, P: Pixel, const N: usize> Image<'ctx, P, N> {
 
     /// The pixels in `ranges`, one for each axis, for reading.
     pub fn region(&self, ranges: [Range<usize>; N]) -> Result<Region<'_, P, N>> {
-        Ok(Region(Span::region(&self.resource, ranges)?, PhantomData))
+        Span::region(&self.resource, ranges).map(Region::new)
     }
 
     /// The pixels in `ranges`, one for each axis, for writing.
     pub fn region_mut(&mut self, ranges: [Range<usize>; N]) -> Result<RegionMut<'_, P, N>> {
-        Ok(RegionMut(Exclusive::region(&mut self.resource, ranges)?, PhantomData))
+        Exclusive::region(&mut self.resource, ranges).map(RegionMut::new)
     }
 }
 

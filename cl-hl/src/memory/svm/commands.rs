@@ -13,7 +13,7 @@ impl Queue<'_> {
         &self,
         svm: impl Into<SvmViewMut<'a, T>>,
     ) -> Result<MappedMut<'a, T>> {
-        self.map_span_mut(svm.into().0)
+        self.map_span_mut(svm.into().0.0)
     }
 
     /// Copies between shared virtual memory of the same length, without waiting.
@@ -23,7 +23,7 @@ impl Queue<'_> {
         to: impl Into<SvmViewMut<'a, T>>,
         from: impl Into<SvmView<'b, T>>,
     ) -> Result<()> {
-        self.copy_span::<T>(to.into().0.span(), from.into().0, None)
+        self.copy_span::<T>(to.into().0.span(), from.into().span, None)
     }
 
     /// Sets every element, without waiting.

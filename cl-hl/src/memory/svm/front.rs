@@ -101,7 +101,7 @@ impl<'ctx> Queue<'ctx> {
     }
 }
 
-lengths!(Svm, |svm| svm.lease.span(););
+lengths!(['ctx] Svm<'ctx, T>, |svm| svm.lease.span());
 
 impl<'ctx, T: ClType> Svm<'ctx, T> {
     /// The elements in `range`, for reading.
@@ -111,7 +111,7 @@ impl<'ctx, T: ClType> Svm<'ctx, T> {
 
     /// The elements in `range`, for writing.
     pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<SvmViewMut<'_, T>> {
-        Ok(SvmViewMut(self.lease.exclusive().slice(range, element_size::<T>())?, PhantomData))
+        self.lease.exclusive().slice(range, element_size::<T>()).map(SvmViewMut::new)
     }
 
     /// The address of the first element, on the host and in kernels. Store it as a `u64`, and name

@@ -15,16 +15,6 @@ pub struct Scope<'scope, 'env: 'scope> {
     borrows: PhantomData<(&'scope mut &'scope (), &'env mut &'env ())>,
 }
 
-/// Waits for a scope's transfers, also when its closure panics.
-struct Drain<'a>(&'a Mutex<rank::Fences, Vec<Fence>>);
-
-impl Drop for Drain<'_> {
-    fn drop(&mut self) {
-        let pending = std::mem::take(&mut *self.0.lock());
-        pending.iter().for_each(Fence::drain);
-    }
-}
-
 impl Context {
     /// Runs `transfers`, which may start transfers on borrowed slices without waiting for each.
     /// All of them have ended when this returns, also after an error or a panic.
@@ -46,7 +36,11 @@ impl Context {
         transfers: impl for<'scope> FnOnce(&'scope Scope<'scope, 'env>) -> Result<R>,
     ) -> Result<R> {
         let scope = Scope { ctx: self, pending: Mutex::default(), borrows: PhantomData };
-        let drain = Drain(&scope.pending);
+        // This waits also when the closure panics.
+        let drain = scopeguard::guard(&scope.pending, |pending| {
+            let pending = std::mem::take(&mut *pending.lock());
+            pending.iter().for_each(Fence::drain);
+        });
         let result = transfers(&scope);
         drop(drain);
         result.and_then(|value| self.verdict().map(|()| value))
