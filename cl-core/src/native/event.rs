@@ -51,7 +51,7 @@ impl<'a> Events<'a> {
 
     /// # Safety
     /// `enqueue` passes its arguments to the driver as the wait list and event of a command.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn pass<R>(
         self,
         queue: &Queue,

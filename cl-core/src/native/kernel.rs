@@ -250,7 +250,7 @@ impl Queue {
     /// The kernel and its arguments belong to this context and are alive, no other thread sets its
     /// arguments, no local size is zero, and the kernel stays inside its memory and has no races.
     #[doc(alias = "clEnqueueNDRangeKernel")]
-    #[inline]
+    #[inline(always)]
     pub unsafe fn enqueue_kernel(
         &self,
         kernel: &Kernel,

@@ -74,8 +74,7 @@ impl Context {
 }
 
 impl ContextBuilder {
-    setters! {
-        self;
+    setters! { self;
         /// Uses exactly these devices, which share a platform.
         #[doc(alias = "clCreateContext")]
         fn devices(devices: &[Device]) => self.devices = Some(devices.to_vec());

@@ -82,11 +82,6 @@ impl Context {
         self.driver.defer(object)
     }
 
-    pub(crate) fn index_of(&self, device: &Device) -> Result<usize> {
-        let position = self.devices().iter().position(|own| own == device);
-        position.ok_or_else(|| error!(ForeignContext, "{device} is not a device of this context"))
-    }
-
     /// Whether every device has this feature.
     pub fn supports(&self, feature: Feature) -> Result<bool> {
         self.devices().iter().try_fold(true, |all, device| Ok(all && device.supports(feature)?))
@@ -101,15 +96,6 @@ impl Context {
     #[inline]
     pub(crate) fn check_owns(&self, owner: &Self, what: &str) -> Result<()> {
         self.driver.check_owns(&owner.driver, what)
-    }
-
-    /// [`check_owns`](Self::check_owns) for an object from the layer below.
-    pub(crate) fn check_adoptable(&self, owner: cl_core::Context, what: &str) -> Result<()> {
-        require!(
-            *self.defer(owner) == *self.as_core(),
-            ForeignContext,
-            "the {what} belongs to another context; adopt that one with `Context::from_core`"
-        )
     }
 
     /// What every wait and read ends with: whether its result can be trusted.

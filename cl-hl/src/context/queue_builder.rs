@@ -44,8 +44,7 @@ impl Context {
 }
 
 impl<'ctx> QueueBuilder<'ctx> {
-    setters! {
-        self;
+    setters! { self;
         /// Uses this one of the context's devices.
         fn device(device: &Device) => self.device = device.clone();
         /// Names the queue's track in a [trace](crate::Profile::write_trace).
@@ -62,7 +61,7 @@ impl<'ctx> QueueBuilder<'ctx> {
     /// Creates the queue.
     pub fn build(self) -> Result<Queue<'ctx>> {
         let Self { ctx, device, properties, name } = self;
-        let queue = driver::Queue::new(&ctx.driver, ctx.index_of(&device)?, properties)?;
+        let queue = driver::Queue::new(&ctx.driver, ctx.driver.index_of(&device)?, properties)?;
         Ok(Queue::open(ctx, queue, properties.contains(QueueProperties::PROFILING), name))
     }
 }

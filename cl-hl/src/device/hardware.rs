@@ -75,40 +75,39 @@ impl Device {
         )
     }
 
+    fn having(&self, feature: Feature) -> Result<&cl_core::Device> {
+        self.require(feature).map(|()| self.as_core())
+    }
+
     /// The device's and the host's clocks at one moment. It needs [`Feature::Timers`].
     #[doc(alias = "clGetDeviceAndHostTimer")]
     pub fn timers(&self) -> Result<Timers> {
-        self.require(Feature::Timers)?;
-        let (device, host) = self.as_core().device_and_host_timer()?;
+        let (device, host) = self.having(Feature::Timers)?.device_and_host_timer()?;
         Ok(Timers { device: Duration::from_nanos(device), host: Duration::from_nanos(host) })
     }
 
     /// The host's clock as the driver reads it, which is quicker than [`timers`](Self::timers).
     #[doc(alias = "clGetHostTimer")]
     pub fn host_timer(&self) -> Result<Duration> {
-        self.require(Feature::Timers)?;
-        Ok(Duration::from_nanos(self.as_core().host_timer()?))
+        Ok(Duration::from_nanos(self.having(Feature::Timers)?.host_timer()?))
     }
 
     /// The identifier that CUDA and Vulkan give the same device. It needs [`Feature::Uuid`].
     #[doc(alias = "CL_DEVICE_UUID_KHR")]
     pub fn uuid(&self) -> Result<[u8; 16]> {
-        self.require(Feature::Uuid)?;
-        Ok(self.as_core().info(info::device_khr::UUID)?)
+        Ok(self.having(Feature::Uuid)?.info(info::device_khr::UUID)?)
     }
 
     /// The identifier of the driver. It needs [`Feature::Uuid`].
     #[doc(alias = "CL_DRIVER_UUID_KHR")]
     pub fn driver_uuid(&self) -> Result<[u8; 16]> {
-        self.require(Feature::Uuid)?;
-        Ok(self.as_core().info(info::device_khr::DRIVER_UUID)?)
+        Ok(self.having(Feature::Uuid)?.info(info::device_khr::DRIVER_UUID)?)
     }
 
     /// Where the device sits on the PCI bus. It needs [`Feature::PciAddress`].
     #[doc(alias = "CL_DEVICE_PCI_BUS_INFO_KHR")]
     pub fn pci_address(&self) -> Result<PciAddress> {
-        self.require(Feature::PciAddress)?;
-        Ok(self.as_core().info(info::device_khr::PCI_BUS_INFO)?)
+        Ok(self.having(Feature::PciAddress)?.info(info::device_khr::PCI_BUS_INFO)?)
     }
 }
 

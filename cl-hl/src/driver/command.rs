@@ -297,7 +297,9 @@ impl<'a, R: Holder> Command<'a, R> {
     pub fn is_empty(&self) -> bool {
         match self.0 {
             Action::Map(span, ..) => span.bytes() == 0,
-            Action::Launch(launch) => launch.size.global.contains(&0),
+            Action::Launch(launch) => {
+                matches!(launch.size.global, [0, ..] | [_, 0, ..] | [_, _, 0])
+            }
             _ => self.bytes() == Some(0),
         }
     }

@@ -24,10 +24,8 @@ impl Context {
         devices: Vec<Device>,
         alignment: usize,
     ) -> Result<Arc<Self>> {
-        let first = devices.first();
-        let first =
-            first.ok_or_else(|| error!(NoDevice, "the driver made a context without devices"))?;
-        let (platform, gates) = (first.platform()?, Arc::default());
+        refuse_if!(devices.is_empty(), NoDevice, "the driver made a context without devices");
+        let (platform, gates) = (devices[0].platform()?, Arc::default());
         let version = platform.version_string().unwrap_or_default();
         Ok(Arc::new(Self {
             quirks: Quirks::of_platform(&platform.name()?, &version),
@@ -45,6 +43,11 @@ impl Context {
         DeferredRelease::new(object, &self.gates)
     }
 
+    pub fn index_of(&self, device: &Device) -> Result<usize> {
+        let position = self.devices.iter().position(|own| own == device);
+        position.ok_or_else(|| error!(ForeignContext, "{device} is not a device of this context"))
+    }
+
     /// Refuses an object, described by `what`, whose context is `owner`.
     #[inline]
     pub fn check_owns(&self, owner: &Self, what: &str) -> Result<()> {
@@ -52,6 +55,15 @@ impl Context {
             std::ptr::eq(self, owner),
             ForeignContext,
             "{what} belongs to another context; create it in this one, or go through the host"
+        )
+    }
+
+    /// [`check_owns`](Self::check_owns) for an object from the layer below.
+    pub fn check_adoptable(&self, owner: cl_core::Context, what: &str) -> Result<()> {
+        require!(
+            *self.defer(owner) == *self.core,
+            ForeignContext,
+            "the {what} belongs to another context; adopt that one with `Context::from_core`"
         )
     }
 

@@ -246,39 +246,42 @@ impl Queue {
     /// As for [`issue`](Self::issue) and [`Command::launch`].
     #[inline(always)]
     unsafe fn launch<R: Holder>(&self, launch: &Launch<'_, R>, events: Events<'_>) -> Result<()> {
-        let Launch { kernel, arguments, size, .. } = *launch;
+        let Launch { kernel, arguments, parameters, size, .. } = *launch;
         launch.check_for(self)?;
-        let (arguments, indirect) = arguments.split_at(launch.parameters);
-        let own = if indirect.is_empty() {
-            None
+        let (own, mut sub_buffers);
+        let handle = if arguments.len() == parameters {
+            &kernel.handle
         } else {
-            self.kernel_with_pointers(&kernel.handle, indirect)?
+            own = self.kernel_with_pointers(launch)?;
+            own.as_ref().unwrap_or(&kernel.handle)
         };
-        let handle = &**own.as_ref().unwrap_or(&kernel.handle);
-        let (_locked, mut sub_buffers) = (kernel.arguments.lock(), SubBuffersInUse::default());
-        for (index, argument) in arguments.iter().enumerate() {
-            launch.refused.set(Some(index));
+        let (_locked, handle) = (kernel.arguments.lock(), &**handle);
+        sub_buffers = None::<SubBuffersInUse<'_>>;
+        for (index, argument) in arguments[..parameters].iter().enumerate() {
+            let blame = |_: &_| launch.refused.set(Some(index));
             let sub_buffer = match argument {
-                Argument::Resource(it) if it.passing == Passing::SubBuffer => {
-                    sub_buffers.add(&self.context, it, arguments)?
-                }
+                Argument::Resource(it) if it.passing == Passing::SubBuffer => sub_buffers
+                    .get_or_insert_default()
+                    .add(&self.context, it, arguments)
+                    .inspect_err(blame)?,
                 _ => None,
             };
             // SAFETY: by the caller's promise; it lives past the enqueue, and the kernel is locked.
-            unsafe { set_argument(handle, index as u32, argument, sub_buffer) }?;
+            let set = unsafe { set_argument(handle, index as u32, argument, sub_buffer) };
+            set.map_err(Error::from).inspect_err(blame)?;
         }
-        launch.refused.set(None);
         // SAFETY: by the caller's promise; every argument is set, and the kernel is locked.
         Ok(unsafe { self.core.enqueue_kernel(handle, size, events) }?)
     }
 
-    /// A kernel object for one launch that knows the shared virtual memory among `indirect`, if there
-    /// is any. Not every driver can be made to forget such a list, which would outlive the memory.
+    /// A kernel object for one launch that knows its indirect shared virtual memory, if there is any.
+    /// Not every driver can be made to forget such a list, which would outlive the memory.
+    #[cold]
     fn kernel_with_pointers<R: Holder>(
         &self,
-        kernel: &cl_core::Kernel,
-        indirect: &[Argument<'_, R>],
+        launch: &Launch<'_, R>,
     ) -> Result<Option<DeferredRelease<cl_core::Kernel>>> {
+        let (kernel, indirect) = (&launch.kernel.handle, &launch.arguments[launch.parameters..]);
         let starts = indirect.iter().filter_map(|it| it.as_resource()?.resource.svm_address());
         let pointers: Vec<_> = starts.map(|start| start.as_ptr().cast_const()).collect();
         if pointers.is_empty() {
@@ -288,6 +291,10 @@ impl Queue {
         // The driver's name for the kernel may differ from the user's.
         let name = kernel.info(info::kernel::FUNCTION_NAME)?;
         let fresh = self.context.defer(program.create_kernel(&name)?);
+        if launch.parameters == 0 && fresh.info(info::kernel::NUM_ARGS)? == 1 {
+            // SAFETY: a parameter that the signature hides is the `int` that some builds must add.
+            unsafe { fresh.set_arg(0, &0i32) }?;
+        }
         // SAFETY: nobody else has this kernel, and only a launch with these arguments uses it.
         during!(unsafe { fresh.set_indirect_svm(&pointers) }, "naming the indirect memory")?;
         Ok(Some(fresh))

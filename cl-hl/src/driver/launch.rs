@@ -127,7 +127,8 @@ impl<R: Holder> Launch<'_, R> {
         let (WorkSize { global, offset, .. }, quirks) = (self.size, &queue.context.quirks);
         let reach = |axis| offset.get(axis).unwrap_or(&0) + if axis > 0 { global[axis] } else { 0 };
         refuse_if!(
-            (0..global.len()).any(|axis| reach(axis) > quirks.largest_grid_start),
+            (global.len() > 1 || !offset.is_empty())
+                && (0..global.len()).any(|axis| reach(axis) > quirks.largest_grid_start),
             Grid,
             "global size {global:?} at offset {offset:?} is past the limit of {} for offsets and for the second and third axes on {}; use the first axis, and pass the offset as a `ulong`",
             quirks.largest_grid_start,

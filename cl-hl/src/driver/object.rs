@@ -5,10 +5,11 @@ use super::context::Context;
 use super::gates::DeferredRelease;
 use super::image::{ImageKind, ImageShape};
 use super::ranges::AddressRanges;
+use crate::device::Device;
 use crate::error::{Error, Result, log_failure};
 use crate::lock::{Mutex, rank};
 use crate::types::ClType;
-use cl_core::{FilterMode, ImageDesc, Mem, MemFlags, Pitch, QueueProperties};
+use cl_core::{FilterMode, ImageDesc, Mem, MemFlags, Pitch, QueueProperties, info};
 use std::ffi::c_void;
 use std::ops::{DerefMut, Range};
 use std::ptr::NonNull;
@@ -182,14 +183,22 @@ impl Object {
         Ok(Self::new(context, Handle::Pipe(mem), packet_size as usize * packets as usize))
     }
 
-    /// `sampler` is the context's.
-    pub fn sampler(context: &Arc<Context>, sampler: cl_core::Sampler, filter: FilterMode) -> Self {
-        Self::new(context, Handle::Sampler(sampler, filter), 0)
+    pub fn sampler(context: &Arc<Context>, sampler: cl_core::Sampler) -> Result<Self> {
+        let sampler = context.defer(sampler);
+        context.check_adoptable(sampler.info(info::sampler::CONTEXT)?, "sampler")?;
+        let filter = sampler.info(info::sampler::FILTER_MODE)?;
+        Ok(Self::new(context, Handle::Sampler(sampler.into_inner(), filter), 0))
     }
 
-    /// `queue` is the context's, on that one of its devices.
-    pub fn of_device_queue(context: &Arc<Context>, queue: cl_core::Queue, device: usize) -> Self {
-        Self::new(context, Handle::DeviceQueue(queue, device), 0)
+    pub fn adopt_device_queue(context: &Arc<Context>, queue: cl_core::Queue) -> Result<Self> {
+        let queue = context.defer(queue);
+        context.check_adoptable(queue.info(info::queue::CONTEXT)?, "queue")?;
+        let is_on_device =
+            queue.info(info::queue::PROPERTIES)?.contains(QueueProperties::ON_DEVICE);
+        refuse_if!(!is_on_device, Argument, "the queue is on the host, not on a device");
+        let device = context.defer(Device::from_core(queue.info(info::queue::DEVICE)?));
+        let index = context.index_of(&device)?;
+        Ok(Self::new(context, Handle::DeviceQueue(queue.into_inner(), index), 0))
     }
 
     pub fn device_queue(
@@ -201,7 +210,7 @@ impl Object {
         let device = context.devices[device_index].as_core();
         // SAFETY: commands take an object only as a kernel's argument, never as their queue.
         let queue = unsafe { context.core.create_device_queue(device, properties, size) }?;
-        Ok(Self::of_device_queue(context, queue, device_index))
+        Ok(Self::new(context, Handle::DeviceQueue(queue, device_index), 0))
     }
 
     /// Shows only the first `size` bytes, and a guard after them if asked and there is room.
@@ -299,7 +308,8 @@ impl Object {
         }
     }
 
-    /// Takes the handle out, after which commands refuse the object.
+    /// Takes the handle out, after which commands refuse the object. What issuing a command has
+    /// promised about the object's life now holds for the handle's.
     pub fn take_handle(&mut self) -> DeferredRelease<Handle> {
         self.sub_buffers.get_mut().clear();
         std::mem::replace(&mut self.handle, self.context.defer(Handle::Gone))
@@ -307,11 +317,9 @@ impl Object {
 
     /// Takes shared virtual memory out, for a command to free it.
     pub(super) fn take_svm(&mut self) -> Option<Address> {
-        let Handle::Svm(block) = self.handle() else { return None };
+        let Handle::Svm(block) = &*self.take_handle() else { return None };
         block.frees_itself.store(false, Relaxed);
-        let start = block.start;
-        COARSE.remove(start.0.addr().get());
-        drop(self.take_handle());
-        Some(start)
+        COARSE.remove(block.start.0.addr().get());
+        Some(block.start)
     }
 }

@@ -2,7 +2,7 @@ use super::context::Context;
 use super::gates::DeferredRelease;
 use crate::device::Device;
 use crate::error::Result;
-use cl_core::QueueProperties;
+use cl_core::{QueueProperties, info};
 use std::sync::Arc;
 
 /// A driver's queue on the host.
@@ -26,18 +26,24 @@ impl Queue {
         } else if properties.contains(QueueProperties::OUT_OF_ORDER) {
             properties &= device.queue_on_host_properties()? | QueueProperties::PROFILING;
         }
-        let core = context.core.create_queue(device.as_core(), properties)?;
-        Ok(Self::of(context, core, device_index, properties))
+        let core = context.defer(context.core.create_queue(device.as_core(), properties)?);
+        let in_order = !properties.contains(QueueProperties::OUT_OF_ORDER);
+        Ok(Self { core, context: Arc::clone(context), device_index, in_order })
     }
 
-    pub fn of(
+    /// Refuses anything but a host queue of this context.
+    pub fn adopt(
         context: &Arc<Context>,
         core: cl_core::Queue,
         device_index: usize,
-        properties: QueueProperties,
-    ) -> Self {
+    ) -> Result<Self> {
+        let core = context.defer(core);
+        context.check_adoptable(core.info(info::queue::CONTEXT)?, "queue")?;
+        let properties = core.info(info::queue::PROPERTIES)?;
+        let is_on_device = properties.contains(QueueProperties::ON_DEVICE);
+        refuse_if!(is_on_device, Argument, "an on-device queue takes no commands from the host");
         let in_order = !properties.contains(QueueProperties::OUT_OF_ORDER);
-        Self { core: context.defer(core), context: Arc::clone(context), device_index, in_order }
+        Ok(Self { core, context: Arc::clone(context), device_index, in_order })
     }
 
     pub fn device(&self) -> &Device {

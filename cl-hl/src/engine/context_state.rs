@@ -1,6 +1,7 @@
 use super::callers::Caller;
 use crate::driver;
 use crate::error::{Error, ErrorKind, Result};
+use crate::lock::{Mutex, rank};
 use std::sync::{Arc, OnceLock};
 
 /// The part of a context that work in flight owns a share of.
@@ -9,6 +10,9 @@ pub(crate) struct ContextState {
     pub callbacks: Caller,
     /// A thread of their own, since a callback may block on a future.
     pub(super) wakers: Caller,
+    /// Set once a command has failed. A driver may fail one while earlier ones still run, so from
+    /// then on the dropped memory that commands do not retain stays here until the context ends.
+    pub(super) in_doubt: OnceLock<Mutex<rank::Leaf, Vec<Box<dyn Send>>>>,
     lost: OnceLock<Error>,
 }
 
@@ -18,6 +22,7 @@ impl ContextState {
             driver: Arc::clone(driver),
             callbacks: Caller::new("cl-hl callbacks"),
             wakers: Caller::new("cl-hl wakers"),
+            in_doubt: OnceLock::new(),
             lost: OnceLock::new(),
         })
     }

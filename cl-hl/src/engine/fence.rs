@@ -120,6 +120,7 @@ impl Fence {
         if status.has_ended() && !self.has_ended() {
             match status.failure() {
                 Some(code) => {
+                    self.context().in_doubt.get_or_init(Default::default);
                     self.fail(Error::new(ErrorKind::Driver, code).with_status(Some(code)))
                 }
                 // Only a wait makes the command's writes visible; this one returns at once.
@@ -131,7 +132,8 @@ impl Fence {
     }
 
     fn note_ended(&self) {
-        self.queue().inspect(|queue| _ = queue.ended_up_to.fetch_max(self.signal.serial, Release));
+        let queue = self.queue().filter(|queue| queue.context.check().is_ok());
+        queue.inspect(|queue| _ = queue.ended_up_to.fetch_max(self.signal.serial, Release));
         self.signal.ended.store(true, Release);
     }
 

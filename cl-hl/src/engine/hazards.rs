@@ -20,20 +20,20 @@ pub(crate) struct Hazards {
     unclaimed: Condvar,
 }
 
-/// A use that the host carries out with commands of its own. Issuing a command that conflicts with
-/// it blocks until it is dropped, so its holder must not wait for any user's command.
-pub(crate) struct Claim<'a>(&'a Hazards);
-
 impl Hazards {
     /// For [`claim`](Self::claim).
     pub fn writes_so_far(&self) -> u64 {
         self.history.lock().writes
     }
 
-    /// See [`History::try_claim`].
-    pub fn claim(&self, writes: bool, writes_before: u64) -> Option<Claim<'_>> {
-        let is_claimed = self.history.lock().try_claim(writes, writes_before);
-        is_claimed.then(|| Claim(self))
+    /// For a use that the host [carries out](History::try_claim) with commands of its own. Issuing one
+    /// that conflicts blocks until the result is dropped, so its holder must not wait for users' commands.
+    pub fn claim(&self, writes: bool, writes_before: u64) -> Option<impl Sized> {
+        self.history.lock().try_claim(writes, writes_before).then_some(())?;
+        Some(scopeguard::guard(self, |hazards| {
+            hazards.history.lock().claim = None;
+            hazards.unclaimed.notify_all();
+        }))
     }
 
     #[cold]
@@ -46,12 +46,5 @@ impl Hazards {
         let mut fences: Vec<_> = self.history.lock().all().cloned().collect();
         fences.retain(|fence| !fence.is_found_ended());
         fences
-    }
-}
-
-impl Drop for Claim<'_> {
-    fn drop(&mut self) {
-        self.0.history.lock().claim = None;
-        self.0.unclaimed.notify_all();
     }
 }

@@ -70,10 +70,9 @@ impl QueueState {
         self.schedule.lock().alone
     }
 
-    /// Seals the open run, if anything refers to it. If the marker fails, the run stays without an
-    /// event until [`seal`](Self::seal) is asked.
+    /// Seals the open run, if anything refers to it. After an error it is still open.
     pub(super) fn end_run(&self, schedule: &mut Schedule) -> Result<()> {
-        match schedule.run.take() {
+        match &schedule.run {
             Some(run) if run.followed_by.is_some_and(|it| it <= self.ended_up_to.load(Acquire)) => {
                 run.signal.ended.store(true, Release);
             }
@@ -82,19 +81,15 @@ impl QueueState {
             }
             _ => {}
         }
+        schedule.run = None;
         Ok(())
     }
 
     /// Makes sure that a run of this queue takes no more commands, and can be waited for.
     pub(super) fn seal(&self, run: &Arc<Signal>) -> Result<()> {
         let mut schedule = self.schedule.lock();
-        if schedule.run.as_ref().is_some_and(|open| Arc::ptr_eq(&open.signal, run)) {
-            self.end_run(&mut schedule)?;
-        }
-        if !run.is_sealed() {
-            _ = run.event.set(self.driver.marker()?);
-        }
-        Ok(())
+        let is_open = schedule.run.as_ref().is_some_and(|open| Arc::ptr_eq(&open.signal, run));
+        if is_open { self.end_run(&mut schedule) } else { Ok(()) }
     }
 
     /// From now on each command has an event of its own, so that others wait for no more than it.

@@ -13,11 +13,8 @@ impl Drop for Resource {
         // The driver keeps a mapped object for ever, so one failure is not the last word.
         let mut outcome = unmap().or_else(|_| unmap());
         let bytes = self.capacity();
-        if self.svm_address().is_some() {
-            outcome = self.free_after_commands(outcome);
-        } else if self.must_outlive_commands(self.host.is_some()) {
-            let kept = Arc::new((self.take_handle(), self.host.take()));
-            self.hazards.unfinished().iter().for_each(|it| keep_until_ended(it, Arc::clone(&kept)));
+        if self.must_outlive_commands(self.host.is_some()) {
+            outcome = self.release_after_commands(outcome);
         }
         log_failure(outcome, "dropping memory");
         if let Some(discards) = &self.discards {
@@ -27,9 +24,21 @@ impl Drop for Resource {
 }
 
 impl Resource {
-    /// Shared virtual memory that is idle frees itself. An error leaks it.
-    fn free_after_commands(&mut self, unmapped: Result<()>) -> Result<()> {
+    /// An error leaks shared virtual memory.
+    fn release_after_commands(&mut self, unmapped: Result<()>) -> Result<()> {
+        let context = self.hazards.history.lock().all().next().map(|it| Arc::clone(it.context()));
         let unfinished = self.hazards.unfinished();
+        if self.svm_address().is_none() || context.iter().any(|it| it.in_doubt.get().is_some()) {
+            let kept =
+                Arc::new(scopeguard::guard((self.take_handle(), self.host.take()), move |it| {
+                    if let Some(in_doubt) = context.as_ref().and_then(|it| it.in_doubt.get()) {
+                        in_doubt.lock().push(Box::new(it));
+                    }
+                }));
+            unfinished.iter().for_each(|it| keep_until_ended(it, Arc::clone(&kept)));
+            return unmapped;
+        }
+        // Shared virtual memory that is idle frees itself.
         if unmapped.is_ok() && unfinished.is_empty() {
             return Ok(());
         }

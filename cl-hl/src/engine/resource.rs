@@ -34,9 +34,10 @@ impl Resource {
         }
     }
 
-    /// Orders the commands on this new image as if they were on `buffer`.
-    pub fn lay_over(&mut self, buffer: &Self) {
-        (self.hazards, self.lies_over_buffer) = (Arc::clone(&buffer.hazards), true);
+    /// Orders the commands on this new image as if they were on `buffer`, which the image borrows.
+    pub fn lay_over(&mut self, buffer: Exclusive<'_>) {
+        (self.hazards, self.lies_over_buffer) =
+            (Arc::clone(&buffer.span().resource().hazards), true);
         self.discards = None;
     }
 }

@@ -82,6 +82,10 @@ impl Drop for Shutdown {
     fn drop(&mut self) {
         if !self.0.queues.context.is_gated() {
             self.0.wait(Instant::now() + PATIENCE);
+            // A marker may have failed ahead of the commands before it.
+            if self.0.queues.context.in_doubt.get().is_some_and(|kept| !kept.lock().is_empty()) {
+                self.0.queues.all().iter().for_each(|queue| _ = queue.driver.core.finish());
+            }
             CONTEXTS.lock().retain(|work| !Arc::ptr_eq(work, &self.0));
         }
     }

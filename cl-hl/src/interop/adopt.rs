@@ -32,21 +32,16 @@ impl<'ctx> Queue<'ctx> {
     /// No other `Queue` has this handle. Other code's commands on it touch this crate's memory only
     /// inside [`run_foreign`](Self::run_foreign).
     pub unsafe fn from_core(ctx: &'ctx Context, queue: cl_core::Queue) -> Result<Self> {
-        ctx.check_adoptable(queue.info(info::queue::CONTEXT)?, "queue")?;
-        let properties = queue.info(info::queue::PROPERTIES)?;
-        refuse_if!(
-            properties.contains(QueueProperties::ON_DEVICE),
-            Argument,
-            "an on-device queue takes no commands from the host"
-        );
         let device = Device::from_core(queue.info(info::queue::DEVICE)?);
+        let profiles = queue.info(info::queue::PROPERTIES)?.contains(QueueProperties::PROFILING);
+        let mut queue = driver::Queue::adopt(&ctx.driver, queue, 0)?;
         refuse_if!(
-            properties.contains(QueueProperties::OUT_OF_ORDER) && !ctx.driver.allows_out_of_order(),
+            !queue.in_order && !ctx.driver.allows_out_of_order(),
             Unsupported,
             "out-of-order queues can hang on {device}; make the queue in-order"
         );
-        let queue = driver::Queue::of(&ctx.driver, queue, ctx.index_of(&device)?, properties);
-        Ok(Self::open(ctx, queue, properties.contains(QueueProperties::PROFILING), None))
+        queue.device_index = ctx.driver.index_of(&device)?;
+        Ok(Self::open(ctx, queue, profiles, None))
     }
 }
 
@@ -61,7 +56,7 @@ impl<'ctx, T: ClType> Buffer<'ctx, T> {
     ///   the buffer.
     pub unsafe fn from_core(ctx: &'ctx Context, mem: cl_core::Mem) -> Result<Self> {
         let mem = ctx.defer(mem);
-        ctx.check_adoptable(mem.info(info::mem::CONTEXT)?, "buffer")?;
+        ctx.driver.check_adoptable(mem.info(info::mem::CONTEXT)?, "buffer")?;
         let kind = mem.info(info::mem::TYPE)?;
         refuse_if!(
             kind != MemType::BUFFER,
@@ -97,7 +92,7 @@ impl<'ctx, P: Pixel, const N: usize> Image<'ctx, P, N> {
     /// no mapping, no command that is not ordered against them, no other adopted object.
     pub unsafe fn from_core(ctx: &'ctx Context, mem: Mem) -> Result<Self> {
         let mem = ctx.defer(mem);
-        ctx.check_adoptable(mem.info(info::mem::CONTEXT)?, "image")?;
+        ctx.driver.check_adoptable(mem.info(info::mem::CONTEXT)?, "image")?;
         let code = mem.info(info::mem::TYPE)?;
         let kind = ImageKind::ALL.into_iter().find(|kind| kind.code() == code && kind.axes() == N);
         let kind = kind.ok_or_else(|| {
@@ -148,7 +143,7 @@ impl<'ctx, T: ClType> Pipe<'ctx, T> {
     /// While the result's launches use it, no command that is not ordered against them does.
     pub unsafe fn from_core(ctx: &'ctx Context, mem: Mem) -> Result<Self> {
         let mem = ctx.defer(mem);
-        ctx.check_adoptable(mem.info(info::mem::CONTEXT)?, "pipe")?;
+        ctx.driver.check_adoptable(mem.info(info::mem::CONTEXT)?, "pipe")?;
         let kind = mem.info(info::mem::TYPE)?;
         refuse_if!(kind != MemType::PIPE, Argument, "the object is a {kind:?}, not a pipe");
         let (theirs, ours) = (mem.pipe_info(info::pipe::PACKET_SIZE)?, element_size::<T>());
@@ -173,7 +168,7 @@ impl<'ctx> Program<'ctx> {
     /// Other code does not build or compile it again.
     pub unsafe fn from_core(ctx: &'ctx Context, program: cl_core::Program) -> Result<Self> {
         let program = ctx.defer(program);
-        ctx.check_adoptable(program.info(info::program::CONTEXT)?, "program")?;
+        ctx.driver.check_adoptable(program.info(info::program::CONTEXT)?, "program")?;
         for device in ctx.devices() {
             let status = program.build_info(device.as_core(), info::build::STATUS)?;
             refuse_if!(
@@ -194,7 +189,7 @@ impl<'ctx> Kernel<'ctx> {
     /// No other `Kernel` has this handle, and other code does not use it during a launch.
     pub unsafe fn from_core(ctx: &'ctx Context, kernel: cl_core::Kernel) -> Result<Self> {
         let kernel = ctx.defer(kernel);
-        ctx.check_adoptable(kernel.info(info::kernel::CONTEXT)?, "kernel")?;
+        ctx.driver.check_adoptable(kernel.info(info::kernel::CONTEXT)?, "kernel")?;
         // SAFETY: drivers refuse to build a program again while it has kernels.
         let program = unsafe { Program::from_core(ctx, kernel.info(info::kernel::PROGRAM)?) }?;
         program.adopt_kernel(kernel)
@@ -210,13 +205,12 @@ impl<'ctx> Event<'ctx> {
     ///   but events is dropped while a queue waits for it unset. [`Context::user_event`] has no
     ///   such rules.
     pub unsafe fn from_core(ctx: &'ctx Context, event: cl_core::Event) -> Result<Self> {
-        ctx.check_adoptable(event.info(info::event::CONTEXT)?, "event")?;
+        ctx.driver.check_adoptable(event.info(info::event::CONTEXT)?, "event")?;
         let raw = NonNull::new(event.info(info::event::COMMAND_QUEUE)?);
         // SAFETY: by the caller's promise.
         let queue =
             raw.map(|raw| unsafe { cl_core::Queue::from_raw(raw.as_ptr().cast()) }).transpose()?;
-        let queue =
-            queue.map(|it| driver::Queue::of(&ctx.driver, it, 0, QueueProperties::OUT_OF_ORDER));
+        let queue = queue.map(|it| driver::Queue::adopt(&ctx.driver, it, 0)).transpose()?;
         let queue = queue.map(|queue| QueueState::new(&ctx.state, queue));
         Ok(Self::new(ctx, Fence::adopt(&ctx.queues, queue, event)))
     }

@@ -25,7 +25,6 @@ pub(super) struct Totals {
     pub passed: usize,
     pub local_bytes: u64,
     pub has_views: bool,
-    pub has_samplers: bool,
 }
 
 impl<'a> Arguments<'a> {
@@ -41,10 +40,7 @@ impl<'a> Arguments<'a> {
                 totals.local_bytes =
                     totals.local_bytes.saturating_add(layout.size.max(*size) as u64);
             }
-            Argument::Resource(given) => {
-                totals.has_views |= given.passing == Passing::SubBuffer;
-                totals.has_samplers |= matches!(given.resource.handle(), Handle::Sampler(..));
-            }
+            Argument::Resource(given) => totals.has_views |= given.passing == Passing::SubBuffer,
             _ => {}
         }
         self.list.push(argument);

@@ -78,9 +78,21 @@ impl Queue<'_> {
         &self,
         kernel: &Kernel<'_>,
         plan: &Result<Plan>,
-        Arguments { list, totals, .. }: &mut Arguments<'_>,
+        Arguments { list, totals, last_fits, .. }: &mut Arguments<'_>,
     ) -> Result<()> {
-        let (parameters, arguments) = (self.check_arguments(kernel, list, totals)?, &list[..]);
+        let has_passed = [list.len(), last_fits.len()] == [totals.passed; 2] && !totals.has_views;
+        let parameters =
+            if has_passed { list.len() } else { self.check_arguments(kernel, list, totals)? };
+        let arguments = &list[..];
+        let (in_arguments, available) = (totals.local_bytes, self.limits().local_bytes);
+        let asked = kernel.core.needs[self.device_index].local_bytes.saturating_add(in_arguments);
+        refuse_if!(
+            asked > available,
+            Argument,
+            "kernel `{}`: asks for {asked} bytes of local memory ({in_arguments} in arguments), but {} has {available}",
+            kernel.name(),
+            self.device()
+        );
         let size =
             during!(plan.as_ref().map_err(Error::clone), "kernel `{}`", kernel.name())?.work_size();
         let launch = Launch {
@@ -109,7 +121,7 @@ impl Queue<'_> {
     }
 
     /// Returns how many of them fill parameters.
-    #[inline(always)]
+    #[inline(never)]
     fn check_arguments(
         &self,
         kernel: &Kernel<'_>,
@@ -140,20 +152,12 @@ impl Queue<'_> {
             let binding = Binding { queue: self, kernel, index };
             check_view(argument, arguments).map_err(|error| binding.blame(error))?;
         }
-        if totals.has_samplers {
+        if totals.passed < got {
             check_filters(self, kernel, arguments)?;
         }
         for given in indirect.iter().filter_map(Argument::as_resource) {
             during!(check_owner(self, given), "kernel `{name}`")?;
         }
-        let (in_arguments, available) = (totals.local_bytes, self.limits().local_bytes);
-        let asked = kernel.core.needs[self.device_index].local_bytes.saturating_add(in_arguments);
-        refuse_if!(
-            asked > available,
-            Argument,
-            "kernel `{name}`: asks for {asked} bytes of local memory ({in_arguments} in arguments), but {} has {available}",
-            self.device()
-        );
         Ok(got)
     }
 

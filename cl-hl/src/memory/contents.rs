@@ -1,9 +1,8 @@
 //! What new memory starts with. Each kind writes all of it, so no user sees what was there before.
 
-use super::lease::Lease;
 use super::transfer::{HostSource, InFlight};
 use crate::context::Queue;
-use crate::driver::HostAccess;
+use crate::driver::{HostAccess, Rectangles};
 use crate::engine::Span;
 use crate::error::Result;
 use crate::types::ClType;
@@ -20,31 +19,31 @@ pub(super) struct Zeros;
 /// Host memory that a transfer owns.
 pub(super) struct Owned<H>(pub H);
 
-impl<T> Contents<T> for Zeros {
-    type Pending = ();
+/// The elements of other memory. With rectangles, those that are packed into this.
+pub(super) struct Copied<'a>(pub Span<'a>, pub Option<&'a Rectangles>);
 
-    fn store(self, queue: &Queue<'_>, to: Span<'_>) -> Result<()> {
-        queue.clear_span(to)
-    }
-}
+pub(super) struct Repeated<T>(pub T);
 
-impl<T: ClType> Contents<T> for &[T] {
-    type Pending = ();
+macro_rules! contents {
+    ($([$($generics:tt)*] $type:ty => $pending:ty, |$it:pat_param, $queue:ident, $to:ident| $store:expr;)*) => {$(
+        impl<T: ClType, $($generics)*> Contents<T> for $type {
+            type Pending = $pending;
 
-    fn store(self, queue: &Queue<'_>, to: Span<'_>) -> Result<()> {
-        if matches!(to.resource().permissions.host, HostAccess::ReadWrite | HostAccess::WriteOnly) {
-            return queue.write_span(to, self, None);
+            fn store(self, $queue: &Queue<'_>, $to: Span<'_>) -> Result<$pending> {
+                let $it = self;
+                $store
+            }
         }
-        let open = Lease::temporary(queue, to.bytes())?;
-        queue.write_span(open.span(), self, None)?;
-        queue.copy_span::<T>(to, open.span(), None)
-    }
+    )*};
 }
 
-impl<T: ClType, H: HostSource<T>> Contents<T> for Owned<H> {
-    type Pending = InFlight<H>;
-
-    fn store(self, queue: &Queue<'_>, to: Span<'_>) -> Result<InFlight<H>> {
-        queue.start_write(to, self.0)
-    }
+contents! {
+    [] Zeros => (), |_, queue, to| queue.clear_span(to);
+    [] Repeated<T> => (), |Repeated(value), queue, to| queue.fill_span(to, value);
+    [] Copied<'_> => (), |Copied(from, rectangles), queue, to| queue.copy_span::<T>(to, from, rectangles);
+    [H: HostSource<T>] Owned<H> => InFlight<H>, |Owned(from), queue, to| queue.start_write(to, from);
+    [] &[T] => (), |from, queue, to| match to.resource().permissions.host {
+        HostAccess::ReadWrite | HostAccess::WriteOnly => queue.write_span(to, from, None),
+        _ => queue.copy_span::<T>(to, queue.temporary(to.bytes(), from)?.span(), None),
+    };
 }

@@ -1,4 +1,4 @@
-use super::lease::Lease;
+use super::contents::Copied;
 use crate::context::Queue;
 use crate::driver::{Rectangles, Route};
 use crate::engine::{Command, Span};
@@ -16,10 +16,10 @@ impl Queue<'_> {
         match Command::copy(&self.ctx.driver, (to, from), size_of::<T>(), rectangles)? {
             Route::Direct(copy) => self.submit(&copy).map(drop),
             Route::ThroughBuffer => {
-                let between =
-                    Lease::temporary(self, rectangles.map_or(to.bytes(), Rectangles::bytes))?;
+                let size = rectangles.map_or(to.bytes(), Rectangles::bytes);
                 let steps = rectangles.map(Rectangles::by_way_of_packed);
-                self.copy_span::<T>(between.span(), from, steps.as_ref().map(|it| &it[0]))?;
+                let between =
+                    self.temporary::<T>(size, Copied(from, steps.as_ref().map(|it| &it[0])))?;
                 self.copy_span::<T>(to, between.span(), steps.as_ref().map(|it| &it[1]))
             }
             // The caller expects no wait, and may be the one who has to set the event.
@@ -30,13 +30,12 @@ impl Queue<'_> {
             )),
             // A driver may take the bytes of a write when it is enqueued, so the read must have
             // ended by then. The host may have no access to the user's buffer.
+            Route::ThroughHost if to.resource().image_shape().is_some() => {
+                let open = self.temporary::<T>(to.bytes(), Copied(from, None))?;
+                self.write_span(to, &self.download_span::<T>(open.span())?, None)
+            }
             Route::ThroughHost => {
-                let open = Lease::temporary(self, to.bytes())?;
-                if to.resource().image_shape().is_some() {
-                    self.copy_span::<T>(open.span(), from, None)?;
-                    return self.write_span(to, &self.download_span::<T>(open.span())?, None);
-                }
-                self.write_span(open.span(), &self.download_span::<T>(from)?, None)?;
+                let open = self.temporary(to.bytes(), &self.download_span::<T>(from)?[..])?;
                 self.copy_span::<T>(to, open.span(), None)
             }
         }

@@ -3,7 +3,7 @@ use crate::device::{Device, Feature};
 use crate::driver::{Handle, Object};
 use crate::engine::Resource;
 use crate::error::Result;
-use cl_core::{QueueProperties, info};
+use cl_core::QueueProperties;
 
 /// A queue that kernels enqueue kernels on. A launch ends when all that it enqueued has.
 ///
@@ -12,8 +12,6 @@ use cl_core::{QueueProperties, info};
 pub struct DeviceQueue<'ctx> {
     ctx: &'ctx Context,
     pub(crate) resource: Resource,
-    /// Into the context's devices.
-    device_index: usize,
 }
 
 /// Queues on this queue's device. Their size counts bytes.
@@ -39,14 +37,15 @@ impl<'ctx> Queue<'ctx> {
         );
         let object = Object::device_queue(&ctx.driver, self.device_index, more, size.max(1) as u32)
             .map_err(|error| error.during(format_args!("making an on-device queue on {device}")))?;
-        Ok(DeviceQueue { ctx, resource: Resource::new(object), device_index: self.device_index })
+        Ok(DeviceQueue { ctx, resource: Resource::new(object) })
     }
 }
 
 impl<'ctx> DeviceQueue<'ctx> {
     /// The device whose kernels may use it.
     pub fn device(&self) -> &'ctx Device {
-        &self.ctx.devices()[self.device_index]
+        let Handle::DeviceQueue(_, index) = self.resource.handle() else { unreachable!() };
+        &self.ctx.devices()[*index]
     }
 
     /// Makes this the queue that `get_default_queue()` returns in later launches.
@@ -65,17 +64,7 @@ impl<'ctx> DeviceQueue<'ctx> {
 
     /// Adopts an on-device queue of this context.
     pub fn from_core(ctx: &'ctx Context, queue: cl_core::Queue) -> Result<Self> {
-        let core = ctx.defer(queue);
-        ctx.check_adoptable(core.info(info::queue::CONTEXT)?, "queue")?;
-        refuse_if!(
-            !core.info(info::queue::PROPERTIES)?.contains(QueueProperties::ON_DEVICE),
-            Argument,
-            "the queue is on the host, not on a device"
-        );
-        let device = ctx.defer(Device::from_core(core.info(info::queue::DEVICE)?));
-        let device_index = ctx.index_of(&device)?;
-        let object = Object::of_device_queue(&ctx.driver, core.into_inner(), device_index);
-        Ok(Self { ctx, resource: Resource::new(object), device_index })
+        Ok(Self { ctx, resource: Resource::new(Object::adopt_device_queue(&ctx.driver, queue)?) })
     }
 }
 

@@ -75,7 +75,10 @@ impl<'ctx> Lease<'ctx> {
     }
 
     /// A buffer of `size` bytes, from [`byte_size`], with unspecified contents.
-    pub(super) fn buffer(
+    ///
+    /// # Safety
+    /// No byte is read before it has been written.
+    pub(super) unsafe fn buffer(
         queue: &Queue<'ctx>,
         size: usize,
         permissions: Permissions,
@@ -97,12 +100,6 @@ impl<'ctx> Lease<'ctx> {
         let resource = spare.map_or_else(|| ctx.pool.allocate(capacity, make).map(Box::new), Ok);
         let resource = during!(resource, "allocating {size} bytes on {}", queue.device())?;
         Self { ctx, resource: Some(resource), class }.showing(queue, size, permissions)
-    }
-
-    /// A buffer between two commands on this queue, the first of which writes all of it.
-    pub(super) fn temporary(queue: &Queue<'ctx>, size: usize) -> Result<Self> {
-        let size = byte_size::<u8>(queue.ctx, size)?;
-        Self::buffer(queue, size, Permissions::default(), FirstUse::ThisQueue)
     }
 
     /// Has new memory, made with the [room](room_for) for it, show `size` bytes.

@@ -22,6 +22,8 @@ pub(crate) use fill::GUARD_BYTE;
 pub use host::{HostMemory, Pinned};
 pub use image::{Image, ImageBuilder, Pixel, Region, RegionMut, Sampler};
 pub(crate) use image::{check_format, holds_integers};
+#[cfg(feature = "ops")]
+pub(crate) use lease::FirstUse;
 pub(crate) use lease::{Lease, byte_size};
 pub use pipe::Pipe;
 pub use residence::Migrate;

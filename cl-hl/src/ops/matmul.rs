@@ -6,6 +6,7 @@ use super::element::{MatrixElement, Type, Typed};
 use super::hardware::{Hardware, Style};
 use crate::context::Queue;
 use crate::error::Result;
+use crate::memory::FirstUse::ThisQueue;
 use crate::memory::{AsView, AsViewMut, View, ViewMut};
 use crate::program::ProgramBuilder;
 use crate::types::zeroed;
@@ -98,7 +99,8 @@ fn multiply<T: MatrixElement>(
     }
     let len = out.len();
     // SAFETY: `product` stores every element.
-    let mut partial = unsafe { queue.buffer().scratch::<T>(len.saturating_mul(slices)) }?;
+    let mut partial =
+        unsafe { queue.buffer().unwritten::<T>(len.saturating_mul(slices), ThisQueue) }?;
     product(partial.as_view_mut())?;
     let (add, grid) = prepare(queue, &blueprint, "ops_add_slices", blueprint.tile().count(len))?;
     // SAFETY: `partial` holds `slices` times the `len` elements of `out`.
@@ -134,24 +136,18 @@ enum Inner {
 
 impl Matmul {
     fn choose(hardware: &Hardware, element: Type, [m, n]: [usize; 2], aligned: bool) -> Self {
-        let new = |rows, columns, depth, own_rows, inner| Self {
-            element,
-            rows,
-            columns,
-            depth,
-            own_rows,
-            inner,
-        };
         if hardware.style == Style::Cpu {
             let lanes = (hardware.vector_bytes / usize::from(element.bytes))
                 .clamp(4, 16)
                 .next_power_of_two();
             // Two vectors of sums for each row; with 64-byte registers there are 32 of them, else 16.
             let own_rows = if hardware.vector_bytes >= 64 { 8 } else { 6 };
-            return new(16 * own_rows, 2 * lanes, 128, own_rows, Inner::Cpu { lanes });
+            let (rows, columns, inner) = (16 * own_rows, 2 * lanes, Inner::Cpu { lanes });
+            return Self { element, rows, columns, depth: 128, own_rows, inner };
         }
         let gpu = |rows, columns, depth, own| {
-            new(rows, columns, depth, own, Inner::Gpu { own_columns: own, aligned })
+            let inner = Inner::Gpu { own_columns: own, aligned };
+            Self { element, rows, columns, depth, own_rows: own, inner }
         };
         let (large, small) = (gpu(64, 128, 64 / usize::from(element.bytes), 8), gpu(32, 64, 16, 4));
         let fills_large = m > small.rows

@@ -10,6 +10,7 @@ use super::hardware::{Hardware, Style};
 use crate::context::Queue;
 use crate::error::Result;
 use crate::launch::ArgList;
+use crate::memory::FirstUse::ThisQueue;
 use crate::memory::{AsViewMut, Buffer, ViewMut};
 use crate::program::ProgramBuilder;
 use half::f16;
@@ -72,7 +73,7 @@ pub(super) fn collect<'ctx, T: Number>(
 ) -> Result<Buffer<'ctx, T>> {
     let (_, stored) = pass.plan::<T>(queue, len)?;
     // SAFETY: `run` stores every element before the buffer is returned.
-    let mut out = unsafe { queue.buffer().scratch(stored) }?;
+    let mut out = unsafe { queue.buffer().unwritten(stored, ThisQueue) }?;
     run(queue, pass, len, out.as_view_mut(), bound)?;
     Ok(out)
 }

@@ -9,6 +9,7 @@ use crate::context::Queue;
 use crate::engine::Span;
 use crate::error::Result;
 use crate::launch::ArgList;
+use crate::memory::FirstUse::ThisQueue;
 use crate::memory::{AsView, AsViewMut, ViewMut};
 use crate::program::ProgramBuilder;
 use crate::types::ClType;
@@ -54,13 +55,6 @@ pub fn sort_by_key<K: Key, V: ClType>(
     named("sort_by_key", || {
         let (keys, values) = (keys.as_view_mut(), values.as_view_mut());
         check_changeable(queue, values.span, "the buffer of values")?;
-        refuse_if!(
-            keys.len() != values.len(),
-            Range,
-            "there are {} keys, but {} values; `slice_mut` the longer one",
-            keys.len(),
-            values.len()
-        );
         let size = size_of::<V>();
         refuse_if!(
             size > MAX_VALUE_BYTES,
@@ -75,13 +69,18 @@ fn check_changeable(queue: &Queue<'_>, span: Span<'_>, what: &str) -> Result<()>
     check_readable(queue, span, what).and_then(|()| check_writable(queue, span, what))
 }
 
-/// `values`, if any, are as many as `keys`.
 fn radix_sort<K: Key, V: ClType>(
     queue: &Queue<'_>,
     mut keys: ViewMut<'_, K>,
     mut values: Option<ViewMut<'_, V>>,
 ) -> Result<()> {
     let len = keys.len();
+    let count = values.as_ref().map_or(len, ViewMut::len);
+    refuse_if!(
+        count != len,
+        Range,
+        "there are {len} keys, but {count} values; `slice_mut` the longer one"
+    );
     check_changeable(queue, keys.span, "the buffer of keys")?;
     refuse_if!(
         len > MAX_LEN,
@@ -101,11 +100,12 @@ fn radix_sort<K: Key, V: ClType>(
     let (scatter, _) = prepare(queue, &blueprint, "ops_scatter", tiles)?;
     // SAFETY: each pass stores every element of these before it reads any.
     let (mut counts, mut starts, mut spare_keys, mut spare_values) = unsafe {
-        let spare_values = values.as_ref().map(|_| queue.buffer().scratch::<V>(len)).transpose()?;
+        let spare_values =
+            values.as_ref().map(|_| queue.buffer().unwritten::<V>(len, ThisQueue)).transpose()?;
         (
-            queue.buffer().scratch::<u32>(tiles * DIGITS)?,
-            queue.buffer().scratch::<u32>(tiles * DIGITS)?,
-            queue.buffer().scratch::<K>(len)?,
+            queue.buffer().unwritten::<u32>(tiles * DIGITS, ThisQueue)?,
+            queue.buffer().unwritten::<u32>(tiles * DIGITS, ThisQueue)?,
+            queue.buffer().unwritten::<K>(len, ThisQueue)?,
             spare_values,
         )
     };

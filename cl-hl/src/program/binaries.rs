@@ -48,7 +48,7 @@ impl Context {
     ) -> Result<Program<'_>> {
         let binaries: Vec<_> =
             binaries.iter().map(|(device, bytes)| (device, bytes.as_ref())).collect();
-        binaries.iter().try_for_each(|(device, _)| self.index_of(device).map(drop))?;
+        binaries.iter().try_for_each(|(device, _)| self.driver.index_of(device).map(drop))?;
         for (index, device) in self.devices().iter().enumerate() {
             let own: Vec<_> = binaries.iter().filter(|(owner, _)| *owner == device).collect();
             let got = match own[..] {
@@ -137,7 +137,7 @@ unsafe fn build_binaries(
         let refused: Vec<_> = (binaries.iter().zip(&statuses))
             .filter(|(_, status)| **status != Status::SUCCESS)
             .map(|((device, _), status)| {
-                let index = ctx.index_of(device).unwrap_or_default();
+                let index = ctx.driver.index_of(device).unwrap_or_default();
                 format!("device {index} ({device}) refuses its binary with {status}")
             })
             .collect();

@@ -69,8 +69,7 @@ impl Context {
 }
 
 impl<'ctx> ProgramBuilder<'ctx> {
-    setters! {
-        self;
+    setters! { self;
         /// Adds a file. Files and texts are compiled as one, in the order they were added.
         fn file(path: impl AsRef<Path>) =>
             self.sources.push(Source::File(path.as_ref().to_owned()));

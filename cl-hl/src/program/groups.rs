@@ -22,13 +22,13 @@ impl Kernel<'_> {
     /// The local size that `reqd_work_group_size` demands, if any.
     #[doc(alias = "CL_KERNEL_COMPILE_WORK_GROUP_SIZE")]
     pub fn required_local_size(&self, device: &Device) -> Result<Option<[usize; 3]>> {
-        Ok(self.core.needs[self.ctx.index_of(device)?].local_size)
+        Ok(self.core.needs[self.ctx.driver.index_of(device)?].local_size)
     }
 
     /// The bytes of local memory that a group uses besides its [`Local`](crate::Local) arguments.
     #[doc(alias = "CL_KERNEL_LOCAL_MEM_SIZE")]
     pub fn local_mem_size(&self, device: &Device) -> Result<u64> {
-        Ok(self.core.needs[self.ctx.index_of(device)?].local_bytes)
+        Ok(self.core.needs[self.ctx.driver.index_of(device)?].local_bytes)
     }
 
     /// The bytes of private memory that a work item uses at least.
@@ -44,7 +44,7 @@ impl Kernel<'_> {
     }
 
     fn ask_group<T>(&self, device: &Device, key: Key<OfWorkGroup, T>) -> Result<T> {
-        self.ctx.index_of(device)?;
+        self.ctx.driver.index_of(device)?;
         Ok(self.as_core().work_group_info(device.as_core(), key)?)
     }
 }
@@ -93,7 +93,7 @@ impl Kernel<'_> {
         input: &[usize],
         key: Key<OfSubGroup, T>,
     ) -> Result<T> {
-        self.ctx.index_of(device)?;
+        self.ctx.driver.index_of(device)?;
         device.require(Feature::SubGroups)?;
         Ok(self.as_core().sub_group_info(device.as_core(), input, key)?)
     }

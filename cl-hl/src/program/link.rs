@@ -77,8 +77,7 @@ impl<'ctx> CompiledObject<'ctx> {
 debug_as!(for CompiledObject<'_>, |it| "CompiledObject {{ units: {}, .. }}", it.units.len());
 
 impl<'ctx> Linker<'ctx> {
-    setters! {
-        self;
+    setters! { self;
         /// Adds an object or a library.
         fn input(input: &CompiledObject<'ctx>) => self.inputs.push(input.clone());
         /// Passes an option, such as `-cl-fast-relaxed-math`, to the driver as it is.

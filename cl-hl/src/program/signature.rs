@@ -174,17 +174,10 @@ impl fmt::Display for Parameter {
             .strip_suffix('*')
             .map_or((type_name.as_str(), ""), |base| (base.trim_end(), "*"));
         let base = base.strip_prefix("signed ").unwrap_or(base);
-        write!(
-            f,
-            "{}{base} {star}{name}",
-            if matches!(self.kind, ParameterKind::Pipe(_)) { "pipe " } else { "" }
-        )
+        let pipe = if matches!(self.kind, ParameterKind::Pipe(_)) { "pipe " } else { "" };
+        write!(f, "{pipe}{base} {star}{name}")
     }
 }
 
-impl fmt::Display for Signature {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let parameters: Vec<_> = self.parameters.iter().map(Parameter::to_string).collect();
-        write!(f, "{}({})", self.name, parameters.join(", "))
-    }
-}
+print_as!(Display for Signature, |Self { name, parameters }, f|
+    write!(f, "{name}({})", Vec::from_iter(parameters.iter().map(Parameter::to_string)).join(", ")));

@@ -31,8 +31,7 @@ impl Context {
 }
 
 impl<'ctx> SpirvBuilder<'ctx, '_> {
-    setters! {
-        self;
+    setters! { self;
         /// Sets the specialization constant with this `SpecId` to a number or a `bool`.
         #[doc(alias = "clSetProgramSpecializationConstant")]
         fn constant(id: u32, value: impl NoUninit) =>

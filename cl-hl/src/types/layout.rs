@@ -199,14 +199,8 @@ impl Number {
 
     /// The type with exactly this name, in any of the spellings that compilers report.
     pub fn named(name: &str) -> Option<Self> {
-        let name = match name.strip_prefix("unsigned ") {
-            Some(rest) => format!("u{rest}"),
-            None => name
-                .strip_prefix("signed ")
-                .or(name.strip_prefix("atomic_"))
-                .unwrap_or(name)
-                .to_owned(),
-        };
+        let bare = name.strip_prefix("signed ").or(name.strip_prefix("atomic_")).unwrap_or(name);
+        let name = name.strip_prefix("unsigned ").map_or(bare.to_owned(), |it| format!("u{it}"));
         Self::all()
             .find(|number| name.starts_with(number.scalar.c_name()) && number.to_string() == name)
     }

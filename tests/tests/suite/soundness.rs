@@ -263,3 +263,97 @@ fn views_inside_views_are_released_first() {
     };
     Child::new().poisoned().run(|| Layer::watch(|layer| test(layer).unwrap()));
 }
+
+/// A driver may fail a command while those before it still run.
+#[test]
+fn a_failed_command_does_not_free_memory_under_earlier_ones() {
+    for is_on_the_memory in [false, true] {
+        with_layer(|layer| {
+            let ctx = cl_hl::Context::new().unwrap();
+            if !ctx.supports(cl_hl::Feature::CoarseSvm).unwrap() {
+                cl_tests::skip("no shared virtual memory");
+            }
+            let queue = ctx.queue().unwrap();
+            let mut x = queue.zeros_svm::<u8>(cl_hl::Grain::Coarse, 64).unwrap();
+            let last = match is_on_the_memory {
+                true => queue.record(|queue| queue.fill_svm(&mut x, 1)).unwrap().1,
+                false => queue.marker().unwrap(),
+            };
+            let (key, failure) = (cl_sys::CL_EVENT_COMMAND_EXECUTION_STATUS, -5i32);
+            layer.answer("clGetEventInfo", key, failure.to_ne_bytes());
+            assert_eq!(last.status().unwrap_err().kind(), cl_hl::ErrorKind::ContextLost);
+            queue.as_core().finish().unwrap();
+            drop((queue, x));
+            assert_eq!(layer.calls("clSVMFree") + layer.calls("clEnqueueSVMFree"), 0);
+            drop(last);
+            drop(ctx);
+            layer.assert_no_leaks();
+        });
+    }
+}
+
+#[test]
+fn a_refused_marker_does_not_put_earlier_work_behind_a_user_event() {
+    if Driver::current() == Driver::Oclgrind {
+        cl_tests::skip("it finishes no future while a queue waits for a user event");
+    }
+    with_layer(|layer| {
+        let ctx = cl_hl::Context::new().unwrap();
+        let (queue, other) = (ctx.queue().unwrap(), ctx.queue().unwrap());
+        let mut x = queue.zeros::<u32>(2).unwrap();
+        queue.fill(&mut x, 7).unwrap();
+        // The command is tried again only if the pool has something to give back.
+        drop(other.zeros::<u32>(1000).unwrap());
+        let gate = ctx.user_event().unwrap();
+        let refused = layer.fail_nth("clEnqueueMarker*", 0, cl_sys::CL_OUT_OF_RESOURCES);
+        queue.wait_for(gate.event()).unwrap();
+        let read = other.download_async(&x).unwrap();
+        let has_arrived = read.event().wait_timeout(std::time::Duration::from_secs(20)).unwrap();
+        gate.complete().unwrap();
+        assert!(refused.get().is_some() && has_arrived);
+        assert_eq!(read.wait().unwrap(), [7, 7]);
+    });
+}
+
+#[test]
+fn an_empty_image_over_a_buffer_waits_for_the_zeros_that_stand_in_for_it() -> cl_hl::Result<()> {
+    if Driver::current() == Driver::Oclgrind {
+        cl_tests::skip("it finishes no future while a queue waits for a user event");
+    }
+    let ctx = cl_hl::Context::new()?;
+    let (queue, other) = (ctx.queue()?, ctx.queue()?);
+    let source = "kernel void k(read_only image1d_buffer_t image, global int *x) { *x += 1; }";
+    let kernel = ctx.build(source)?.kernel("k")?;
+    let (mut empty, mut x) = (queue.zeros::<u32>(0)?, other.zeros::<i32>(1)?);
+    for is_held in [false, true] {
+        let gate = ctx.user_event()?;
+        if is_held {
+            queue.wait_for(gate.event())?;
+        }
+        let image = queue.image().over(&mut empty, [0])?;
+        // SAFETY: one work item touches the one element.
+        unsafe { other.launch(&kernel, 1, (&image, &mut x)) }?;
+        let patience = std::time::Duration::from_millis(if is_held { 200 } else { 120_000 });
+        let has_run = other.finish_timeout(patience)?;
+        gate.complete()?;
+        assert_eq!(has_run, !is_held);
+    }
+    assert_eq!(other.download(&x)?, [2]);
+    Ok(())
+}
+
+#[test]
+fn the_hidden_parameter_is_set_in_a_launch_with_indirect_memory() -> cl_hl::Result<()> {
+    let ctx = cl_hl::Context::new()?;
+    if !ctx.supports(cl_hl::Feature::CoarseSvm)? {
+        cl_tests::skip("no shared virtual memory");
+    }
+    let queue = ctx.queue()?;
+    let mut x = queue.zeros_svm::<i32>(cl_hl::Grain::Coarse, 1)?;
+    let source =
+        format!("kernel void k(int cl_hl_filler) {{ *(global int *){:p} = 7; }}", x.as_ptr());
+    // SAFETY: one work item writes the one element.
+    unsafe { queue.launch(&ctx.build(&source)?.kernel("k")?, 1, cl_hl::Indirect(&mut x)) }?;
+    assert_eq!(queue.download_svm(&x)?, [7]);
+    Ok(())
+}

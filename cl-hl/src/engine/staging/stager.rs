@@ -153,15 +153,16 @@ impl Stager {
         }
     }
 
-    /// Runs `transfer` on pinned memory with room for `size` bytes, which is below the size that is
-    /// relayed. `None` if that memory has not been paid for yet, or another thread has it.
+    /// Runs `transfer` on pinned memory with room for `size` bytes, if there is such. `None` also if
+    /// it has not been paid for yet, or another thread has it.
     pub fn bounce<R>(
         &self,
         device: usize,
         size: usize,
         transfer: impl FnOnce(*mut u8) -> R,
     ) -> Option<R> {
-        let mut bounce = self.bounce.try_lock_for(Duration::ZERO)?;
+        let mut bounce =
+            self.bounce.try_lock_for(Duration::ZERO).filter(|_| size <= SMALLEST_RELAY)?;
         if !bounce.is_pinned {
             bounce.demand += size.max(LEAST_DEMAND);
             if self.mode != Staging::Always && bounce.demand < PRICE {

@@ -54,7 +54,17 @@ impl<'ctx> Queue<'ctx> {
     /// # Safety
     /// No element is read, by the host or a kernel, before it has been written.
     pub unsafe fn uninit<T: ClType>(&self, len: usize) -> Result<Buffer<'ctx, T>> {
-        self.buffer().lease::<T>(len, FirstUse::AnyQueue).map(Buffer::new)
+        // SAFETY: by the caller's promise.
+        unsafe { self.buffer().uninit(len) }
+    }
+
+    /// A buffer of `size` bytes between two commands on this queue.
+    pub(in crate::memory) fn temporary<T: ClType>(
+        &self,
+        size: usize,
+        contents: impl Contents<T>,
+    ) -> Result<Lease<'ctx>> {
+        self.buffer().make(size / size_of::<T>(), contents).map(|(buffer, _)| buffer.lease)
     }
 
     /// Starts a buffer with access flags, or over host memory.
@@ -71,8 +81,7 @@ impl<'ctx> Queue<'ctx> {
 }
 
 impl<'ctx> BufferBuilder<'_, 'ctx> {
-    setters! {
-        self;
+    setters! { self;
         /// Limits what kernels may do with the buffer.
         fn kernel_access(access: Access) => self.permissions.kernel = access;
         /// Limits what the host may do with the buffer once it is made.
@@ -94,17 +103,8 @@ impl<'ctx> BufferBuilder<'_, 'ctx> {
     /// # Safety
     /// No element is read, by the host or a kernel, before it has been written.
     pub unsafe fn uninit<T: ClType>(self, len: usize) -> Result<Buffer<'ctx, T>> {
-        self.lease::<T>(len, FirstUse::AnyQueue).map(Buffer::new)
-    }
-
-    /// [`uninit`](Self::uninit) for a buffer whose first command comes on this queue, which lets it
-    /// take memory that the queue is still using.
-    ///
-    /// # Safety
-    /// As for `uninit`.
-    #[cfg(feature = "ops")]
-    pub(crate) unsafe fn scratch<T: ClType>(self, len: usize) -> Result<Buffer<'ctx, T>> {
-        self.lease::<T>(len, FirstUse::ThisQueue).map(Buffer::new)
+        // SAFETY: by the caller's promise.
+        unsafe { self.unwritten(len, FirstUse::AnyQueue) }
     }
 
     /// A buffer that owns `memory` and works in it, with no copy on devices that share the host's
@@ -118,12 +118,22 @@ impl<'ctx> BufferBuilder<'_, 'ctx> {
         len: usize,
         contents: C,
     ) -> Result<(Buffer<'ctx, T>, C::Pending)> {
-        let lease = self.lease::<T>(len, FirstUse::ThisQueue)?;
-        let pending = contents.store(self.queue, lease.span())?;
-        Ok((Buffer::new(lease), pending))
+        // SAFETY: every kind of contents is stored in all of a span, or is an error.
+        let buffer = unsafe { self.unwritten::<T>(len, FirstUse::ThisQueue) }?;
+        contents.store(self.queue, buffer.lease.span()).map(|pending| (buffer, pending))
     }
 
-    fn lease<T: ClType>(self, len: usize, first_use: FirstUse) -> Result<Lease<'ctx>> {
-        Lease::buffer(self.queue, byte_size::<T>(self.queue.ctx, len)?, self.permissions, first_use)
+    /// With `FirstUse::ThisQueue` it may take memory that the queue is still using.
+    ///
+    /// # Safety
+    /// As for [`uninit`](Self::uninit).
+    pub(crate) unsafe fn unwritten<T: ClType>(
+        self,
+        len: usize,
+        first_use: FirstUse,
+    ) -> Result<Buffer<'ctx, T>> {
+        let size = byte_size::<T>(self.queue.ctx, len)?;
+        // SAFETY: by the caller's promise.
+        unsafe { Lease::buffer(self.queue, size, self.permissions, first_use) }.map(Buffer::new)
     }
 }

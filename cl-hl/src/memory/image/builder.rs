@@ -46,8 +46,7 @@ impl Context {
 }
 
 impl<'ctx> ImageBuilder<'_, 'ctx> {
-    setters! {
-        self;
+    setters! { self;
         /// Has kernels see integer channels as floats from 0 to 1, or from -1 to 1 if they are signed.
         fn normalized() => self.normalized = true;
         /// Stores pixels in this format, such as BGRA or a packed one, in place of that of their type.
@@ -96,7 +95,7 @@ impl<'ctx> ImageBuilder<'_, 'ctx> {
     where
         'ctx: 'a,
     {
-        let (ctx, buffer) = (self.queue.ctx, &*buffer);
+        let ctx = self.queue.ctx;
         ctx.check_owns(buffer.lease.ctx, "the buffer")?;
         let kind = match (N, self.array) {
             (1, false) => ImageKind::D1Buffer,
@@ -115,15 +114,17 @@ impl<'ctx> ImageBuilder<'_, 'ctx> {
         );
         permissions.kernel = asked;
         let shape = self.shape::<P, N>(kind, size, permissions.kernel)?;
+        let lay_over = |buffer: &mut Buffer<'_, P>, pitch: usize| {
+            let mut image =
+                create(ctx, shape, permissions, Some((&buffer.lease, pitch * size_of::<P>())))?;
+            image.lay_over(buffer.lease.exclusive());
+            Ok(Image::new(ctx, image, shape))
+        };
         if shape.whole.is_empty() {
-            let stand_in = self.queue.buffer().zeros::<P>(row_alignment(ctx, kind)?)?;
-            let image = create(ctx, shape, permissions, Some((&stand_in, stand_in.len())))?;
-            return Ok(Image::new(ctx, image, shape));
+            let len = row_alignment(ctx, kind)?;
+            return lay_over(&mut self.queue.zeros(len)?, len);
         }
-        let pitch = row_pitch(ctx, kind, size, buffer.len())?;
-        let mut image = create(ctx, shape, permissions, Some((buffer, pitch)))?;
-        image.lay_over(&buffer.lease);
-        Ok(Image::new(ctx, image, shape))
+        lay_over(buffer, row_pitch(ctx, kind, size, buffer.len())?)
     }
 
     fn make<P: Pixel, const N: usize, C: Contents<P>>(
@@ -145,8 +146,7 @@ impl<'ctx> ImageBuilder<'_, 'ctx> {
         };
         let (ctx, kernel) = (self.queue.ctx, self.access.unwrap_or_default());
         let shape = self.shape::<P, N>(kind, size, kernel)?;
-        let image =
-            create::<P>(ctx, shape, Permissions { kernel, ..Permissions::default() }, None)?;
+        let image = create(ctx, shape, Permissions { kernel, ..Permissions::default() }, None)?;
         // A sampler can still reach the pixel that stands in for an empty image.
         Span::margin(&image).map_or(Ok(()), |pixel| self.queue.clear_span(pixel))?;
         let pending = contents.store(self.queue, Span::whole(&image))?;
@@ -212,14 +212,13 @@ fn row_pitch<const N: usize>(
     ))
 }
 
-/// `backing` is a buffer that covers the image, and the length of its rows.
-fn create<P: Pixel>(
+/// `backing` is a buffer that covers the image, and the bytes of each of its rows.
+fn create(
     ctx: &Context,
     shape: ImageShape,
     permissions: Permissions,
-    backing: Option<(&Buffer<'_, P>, usize)>,
+    backing: Option<(&Object, usize)>,
 ) -> Result<Resource> {
-    let backing = backing.map(|(buffer, len)| (&**buffer.lease, len * size_of::<P>()));
     let make = || Object::image(&ctx.driver, shape, permissions, backing);
     let size = &shape.whole.size[..shape.kind.axes()];
     during!(ctx.pool.allocate(shape.bytes(), make), "making an {} of size {size:?}", shape.kind)

@@ -4,7 +4,7 @@ use crate::context::Queue;
 use crate::engine::Command;
 use crate::error::Result;
 use crate::memory::buffer::{AsView, AsViewMut};
-use crate::memory::lease::Lease;
+use crate::memory::contents::Repeated;
 use crate::memory::transfer::MappedImageMut;
 use crate::types::bytes_of;
 
@@ -35,8 +35,7 @@ impl Queue<'_> {
         if let Some(fill) = Command::fill(to.0.span(), bytes_of(&[pixel]), color) {
             return self.submit(&fill).map(drop);
         }
-        let pixels = Lease::temporary(self, to.0.span().bytes())?;
-        self.fill_span(pixels.span(), pixel)?;
+        let pixels = self.temporary(to.0.span().bytes(), Repeated(pixel))?;
         self.copy_span::<P>(to.0.span(), pixels.span(), None)
     }
 

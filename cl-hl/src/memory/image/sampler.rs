@@ -3,14 +3,13 @@ use crate::device::Feature;
 use crate::driver::{Handle, Object};
 use crate::engine::Resource;
 use crate::error::Result;
-use cl_core::{AddressingMode, FilterMode, info};
+use cl_core::{AddressingMode, FilterMode};
 use std::marker::PhantomData;
 
 /// How a kernel reads between and outside the pixels of an image. `&sampler` is the argument for a
 /// `sampler_t` parameter.
 pub struct Sampler<'ctx> {
     pub(crate) resource: Resource,
-    filter: FilterMode,
     ctx: PhantomData<&'ctx Context>,
 }
 
@@ -46,12 +45,7 @@ impl<'ctx> Sampler<'ctx> {
         ctx.require(Feature::Images)?;
         let core = ctx.as_core().create_sampler(normalized, addressing, filter);
         let core = during!(core, "making a sampler with {addressing:?} and {filter:?}")?;
-        Ok(Self::of(ctx, core, filter))
-    }
-
-    fn of(ctx: &'ctx Context, sampler: cl_core::Sampler, filter: FilterMode) -> Self {
-        let resource = Resource::new(Object::sampler(&ctx.driver, sampler, filter));
-        Self { resource, filter, ctx: PhantomData }
+        Self::from_core(ctx, core)
     }
 
     /// The handle in the layer below.
@@ -63,11 +57,12 @@ impl<'ctx> Sampler<'ctx> {
 
     /// Adopts a sampler of this context.
     pub fn from_core(ctx: &'ctx Context, sampler: cl_core::Sampler) -> Result<Self> {
-        let sampler = ctx.defer(sampler);
-        ctx.check_adoptable(sampler.info(info::sampler::CONTEXT)?, "sampler")?;
-        let filter = sampler.info(info::sampler::FILTER_MODE)?;
-        Ok(Self::of(ctx, sampler.into_inner(), filter))
+        let resource = Resource::new(Object::sampler(&ctx.driver, sampler)?);
+        Ok(Self { resource, ctx: PhantomData })
     }
 }
 
-debug_as!(for Sampler<'_>, |sampler| "Sampler {{ filter: {:?}, .. }}", sampler.filter);
+print_as!(Debug for Sampler<'_>, |sampler, f| {
+    let Handle::Sampler(_, filter) = sampler.resource.handle() else { unreachable!() };
+    write!(f, "Sampler {{ filter: {filter:?}, .. }}")
+});

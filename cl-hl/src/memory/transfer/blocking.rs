@@ -87,7 +87,8 @@ impl Queue<'_> {
             (!writes).then(copy);
             Ok(true)
         };
-        self.ctx.stager.bounce(self.device_index, size, through).unwrap_or(Ok(false))
+        let bounce = || self.ctx.stager.bounce(self.device_index, size, through);
+        transfer.can_be_staged().then(bounce).flatten().unwrap_or(Ok(false))
     }
 
     /// False leaves the transfer to the direct way.

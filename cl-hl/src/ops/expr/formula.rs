@@ -80,13 +80,12 @@ impl<'a> Bound<'a> {
 
     /// Refuses a destination of another length.
     pub fn check_fits(&self, destination: usize) -> Result<()> {
-        match self.len {
-            Some(len) if len != destination => Err(error!(
-                Range,
-                "the destination has {destination} elements, but the expression has {len}; `slice` the longer one"
-            )),
-            _ => Ok(()),
-        }
+        let len = self.len.unwrap_or(destination);
+        require!(
+            len == destination,
+            Range,
+            "the destination has {destination} elements, but the expression has {len}; `slice` the longer one"
+        )
     }
 
     /// Adds the arguments for `PARAMETERS`.
@@ -143,13 +142,8 @@ impl<'a> Bound<'a> {
     }
 
     fn step_that_loads(&self, wanted: Input<'_>) -> Option<u16> {
-        let identity = |input: &Input<'_>| {
-            (
-                ptr::from_ref(input.span.resource()),
-                input.span.start(),
-                input.span.width(),
-                input.element,
-            )
+        let identity = |&Input { span, element, .. }: &Input<'_>| {
+            (ptr::from_ref(span.resource()), span.part(), element)
         };
         self.inputs.iter().find_map(|argument| match argument {
             Argument::Memory(input, step) if identity(input) == identity(&wanted) => Some(*step),
@@ -202,11 +196,8 @@ impl Formula {
             let result = step.result.name();
             let value = match &step.operation {
                 Operation::Load(element) => {
-                    _ = write!(
-                        parameters,
-                        ", global const {} *in{i}, ulong in{i}_at",
-                        element.name()
-                    );
+                    let name = element.name();
+                    _ = write!(parameters, ", global const {name} *in{i}, ulong in{i}_at");
                     _ = write!(arguments, ", in{i}, in{i}_at");
                     match *element == step.result {
                         true => format!("in{i}[in{i}_at + i]"),
@@ -220,11 +211,8 @@ impl Formula {
                 }
                 Operation::Index => "i".to_owned(),
                 Operation::Call(function, operands) => {
-                    let operands = operands
-                        .iter()
-                        .map(|step| format!("v{step}"))
-                        .collect::<Vec<_>>()
-                        .join(", ");
+                    let operands =
+                        Vec::from_iter(operands.iter().map(|it| format!("v{it}"))).join(", ");
                     match function {
                         Function::Builtin(name) => format!("{name}({operands})"),
                         Function::Arithmetic(name) | Function::Random(name) => {
@@ -237,11 +225,8 @@ impl Formula {
         }
         let result = self.steps.last().map_or("", |step| step.result.name());
         let last = self.steps.len().saturating_sub(1);
-        let linkage = if self.steps.len() <= MAX_INLINE_STEPS {
-            "INLINE"
-        } else {
-            "__attribute__((noinline))"
-        };
+        let is_short = self.steps.len() <= MAX_INLINE_STEPS;
+        let linkage = if is_short { "INLINE" } else { "__attribute__((noinline))" };
         format!(
             "#define T {result}\n\
              #define PARAMETERS {parameters}\n\

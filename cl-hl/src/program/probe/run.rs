@@ -90,7 +90,7 @@ fn run(
     program: &cl_core::Program,
     questions: usize,
 ) -> Result<Vec<Answer>> {
-    let queue = QueueState::private(&ctx.state, ctx.index_of(device)?)?;
+    let queue = QueueState::private(&ctx.state, ctx.driver.index_of(device)?)?;
     let kernel = driver::Kernel::new(ctx.defer(program.create_kernel("cl_hl_probe")?), PROBE);
     let mut answers = vec![Answer::default(); questions];
     let out = Resource::new(Object::buffer_with(&ctx.driver, &answers)?);

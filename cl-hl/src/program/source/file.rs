@@ -72,20 +72,16 @@ impl File {
 
     /// The outcome of reading a header, whose errors wait until it is included.
     pub fn header(name: &str, read: Result<Self>) -> Self {
-        let matched = read.and_then(|file| match file.outline.unmatched {
-            // It would pair with a conditional of the including file.
-            Some(line) => Err(file.refuse(
-                line,
-                0,
-                "an #if and its #else and #endif must be in the same header",
-            )),
-            None => Ok(file),
-        });
-        matched.unwrap_or_else(|flaw| Self {
-            flaw: Some(flaw),
-            name: name.into(),
-            ..Self::default()
-        })
+        // It would pair with a conditional of the including file.
+        let rule = "an #if and its #else and #endif must be in the same header";
+        let flaw = match read {
+            Ok(file) => match file.outline.unmatched {
+                Some(line) => file.refuse(line, 0, rule),
+                None => return file,
+            },
+            Err(flaw) => flaw,
+        };
+        Self { flaw: Some(flaw), name: name.into(), ..Self::default() }
     }
 
     /// Where its own includes are looked for first.
