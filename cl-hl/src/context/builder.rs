@@ -141,17 +141,15 @@ impl ContextBuilder {
     /// Creates the context.
     pub fn build(mut self) -> Result<Context> {
         let (core, devices) = match (self.devices.take(), self.platform, self.device_type) {
-            (None, None, None) => self.over(vec![default_device()?])?,
-            (Some(devices), None, None) => self.over(devices)?,
-            (None, Some(platform), kind) => self.on(platform, kind.unwrap_or(DeviceType::ALL))?,
-            (None, None, Some(kind)) => self.on(best_of_kind(kind)?.platform()?, kind)?,
-            _ => {
-                return Err(error!(
-                    Argument,
-                    "give a context either `devices`, or a `platform` and `device_type`, not both"
-                ));
-            }
-        };
+            (None, None, None) => self.over(vec![default_device()?]),
+            (Some(devices), None, None) => self.over(devices),
+            (None, Some(platform), kind) => self.on(platform, kind.unwrap_or(DeviceType::ALL)),
+            (None, None, Some(kind)) => self.on(best_of_kind(kind)?.platform()?, kind),
+            (Some(_), ..) => Err(error!(
+                Argument,
+                "give a context either `devices`, or a `platform` and `device_type`, not both"
+            )),
+        }?;
         self.assemble(core, devices)
     }
 

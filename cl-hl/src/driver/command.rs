@@ -56,17 +56,11 @@ pub(super) enum Pattern<'a> {
 pub(crate) struct Mapping {
     /// Shared virtual memory has none.
     pub(super) mem: DeferredRelease<Option<Mem>>,
-    pub(super) start: Address,
+    pub start: Address,
     /// Of an image.
     pub pitch: Pitch,
     /// The rows that were mapped ahead of those asked for.
     pub skipped_rows: usize,
-}
-
-impl Mapping {
-    pub fn start(&self) -> *mut u8 {
-        self.start.0.as_ptr().cast()
-    }
 }
 
 /// How a copy gets to its destination.

@@ -3,9 +3,8 @@
 //! No command is enqueued as blocking: drivers report success for a blocking one that never ran.
 
 use super::command::{Action, Command, Mapping, Pattern};
-use super::gates::DeferredRelease;
 use super::image::ImageKind;
-use super::launch::{Argument, Launch, Passing};
+use super::launch::{Argument, Launch, Passing, SvmPattern, Twin};
 use super::object::{Address, Handle, Holder};
 use super::queue::Queue;
 use super::rect::Rectangles;
@@ -14,6 +13,7 @@ use super::sub_buffers::SubBuffersInUse;
 use crate::error::{Error, Result};
 use cl_core::{Blocking::No, Events, ExecutionStatus, MapFlags, MemFlags, Pitch, info};
 use std::ptr::{self, NonNull};
+use std::sync::Arc;
 
 /// What no front of cl-hl asks for, such as a copy between a buffer and shared virtual memory.
 #[cold]
@@ -248,15 +248,15 @@ impl Queue {
     unsafe fn launch<R: Holder>(&self, launch: &Launch<'_, R>, events: Events<'_>) -> Result<()> {
         let Launch { kernel, arguments, parameters, size, .. } = *launch;
         launch.check_for(self)?;
-        let (own, mut sub_buffers);
-        let handle = if arguments.len() == parameters {
-            &kernel.handle
-        } else {
-            own = self.kernel_with_pointers(launch)?;
-            own.as_ref().unwrap_or(&kernel.handle)
+        let mut last_twin = kernel.arguments.lock();
+        let is_apart =
+            self.context.quirks.svm_spoils_parameters && arguments.iter().any(Argument::is_svm);
+        let twin = match is_apart || arguments.len() > parameters {
+            true => self.twin(launch, is_apart, &mut last_twin)?,
+            false => None,
         };
-        let (_locked, handle) = (kernel.arguments.lock(), &**handle);
-        sub_buffers = None::<SubBuffersInUse<'_>>;
+        let (handle, mut sub_buffers) =
+            (&**twin.as_deref().unwrap_or(&kernel.handle), None::<SubBuffersInUse<'_>>);
         for (index, argument) in arguments[..parameters].iter().enumerate() {
             let blame = |_: &_| launch.refused.set(Some(index));
             let sub_buffer = match argument {
@@ -274,26 +274,34 @@ impl Queue {
         Ok(unsafe { self.core.enqueue_kernel(handle, size, events) }?)
     }
 
-    /// A kernel object for one launch that knows its indirect shared virtual memory, if there is any.
-    /// Not every driver can be made to forget such a list, which would outlive the memory.
-    #[cold]
-    fn kernel_with_pointers<R: Holder>(
+    /// The kernel object for a launch that `is_apart` or has indirect shared virtual memory. Not every
+    /// driver can be made to forget a list of that, so such a twin serves only one launch.
+    #[inline(never)]
+    fn twin<R: Holder>(
         &self,
-        launch: &Launch<'_, R>,
-    ) -> Result<Option<DeferredRelease<cl_core::Kernel>>> {
-        let (kernel, indirect) = (&launch.kernel.handle, &launch.arguments[launch.parameters..]);
-        let starts = indirect.iter().filter_map(|it| it.as_resource()?.resource.svm_address());
+        &Launch { kernel, arguments, parameters, .. }: &Launch<'_, R>,
+        is_apart: bool,
+        last: &mut Option<(SvmPattern, Twin)>,
+    ) -> Result<Option<Twin>> {
+        let starts = arguments[parameters..]
+            .iter()
+            .filter_map(|it| it.as_resource()?.resource.svm_address());
         let pointers: Vec<_> = starts.map(|start| start.as_ptr().cast_const()).collect();
-        if pointers.is_empty() {
-            return Ok(None);
+        let pattern = SvmPattern::from_iter(arguments.iter().map(Argument::is_svm));
+        let known = last.as_ref().filter(|(known, _)| is_apart && *known == pattern);
+        if pointers.is_empty() && (known.is_some() || !is_apart) {
+            return Ok(known.map(|(_, twin)| Arc::clone(twin)));
         }
-        let program = self.context.defer(kernel.info(info::kernel::PROGRAM)?);
+        let program = self.context.defer(kernel.handle.info(info::kernel::PROGRAM)?);
         // The driver's name for the kernel may differ from the user's.
-        let name = kernel.info(info::kernel::FUNCTION_NAME)?;
-        let fresh = self.context.defer(program.create_kernel(&name)?);
-        if launch.parameters == 0 && fresh.info(info::kernel::NUM_ARGS)? == 1 {
+        let name = kernel.handle.info(info::kernel::FUNCTION_NAME)?;
+        let fresh = Arc::new(self.context.defer(program.create_kernel(&name)?));
+        if parameters == 0 && fresh.info(info::kernel::NUM_ARGS)? == 1 {
             // SAFETY: a parameter that the signature hides is the `int` that some builds must add.
             unsafe { fresh.set_arg(0, &0i32) }?;
+        }
+        if pointers.is_empty() {
+            return Ok(Some(Arc::clone(&last.insert((pattern, fresh)).1)));
         }
         // SAFETY: nobody else has this kernel, and only a launch with these arguments uses it.
         during!(unsafe { fresh.set_indirect_svm(&pointers) }, "naming the indirect memory")?;

@@ -18,8 +18,13 @@ pub(crate) struct Kernel {
     pub handle: DeferredRelease<cl_core::Kernel>,
     pub name: Arc<str>,
     /// Setting arguments and enqueueing are one critical section.
-    pub(super) arguments: Mutex<rank::KernelArguments, ()>,
+    pub(super) arguments: Mutex<rank::KernelArguments, Option<(SvmPattern, Twin)>>,
 }
+
+/// Which parameters get shared virtual memory.
+pub(super) type SvmPattern = smallvec::SmallVec<[bool; 32]>;
+/// Another object for the same kernel.
+pub(super) type Twin = Arc<DeferredRelease<cl_core::Kernel>>;
 
 impl Kernel {
     pub fn new(handle: DeferredRelease<cl_core::Kernel>, name: &str) -> Self {
@@ -98,7 +103,14 @@ impl<'a, R: Holder> ResourceArgument<'a, R> {
     }
 }
 
-impl<'a, R> Argument<'a, R> {
+impl<'a, R: Holder> Argument<'a, R> {
+    /// Whether it is set as an address in shared virtual memory.
+    #[inline]
+    pub(super) fn is_svm(&self) -> bool {
+        self.as_resource()
+            .is_some_and(|it| it.resource.svm_address().is_some() && !it.bytes.is_empty())
+    }
+
     #[inline]
     pub fn as_resource(&self) -> Option<&ResourceArgument<'a, R>> {
         if let Self::Resource(given) = self { Some(given) } else { None }

@@ -64,7 +64,7 @@ pub(crate) enum Handle {
 
 /// An address that the driver has given out.
 #[derive(Clone, Copy)]
-pub(super) struct Address(pub NonNull<c_void>);
+pub(crate) struct Address(pub NonNull<c_void>);
 
 // SAFETY: it is only a number until an unsafe block uses it.
 unsafe impl Send for Address {}

@@ -45,18 +45,11 @@ quirks! {
     /// Oclgrind runs commands inside `clFlush`, which therefore never returns behind an unset user
     /// event. It needs no flush for another queue to wait on an event.
     flush_runs_commands: bool = is.oclgrind;
-    /// PoCL makes built-in kernels only after `clBuildProgram`, which the specification forbids.
-    builds_built_in_kernels: bool = is.pocl;
-    /// PoCL renames built-in functions with macros, and so also a kernel called `step` or `mix`.
-    kernel_prefix: &'static str = if is.pocl { "_cl_" } else { "" };
     /// PoCL knows an image by the name of its type. It takes one behind a typedef for a buffer, and
     /// the kernel reads other memory.
     knows_images_by_name: bool = is.pocl;
     /// The same for samplers: PoCL crashes or hangs, and Oclgrind samples wrongly.
     knows_samplers_by_name: bool = is.pocl || is.oclgrind;
-    /// Oclgrind reports a bad access with the user's line number, but quotes the line of that number
-    /// in the whole text. The text therefore starts with a comment that has the user's lines there.
-    quotes_lines_by_number: bool = is.oclgrind;
     /// PoCL reads a sampler only when the kernel runs, and does not retain it until then.
     launches_forget_samplers: bool = is.pocl;
     /// For a 1-D image over a buffer, a launch on PoCL retains the buffer but reads the image.
@@ -74,26 +67,19 @@ quirks! {
     /// Intel's CPU runtime deadlocks a worker thread for good when that thread is the last to let go
     /// of an out-of-order queue, as after a release with work pending. It gets in-order queues.
     in_order_only: bool = is.intel;
-    /// The option that keeps the library's own builds quiet. On NVIDIA one `-w` silences every later
-    /// build of the process, so there they rely on a pragma alone.
-    no_warnings: &'static str = if is.nvidia { "" } else { "-w" };
     /// rusticl may report a command as complete before the ones ahead of it, although they have run.
     /// A wait there cannot tell which overrun checks came before it, so it waits for all.
     statuses_lag: bool = is.rusticl;
-    /// NVIDIA waits for the device when a program is released. So that `Drop` does not block, the
-    /// context keeps dropped programs until its next build.
-    program_release_blocks: bool = is.nvidia;
     /// NVIDIA holds launches behind a user event back on the host, and submits them from a thread of
     /// its own once that is set. Releasing their kernel before then crashes it, so setting the last
     /// user event waits until everything is submitted.
     submits_late_behind_gates: bool = is.nvidia;
+    /// Once a kernel object has had shared virtual memory for a parameter, NVIDIA fails every launch
+    /// with a buffer there. Launches with such memory use a twin, which is made anew for other parameters.
+    svm_spoils_parameters: bool = is.nvidia;
     /// On NVIDIA cl-core keeps a sub-buffer for as long as a newer one overlaps it. Launches take turns
     /// with sub-buffers, or those of several threads would pile up.
     nests_sub_buffers: bool = is.nvidia;
-    /// NVIDIA's link does not say when it failed for want of a filler parameter.
-    links_need_fillers: bool = is.nvidia;
-    /// rusticl 22.3 reports twice the local memory that a kernel declares.
-    doubles_local_memory: bool = is.rusticl;
     /// rusticl's kernels keep their last arguments alive, so waiting for the destructor callback of
     /// a dropped buffer may be in vain.
     kernels_keep_arguments: bool = is.rusticl;
@@ -107,6 +93,15 @@ quirks! {
     largest_grid_start: usize = if is.nvidia { i32::MAX as usize } else { usize::MAX };
     /// NVIDIA keeps the bytes along a rectangle's row in 32 bits, and silently moves other data.
     largest_rect_coordinate: usize = if is.nvidia { u32::MAX as usize } else { usize::MAX };
+
+    // These are about builds, and program/workarounds.rs has their reasons.
+    builds_built_in_kernels: bool = is.pocl;
+    kernel_prefix: &'static str = if is.pocl { "_cl_" } else { "" };
+    quotes_lines_by_number: bool = is.oclgrind;
+    no_warnings: &'static str = if is.nvidia { "" } else { "-w" };
+    program_release_blocks: bool = is.nvidia;
+    links_need_fillers: bool = is.nvidia;
+    doubles_local_memory: bool = is.rusticl;
 }
 
 /// NVIDIA counts a fill's patterns in 32 bits, from the start of the allocation. Past that it kills

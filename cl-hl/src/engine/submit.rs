@@ -187,7 +187,7 @@ impl Resource {
     /// Where the host finds what is mapped: its start, its pitch, and the rows to skip.
     pub fn mapped(&self) -> Option<(*mut u8, Pitch, usize)> {
         let mapping = self.hazards.mapping.lock();
-        mapping.as_ref().map(|(_, it)| (it.start(), it.pitch, it.skipped_rows))
+        mapping.as_ref().map(|(_, it)| (it.start.0.as_ptr().cast(), it.pitch, it.skipped_rows))
     }
 
     /// Ends the mapping, if there is one. After an error it is still there.

@@ -157,13 +157,12 @@ impl<'a> Bound<'a> {
             Unsupported,
             "the expression has {len} elements, but the limit is {MAX_LEN}; work in parts"
         );
-        match self.len.replace(len) {
-            Some(other) if other != len => Err(error!(
-                Range,
-                "the expression combines arrays of {other} and {len} elements; `slice` the longer one"
-            )),
-            _ => Ok(()),
-        }
+        let other = self.len.replace(len).unwrap_or(len);
+        require!(
+            other == len,
+            Range,
+            "the expression combines arrays of {other} and {len} elements; `slice` the longer one"
+        )
     }
 }
 

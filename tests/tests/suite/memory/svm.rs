@@ -260,3 +260,29 @@ fn a_mapped_coarse_block_is_no_host_slice_for_another() -> Result<()> {
     assert_eq!((queue.download_svm(&x)?, queue.download_svm(&y)?), (vec![2, 9, 9], vec![4, 5]));
     Ok(())
 }
+
+/// NVIDIA refuses a buffer for a parameter that has had shared virtual memory.
+#[test]
+fn a_parameter_takes_shared_memory_and_buffers_in_turn() -> Result<()> {
+    let ctx = Context::new()?;
+    let queue = ctx.queue()?;
+    if !has_svm(&queue, Grain::Coarse) {
+        return Ok(());
+    }
+    let add = ctx.build(SOURCE)?.kernel("add")?;
+    let (mut svm, one_svm) =
+        (queue.zeros_svm(Grain::Coarse, 1)?, queue.upload_svm(Grain::Coarse, &[1])?);
+    let (mut buffer, ten) = (queue.zeros::<i32>(1)?, queue.upload(&[10])?);
+    for _ in 0..2 {
+        // SAFETY: one work item touches the one element of each.
+        unsafe {
+            queue.launch(&add, 1, (&mut svm, &one_svm))?;
+            queue.launch(&add, 1, (&mut svm, &ten))?;
+            queue.launch(&add, 1, (&mut svm, &ten))?;
+            queue.launch(&add, 1, (&mut buffer, &one_svm))?;
+            queue.launch(&add, 1, (&mut buffer, &ten))?;
+        }
+    }
+    assert_eq!((queue.download_svm(&svm)?, queue.download(&buffer)?), (vec![42], vec![22]));
+    Ok(())
+}
