@@ -1,7 +1,7 @@
 use super::lists::{count, pointer, raw_events, terminated};
 use crate::quirks::stack::running_commands;
 use crate::quirks::turns;
-use crate::{Context, Device, Error, Event, Events, Queue, QueueProperties, Result, Version};
+use crate::{Context, Device, Error, Event, Events, Queue, QueueProperties, Result};
 use cl_sys::*;
 
 /// Whether an enqueue returns only when its command has ended.
@@ -17,14 +17,14 @@ pub enum Blocking {
 }
 
 impl Context {
-    /// A queue on the host, made with whichever call the driver's version prefers.
+    /// A queue on the host, made with the newest call that both the library and the driver have.
     #[doc(alias = "clCreateCommandQueue")]
     pub fn create_queue(&self, device: &Device, properties: QueueProperties) -> Result<Queue> {
         if properties.intersects(QueueProperties::ON_DEVICE | QueueProperties::ON_DEVICE_DEFAULT) {
             let why = "a queue on the device needs `create_device_queue`";
             return Error::bad_input("clCreateCommandQueue", why);
         }
-        if self.version() >= Version::V2_0 {
+        if entry!(self.version(), clCreateCommandQueueWithProperties).is_ok() {
             // SAFETY: the one property is a plain number.
             return unsafe {
                 self.create_queue_with_properties(

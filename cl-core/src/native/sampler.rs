@@ -1,9 +1,9 @@
 use super::lists::{pointer, terminated};
-use crate::{AddressingMode, Context, FilterMode, Result, Sampler, Status, Version};
+use crate::{AddressingMode, Context, FilterMode, Result, Sampler, Status};
 use cl_sys::*;
 
 impl Context {
-    /// A sampler, made with whichever call the driver's version prefers.
+    /// A sampler, made with the newest call that both the library and the driver have.
     #[doc(alias = "clCreateSampler")]
     pub fn create_sampler(
         &self,
@@ -15,7 +15,7 @@ impl Context {
         if !is_known && self.origin().driver.trusts_sampler_modes() {
             Status::INVALID_VALUE.check("clCreateSampler")?;
         }
-        if self.version() >= Version::V2_0 {
+        if entry!(self.version(), clCreateSamplerWithProperties).is_ok() {
             let properties = [
                 (CL_SAMPLER_NORMALIZED_COORDS, normalized.into()),
                 (CL_SAMPLER_ADDRESSING_MODE, addressing.0),

@@ -5,7 +5,7 @@ use crate::error::Result;
 use cl_core::{QueueProperties, SvmCapabilities, Version};
 
 macro_rules! features {
-    ($device:ident; $($name:ident, $text:literal, since $major:literal $minor:literal => $test:expr;)*) => {
+    ($device:ident; $($name:ident, $text:literal, since $major:literal $minor:literal $(, calls $($call:ident)+)? => $test:expr;)*) => {
         /// Something that not every device can do. Using it on one that cannot is an
         /// [`Unsupported`](crate::ErrorKind::Unsupported) error.
         ///
@@ -31,11 +31,14 @@ macro_rules! features {
         print_as!(Display for Feature, |it, f| f.pad(match it { $(Self::$name => $text,)* }));
 
         impl Device {
-            /// Whether the device has this feature.
+            /// Whether the device has this feature, and the OpenCL library has the calls for it. The
+            /// library may be older than the driver behind it.
             pub fn supports(&self, feature: Feature) -> Result<bool> {
                 let $device = self;
+                let Ok(api) = cl_core::sys::api() else { return Ok(false) };
                 Ok(match feature {
-                    $(Feature::$name => self.version() >= Version::new($major, $minor) && $test,)*
+                    $(Feature::$name => self.version() >= Version::new($major, $minor)
+                        $($(&& api.$call.is_some())+)? && $test,)*
                 })
             }
         }
@@ -45,9 +48,11 @@ macro_rules! features {
 features! {
     device;
     Compiler, "a compiler", since 1 0 => device.compiler_available()?;
-    Linker, "a linker", since 1 2 => device.linker_available()?;
-    Spirv, "SPIR-V programs", since 2 1 => device.il_version()?.contains("SPIR-V");
-    BuiltInKernels, "built-in kernels", since 1 2 => !device.built_in_kernels()?.trim().is_empty();
+    Linker, "a linker", since 1 2, calls clCompileProgram clLinkProgram => device.linker_available()?;
+    Spirv, "SPIR-V programs", since 2 1, calls clCreateProgramWithIL =>
+        device.il_version()?.contains("SPIR-V");
+    BuiltInKernels, "built-in kernels", since 1 2, calls clCreateProgramWithBuiltInKernels =>
+        !device.built_in_kernels()?.trim().is_empty();
     Fp16, "half-precision arithmetic", since 1 0 => device.has_extension("cl_khr_fp16")?;
     Fp64, "double-precision arithmetic", since 1 0 => device.has_extension("cl_khr_fp64")?;
     Images, "images", since 1 0 => device.image_support()?;
@@ -55,24 +60,31 @@ features! {
     Image2dFromBuffer, "2-D images over buffers", since 1 2 => device.image_support()?
         && (device.has_extension("cl_khr_image2d_from_buffer")?
             || (Version::V2_0..Version::V3_0).contains(&device.version()));
-    CoarseSvm, "coarse-grained shared virtual memory", since 2 0 =>
+    CoarseSvm, "coarse-grained shared virtual memory", since 2 0,
+        calls clSVMAlloc clSVMFree clSetKernelArgSVMPointer clSetKernelExecInfo clEnqueueSVMFree
+            clEnqueueSVMMap clEnqueueSVMUnmap clEnqueueSVMMemcpy clEnqueueSVMMemFill =>
         device.svm_capabilities()?.contains(SvmCapabilities::COARSE_GRAIN_BUFFER);
-    FineSvm, "fine-grained shared virtual memory", since 2 0 =>
-        device.svm_capabilities()?.contains(SvmCapabilities::FINE_GRAIN_BUFFER);
-    SvmAtomics, "atomics in shared virtual memory", since 2 0 =>
-        device.svm_capabilities()?.contains(SvmCapabilities::ATOMICS);
-    Pipes, "pipes", since 2 0 => device.version() < Version::V3_0 || device.pipe_support()?;
-    DeviceQueues, "on-device queues", since 2 0 => device.max_on_device_queues()? > 0
+    FineSvm, "fine-grained shared virtual memory", since 2 0 => device.supports(Feature::CoarseSvm)?
+        && device.svm_capabilities()?.contains(SvmCapabilities::FINE_GRAIN_BUFFER);
+    SvmAtomics, "atomics in shared virtual memory", since 2 0 => device.supports(Feature::CoarseSvm)?
+        && device.svm_capabilities()?.contains(SvmCapabilities::ATOMICS);
+    Pipes, "pipes", since 2 0, calls clCreatePipe clGetPipeInfo =>
+        device.version() < Version::V3_0 || device.pipe_support()?;
+    DeviceQueues, "on-device queues", since 2 0, calls clCreateCommandQueueWithProperties =>
+        device.max_on_device_queues()? > 0
         && (device.version() < Version::V3_0 || !device.device_enqueue_capabilities()?.is_empty());
     OutOfOrderQueues, "out-of-order queues", since 1 0 =>
         device.queue_on_host_properties()?.contains(QueueProperties::OUT_OF_ORDER);
     UnevenGroups, "work-groups of uneven size", since 2 0 =>
         device.version() < Version::V3_0 || device.non_uniform_work_group_support()?;
-    SubGroups, "sub-groups", since 2 1 => device.max_num_sub_groups()? > 0;
-    SubDevices, "sub-devices", since 1 2 =>
+    SubGroups, "sub-groups", since 2 1, calls clGetKernelSubGroupInfo =>
+        device.max_num_sub_groups()? > 0;
+    SubDevices, "sub-devices", since 1 2, calls clCreateSubDevices =>
         device.partition_properties()?.iter().any(|&way| way != 0);
-    Timers, "host and device timers", since 2 1 => device.platform()?.host_timer_resolution()? > 0;
-    DestructorCallbacks, "context destructor callbacks", since 3 0 => true;
+    Timers, "host and device timers", since 2 1, calls clGetHostTimer clGetDeviceAndHostTimer =>
+        device.platform()?.host_timer_resolution()? > 0;
+    DestructorCallbacks, "context destructor callbacks", since 3 0,
+        calls clSetContextDestructorCallback => true;
     Uuid, "a UUID", since 1 0 => device.has_extension("cl_khr_device_uuid")?;
     PciAddress, "a PCI address", since 1 0 => device.has_extension("cl_khr_pci_bus_info")?;
 }
