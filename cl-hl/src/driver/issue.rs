@@ -64,6 +64,8 @@ impl Queue {
                     None => core.enqueue_svm_unmap(start.0.as_ptr(), events)?,
                 },
                 Action::Migrate(it, flags) => match it.svm_address().map(NonNull::as_ptr) {
+                    // It is only a hint, and OpenCL 2.0 has no call for it.
+                    Some(_) if !migrates_svm(core) => core.enqueue_marker(events)?,
                     Some(at) => core.enqueue_svm_migrate(&[(at, it.capacity())], flags, events)?,
                     None => core.enqueue_migrate(&[it.mem()], flags, events)?,
                 },
@@ -339,4 +341,9 @@ unsafe fn set_argument<R: Holder>(
 pub(crate) fn complete_user_event(event: &cl_core::Event) -> cl_core::Result<()> {
     // SAFETY: whoever issued those commands has promised to keep all they touch until they end.
     unsafe { event.set_status(ExecutionStatus::COMPLETE) }
+}
+
+fn migrates_svm(queue: &cl_core::Queue) -> bool {
+    queue.version() >= cl_core::Version::V2_1
+        && cl_core::sys::api().is_ok_and(|api| api.clEnqueueSVMMigrateMem.is_some())
 }
