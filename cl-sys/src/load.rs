@@ -1,7 +1,7 @@
 //! Finding the OpenCL library, and the table that the whole process shares.
 
 use std::error::Error;
-use std::ffi::{OsStr, OsString, c_void};
+use std::ffi::{OsStr, OsString, c_char, c_void};
 use std::sync::OnceLock;
 use std::{env, fmt, mem, ptr};
 
@@ -15,13 +15,25 @@ const NAMES: &[&str] = if cfg!(windows) {
     &["OpenCL.dll"]
 } else if cfg!(target_vendor = "apple") {
     &["/System/Library/Frameworks/OpenCL.framework/OpenCL", "libOpenCL.dylib"]
-} else if cfg!(all(target_os = "android", target_pointer_width = "64")) {
-    &["libOpenCL.so", "/vendor/lib64/libOpenCL.so", "/vendor/lib64/egl/libGLES_mali.so"]
 } else if cfg!(target_os = "android") {
-    &["libOpenCL.so", "/vendor/lib/libOpenCL.so", "/vendor/lib/egl/libGLES_mali.so"]
+    ANDROID_NAMES
 } else {
     // The unversioned name comes only with development packages.
     &["libOpenCL.so.1", "libOpenCL.so"]
+};
+
+/// An app reaches a vendor's library only by its bare name, and a program in a shell also by its path.
+const ANDROID_NAMES: &[&str] = {
+    const WIDE: bool = cfg!(target_pointer_width = "64");
+    &[
+        "libOpenCL-pixel.so",
+        "libOpenCL-car.so",
+        "libOpenCL.so",
+        "libGLES_mali.so",
+        "libPVROCL.so",
+        if WIDE { "/vendor/lib64/libOpenCL.so" } else { "/vendor/lib/libOpenCL.so" },
+        if WIDE { "/vendor/lib64/egl/libGLES_mali.so" } else { "/vendor/lib/egl/libGLES_mali.so" },
+    ]
 };
 
 static SHARED: OnceLock<Result<Api, LoadError>> = OnceLock::new();
@@ -51,13 +63,17 @@ impl Api {
     /// points. The library is never unloaded, because drivers leave threads running.
     ///
     /// # Errors
-    /// No name could be opened as a library that exports `clGetPlatformIDs`.
+    /// No name could be opened as a library that has `clGetPlatformIDs`.
     ///
     /// # Safety
     /// Opening a library runs its code. It must be a sound implementation of OpenCL.
     pub unsafe fn load() -> Result<Self, LoadError> {
         let chosen = env::var_os(OVERRIDE).filter(|name| !name.is_empty());
-        let mut error = LoadError { overridden: chosen.is_some(), attempts: Vec::new() };
+        let mut error = LoadError {
+            overridden: chosen.is_some(),
+            on_android: cfg!(target_os = "android"),
+            attempts: Vec::new(),
+        };
         let names = chosen.map_or_else(|| NAMES.iter().map(OsString::from).collect(), |n| vec![n]);
         for name in names {
             // SAFETY: the caller trusts these libraries.
@@ -79,6 +95,15 @@ unsafe fn open(name: &OsStr) -> Result<Api, String> {
         Some(cause) => format!("{error}: {cause}"),
         None => error.to_string(),
     })?;
+    // SAFETY: the caller trusts the library.
+    if let Some(look_up) = unsafe { enable_wrapper(&library) } {
+        // It has started its driver, whatever comes of it.
+        mem::forget(library);
+        // SAFETY: the wrapper answers an OpenCL name with that function or with null.
+        let api = unsafe { Api::resolve(|name| look_up(name.as_ptr())) };
+        let refusal = || "its loadOpenCLPointer does not find clGetPlatformIDs".into();
+        return api.clGetPlatformIDs.map(|_| api).ok_or_else(refusal);
+    }
     // SAFETY: a symbol with an OpenCL name has that signature, and the library is leaked below.
     let api = unsafe {
         Api::resolve(|name| {
@@ -92,10 +117,29 @@ unsafe fn open(name: &OsStr) -> Result<Api, String> {
     Ok(api)
 }
 
+type LookUp = unsafe extern "C" fn(name: *const c_char) -> *mut c_void;
+
+/// On Pixel phones and in cars, Android has a wrapper that must be switched on, and then hands out
+/// the entry points by name. `None` for any other library.
+///
+/// # Safety
+/// As [`Api::load`]. The result is called only while `library` is loaded.
+unsafe fn enable_wrapper(library: &Library) -> Option<LookUp> {
+    // SAFETY: these are the signatures of the wrapper's two functions.
+    unsafe {
+        let look_up = *library.get::<LookUp>(b"loadOpenCLPointer\0").ok()?;
+        if let Ok(enable) = library.get::<unsafe extern "C" fn()>(b"enableOpenCL\0") {
+            enable();
+        }
+        Some(look_up)
+    }
+}
+
 /// No OpenCL library could be opened. Its message lists each name tried and why it failed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LoadError {
     overridden: bool,
+    on_android: bool,
     attempts: Vec<(OsString, String)>,
 }
 
@@ -106,8 +150,45 @@ impl fmt::Display for LoadError {
         } else {
             write!(f, "cannot load an OpenCL library ({OVERRIDE} can name one); tried:")?;
         }
-        self.attempts.iter().try_for_each(|(name, why)| write!(f, "\n  {}: {why}", name.display()))
+        for (name, why) in &self.attempts {
+            write!(f, "\n  {}: {why}", name.display())?;
+        }
+        if self.on_android {
+            write!(
+                f,
+                "\nfrom Android 12 an app sees a library only if its manifest's <application> has:"
+            )?;
+            let bare = self.attempts.iter().map(|(name, _)| name.to_string_lossy());
+            for name in bare.filter(|name| !name.contains('/')) {
+                write!(
+                    f,
+                    "\n  <uses-native-library android:name=\"{name}\" android:required=\"false\"/>"
+                )?;
+            }
+        }
+        Ok(())
     }
 }
 
 impl Error for LoadError {}
+
+#[cfg(test)]
+mod tests {
+    use super::{ANDROID_NAMES, LoadError};
+
+    #[test]
+    fn only_android_is_told_to_declare_the_bare_names() {
+        let declared = |on_android| {
+            let attempts = ANDROID_NAMES.iter().map(|&name| (name.into(), "no".into())).collect();
+            let message = LoadError { overridden: false, on_android, attempts }.to_string();
+            let lines = message.split("<uses-native-library android:name=\"").skip(1);
+            Vec::from_iter(lines.map(|line| line.split('"').next().unwrap().to_owned()))
+        };
+        let names = declared(true);
+        assert!(
+            ["libOpenCL.so", "libOpenCL-pixel.so"].iter().all(|&it| names.contains(&it.into()))
+        );
+        assert!(names.iter().all(|name| name.starts_with("lib")), "{names:?}");
+        assert!(declared(false).is_empty());
+    }
+}
