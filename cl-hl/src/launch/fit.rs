@@ -144,7 +144,7 @@ fn struct_misfit(
             "`{name}` has {} bytes in the kernel and {given} has {} in Rust",
             whole.size, given.size
         ))
-    } else if whole.align != given.align && (found.is_empty() || found.contains(&None)) {
+    } else if !given.may_be_aligned_to(whole.align) && (found.is_empty() || found.contains(&None)) {
         Some(format!(
             "`{name}` is aligned to {} bytes in the kernel and {given} to {} in Rust",
             whole.align, given.align

@@ -25,10 +25,14 @@ pub(crate) fn declaration(layout: &Layout) -> String {
         let field = field_name(field, fields);
         let c_name = layout.c_name();
         let (c_type, extents) = c_name.split_at(c_name.find('[').unwrap_or(c_name.len()));
-        if Number::named(c_type).is_some_and(|number| number.scalar == Scalar::Half) {
+        let number = Number::named(c_type);
+        if number.is_some_and(|number| number.scalar == Scalar::Half) {
             text += "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n";
         }
-        members += &format!("    {c_type} {field}{extents};\n");
+        // 32-bit x86 aligns 8-byte numbers to 4 bytes, and OpenCL C every number to its size.
+        let looser = number.filter(|number| layout.align < number.size()).map(|_| layout.align);
+        let packing = looser.map(|align| format!(" __attribute__((packed, aligned({align})))"));
+        members += &format!("    {c_type} {field}{extents}{};\n", packing.unwrap_or_default());
         // Compilers warn about `&&` and `&` between constants.
         checks += &format!(" * (__builtin_offsetof({name}, {field}) == {offset})");
     }

@@ -92,6 +92,16 @@ impl Layout {
         (number.size() == self.size).then_some(number)
     }
 
+    /// Whether a kernel's type with this alignment can be the same. 32-bit x86 aligns 8-byte numbers
+    /// to 4 bytes, and OpenCL C every number to its size.
+    pub(crate) fn may_be_aligned_to(&self, align: usize) -> bool {
+        let in_c = self.members().into_iter().map(|(.., member)| match member.shape {
+            Shape::Number(number) => number.size(),
+            _ => member.align,
+        });
+        align == self.align || align == in_c.fold(self.align, usize::max)
+    }
+
     /// The scalar that this is a gapless run of.
     pub(crate) fn as_scalars(&self) -> Option<Scalar> {
         match self.shape {
