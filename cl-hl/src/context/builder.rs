@@ -96,7 +96,7 @@ impl ContextBuilder {
         /// Keeps built programs in this folder, so that later processes need not compile them. The
         /// default is `CL_HL_CACHE_DIR`, or else no cache; an empty path is no cache either.
         ///
-        /// The folder is created private. Entries are machine code that will be run, so on Unix a folder
+        /// The folder is created private. Entries are machine code that will be run, so a folder
         /// that others can write is not used. No problem with the cache is an error: it is logged, and
         /// costs a rebuild.
         fn cache_dir(folder: impl AsRef<Path>) => self.cache_dir = Some(folder.as_ref().to_owned());

@@ -1,7 +1,7 @@
 //! A private folder of bounded size that processes share without locks.
 
-use crate::system::is_private;
-use std::fs::{self, DirBuilder, File, Metadata, OpenOptions};
+use crate::system::private;
+use std::fs::{self, File, Metadata, OpenOptions};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Once;
@@ -39,10 +39,10 @@ impl CacheFolder {
     }
 
     fn check_folder(&self) -> io::Result<()> {
-        if is_private(&fs::metadata(&self.path)?) {
+        if private::is_folder_private(&self.path)? {
             return Ok(());
         }
-        Err(io::Error::other("others can write to it; it must be yours, with `chmod go-w`"))
+        Err(io::Error::other(format!("others can write to it; {}", private::CURE)))
     }
 
     pub fn read(&self, key: u128) -> Option<Vec<u8>> {
@@ -55,7 +55,8 @@ impl CacheFolder {
         // Windows sets times only through a handle that may write.
         let file = OpenOptions::new().read(true).write(cfg!(windows)).open(&path).ok()?;
         // The open file is what counts, in case the folder has been swapped since the check.
-        let about = file.metadata().ok().filter(|it| is_private(it) && it.len() <= self.limit)?;
+        private::is_file_private(&file).ok()?.then_some(())?;
+        let about = file.metadata().ok().filter(|it| it.len() <= self.limit)?;
         let mut bytes = Vec::new();
         bytes.try_reserve_exact(about.len().try_into().ok()?).ok()?;
         (&file).take(about.len()).read_to_end(&mut bytes).ok()?;
@@ -67,15 +68,9 @@ impl CacheFolder {
         static NEXT: AtomicU64 = AtomicU64::new(0);
         let (process, number) = (std::process::id(), NEXT.fetch_add(1, Relaxed));
         let path = self.path.join(format!("{key:032x}-{process}-{number}.{DRAFT}"));
-        let (mut folders, mut options) = (DirBuilder::new(), OpenOptions::new());
-        #[cfg(unix)]
-        {
-            std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
-            std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        }
-        let file = (folders.recursive(true).create(&self.path))
+        let file = private::create_folder(&self.path)
             .and_then(|()| self.check_folder())
-            .and_then(|()| options.write(true).create_new(true).open(&path))
+            .and_then(|()| private::create_file(&path))
             .map_err(|error| io::Error::other(format!("{}: {error}", self.path.display())))?;
         Ok(Draft { folder: self, key, path, file })
     }

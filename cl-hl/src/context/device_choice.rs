@@ -7,10 +7,24 @@ use cl_core::DeviceType;
 
 const VARIABLE: &str = "CL_HL_DEVICE";
 
-const WHAT_TO_INSTALL: &str = if cfg!(windows) {
+/// Microsoft's layer over Direct3D 12, which lists each GPU beside the GPU's own driver.
+const OVER_DIRECT3D: &str = "OpenCLOn12";
+
+const WHAT_TO_INSTALL: &str = if cfg!(all(windows, target_arch = "aarch64")) {
+    "install your GPU vendor's driver, or Microsoft's OpenCL Compatibility Pack"
+} else if cfg!(windows) {
     "install your GPU vendor's driver, or Intel's CPU Runtime for OpenCL"
 } else if cfg!(target_os = "macos") {
-    "install PoCL to run on the CPU (`brew install pocl`)"
+    // Apple's framework is found first, and loads no other driver.
+    "if Apple's OpenCL has no device, as in a virtual machine, install PoCL to run on the CPU \
+     (`brew install pocl`) and set CL_SYS_LIBRARY to the libOpenCL.dylib that comes with it"
+} else if cfg!(target_os = "android") {
+    "a driver cannot be installed on Android: it comes with the device, and an app must name it \
+     with <uses-native-library> in its manifest"
+} else if cfg!(all(target_os = "linux", target_arch = "x86")) {
+    "a 32-bit program needs a 32-bit driver: install your GPU vendor's, or PoCL to run on the CPU \
+     (Debian: `sudo dpkg --add-architecture i386`, `sudo apt-get update`, \
+     `sudo apt-get install pocl-opencl-icd:i386`)"
 } else {
     "install your GPU vendor's OpenCL driver, or PoCL to run on the CPU \
      (Debian and Ubuntu: `sudo apt-get install pocl-opencl-icd`; Fedora: `sudo dnf install pocl`)"
@@ -75,16 +89,17 @@ fn best(devices: &[Device], wanted: impl Fn(&Device) -> bool) -> Option<Device> 
     usable.min_by_key(|device| rank(device)).cloned()
 }
 
-fn rank(device: &Device) -> u8 {
-    match device.device_type().unwrap_or_default() {
-        kind if driver::is_simulator(kind) => 4,
-        kind if kind.contains(DeviceType::GPU) => {
-            u8::from(device.host_unified_memory().unwrap_or(false))
-        }
-        kind if kind.contains(DeviceType::ACCELERATOR) => 2,
-        kind if kind.contains(DeviceType::CPU) => 3,
-        _ => 5,
-    }
+/// By kind, then a vendor's own driver before a layer, and then a GPU with its own memory first.
+fn rank(device: &Device) -> (u8, bool, bool) {
+    let kind = match device.device_type().unwrap_or_default() {
+        kind if driver::is_simulator(kind) => 3,
+        kind if kind.contains(DeviceType::GPU) => 0,
+        kind if kind.contains(DeviceType::ACCELERATOR) => 1,
+        kind if kind.contains(DeviceType::CPU) => 2,
+        _ => 4,
+    };
+    let is_layered = device.platform().is_ok_and(|it| it.to_string() == OVER_DIRECT3D);
+    (kind, is_layered, kind == 0 && device.host_unified_memory().unwrap_or(false))
 }
 
 fn is(device: &Device, kind: DeviceType) -> bool {
