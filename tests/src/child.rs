@@ -18,6 +18,8 @@ use crate::{runner, skip};
 const TARGET: &str = "CL_TESTS_CHILD";
 /// Set by xtask when it reads a driver's reports from our output.
 const ECHO: &str = "CL_TESTS_ECHO";
+/// Set by xtask to the emulator that runs us, where the system does not start it by itself.
+const EMULATOR: &str = "CL_TESTS_EMULATOR";
 /// Proof that the body ran, since a test binary that matches no test also exits with success.
 const FINISHED: &str = "[the child's body finished]";
 /// Starts the line with the reason for which the body skipped.
@@ -30,6 +32,15 @@ thread_local! {
 
 pub(crate) fn is_child() -> bool {
     env::var_os(TARGET).is_some()
+}
+
+/// The command that starts this test binary again, also under an emulator.
+pub fn this_binary() -> Command {
+    let binary = env::current_exe().expect("the test binary's path");
+    let Some(emulator) = env::var_os(EMULATOR) else { return Command::new(binary) };
+    let mut command = Command::new(emulator);
+    command.arg(binary);
+    command
 }
 
 /// Runs `body` in a fresh process, and fails if it panics, crashes or hangs.
@@ -139,7 +150,7 @@ impl Child {
     fn spawn(self, position: &[usize]) -> Outcome {
         let position: Vec<String> = position.iter().map(usize::to_string).collect();
         let (mut reader, writer) = io::pipe().expect("a pipe for the child's output");
-        let mut child = Command::new(env::current_exe().expect("the test binary's path"))
+        let mut child = this_binary()
             .args([&test_name(), "--exact", "--include-ignored", "--nocapture", "--quiet"])
             .envs(self.variables)
             .env(TARGET, position.join("/"))

@@ -24,7 +24,7 @@ pub mod layer;
 pub mod runner;
 mod skip;
 
-pub use child::{Child, Ending, Outcome, isolated};
+pub use child::{Child, Ending, Outcome, isolated, this_binary};
 pub use driver::{Driver, with_two_devices};
 pub use expect::refused;
 pub use layer::{Layer, with_layer};

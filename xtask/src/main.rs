@@ -3,6 +3,7 @@
 mod bench;
 mod bindings;
 mod cluster;
+mod cross;
 mod drivers;
 mod ledger;
 mod packages;
@@ -12,7 +13,6 @@ mod shell;
 mod system;
 mod test;
 mod tools;
-mod windows;
 
 use std::process::ExitCode;
 
@@ -33,6 +33,8 @@ enum Task {
     Ledger(ledger::Options),
     /// Type-check the library crates for Windows
     CheckWindows,
+    /// Type-check the library crates for macOS and Android
+    CheckSystems,
     /// Run the first program from the packaged crates and from git, and check it with the oldest Rust
     CheckPackages,
     /// Fail if the API, the programs or the files of a release no longer work
@@ -51,7 +53,8 @@ fn main() -> ExitCode {
         Task::Bench(options) => bench::run(&options),
         Task::RegenBindings(options) => bindings::run(&options),
         Task::Ledger(options) => ledger::run(&options),
-        Task::CheckWindows => windows::check(),
+        Task::CheckWindows => cross::check::run(cross::check::WINDOWS),
+        Task::CheckSystems => cross::check::run(cross::check::NEVER_RUN),
         Task::CheckPackages => packages::check(),
         Task::CheckRelease(options) => release::check(&options),
         Task::CheckCluster(options) => cluster::check(&options),

@@ -18,6 +18,9 @@ pub enum Package {
     LinkLibrary,
     Valgrind,
     ClBlast,
+    Wine,
+    Aarch64,
+    I686,
 }
 
 /// Each package manager's command line, in the order of the columns of [`Package::names`].
@@ -45,6 +48,15 @@ impl Package {
             }
             Self::Valgrind => ("valgrind", ["valgrind"; 3]),
             Self::ClBlast => ("CLBlast", ["libclblast1", "clblast", "clblast"]),
+            Self::Wine => ("Wine and MinGW", ["wine wine64 gcc-mingw-w64-x86-64-win32", "", ""]),
+            Self::Aarch64 => (
+                "the tools for 64-bit Arm",
+                ["gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user mmdebstrap", "", ""],
+            ),
+            Self::I686 => (
+                "the tools for 32-bit x86",
+                ["gcc-i686-linux-gnu libc6-dev-i386-cross qemu-user mmdebstrap", "", ""],
+            ),
         }
     }
 

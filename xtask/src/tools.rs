@@ -16,12 +16,21 @@ pub fn folder() -> PathBuf {
 /// The prefix `name` in the tools folder, created from conda-forge's `packages` unless it already
 /// holds the file `proof`.
 pub fn conda(name: &str, packages: &[&str], proof: &str) -> Result<PathBuf> {
+    create(name, packages, proof, &[])
+}
+
+/// The same for one package, without those that it depends on.
+pub fn conda_alone(name: &str, package: &str, proof: &str) -> Result<PathBuf> {
+    create(name, &[package], proof, &["--no-deps"])
+}
+
+fn create(name: &str, packages: &[&str], proof: &str, options: &[&str]) -> Result<PathBuf> {
     let prefix = folder().join(name);
     if !prefix.join(proof).exists() {
         eprintln!("installing {} into {}", packages.join(" "), prefix.display());
         let mut create = Command::new("micromamba");
         create.args(["create", "--quiet", "--yes", "--channel", "conda-forge", "--prefix"]);
-        shell::run(create.arg(&prefix).args(packages))
+        shell::run(create.arg(&prefix).args(options).args(packages))
             .with_context(|| format!("{} is installed with micromamba", packages.join(" ")))?;
     }
     Ok(prefix)

@@ -79,7 +79,7 @@ fn includes_that_only_the_driver_knows_bypass_the_cache() {
         assert_eq!(value_of(&builder.include_dir(root.path()).build().unwrap()), value);
     }
     let by_option =
-        ctx.program().source("get.cl", SOURCE).option(format!("-I {}", root.path().display()));
+        ctx.program().source("get.cl", SOURCE).option(crate::scaffold::search_option(root.path()));
     assert_eq!(value_of(&by_option.build().unwrap()), 2);
     assert!(files(&cache).is_empty());
 }
@@ -196,7 +196,7 @@ fn processes_that_write_one_entry_at_once_all_get_the_program() {
     }
     let cache = tempdir().unwrap();
     let writer = |_| {
-        std::process::Command::new(std::env::current_exe().unwrap())
+        this_binary()
             .args(["--exact", std::thread::current().name().unwrap()])
             .envs([(VARIABLE, cache.path()), (ROLE, cache.path())])
             .stdout(std::process::Stdio::null())
@@ -228,4 +228,45 @@ fn the_drafts_of_dead_writers_are_removed_in_time() {
         assert_eq!(value_of(&build(&caching(cache.path()), 1)), 1);
         assert_eq!((dead.exists(), alive.exists(), files(cache.path()).len()), (false, true, 2));
     }
+}
+
+#[test]
+#[cfg(windows)]
+fn only_what_others_cannot_write_is_trusted() {
+    use std::os::windows::ffi::OsStrExt;
+    use std::ptr::null_mut;
+    use windows_sys::Win32::Security::{Authorization::*, *};
+
+    /// Gives the administrators and the user all rights, and everyone these.
+    fn let_everyone(path: &Path, rights: &str) {
+        let wide = |text: &std::ffi::OsStr| Vec::from_iter(text.encode_wide().chain([0]));
+        let list = format!("D:P(A;OICI;FA;;;BA)(A;OICI;FA;;;OW)(A;;{rights};;;WD)");
+        let (list, path, mut descriptor) = (wide(list.as_ref()), wide(path.as_ref()), null_mut());
+        // SAFETY: both texts end in a zero, and the descriptor is never freed.
+        let is_set = unsafe {
+            ConvertStringSecurityDescriptorToSecurityDescriptorW(
+                list.as_ptr(),
+                SDDL_REVISION_1,
+                &mut descriptor,
+                null_mut(),
+            ) != 0
+                && SetFileSecurityW(path.as_ptr(), DACL_SECURITY_INFORMATION, descriptor) != 0
+        };
+        assert!(is_set, "{}", std::io::Error::last_os_error());
+    }
+
+    with_layer(|layer| {
+        let root = tempdir().unwrap();
+        let cache = root.path().join("cache");
+        let ctx = caching(&cache);
+        let compiled = |value| compiles(layer, || build(&ctx, value)).0;
+        assert_eq!([compiled(1), compiled(1)], [1, 0]);
+        let entry = files(&cache).remove(0);
+        let_everyone(&cache, "FA");
+        assert_eq!([compiled(1), compiled(2), files(&cache).len()], [1, 1, 1]);
+        let_everyone(&cache, "FR");
+        assert_eq!(compiled(1), 0);
+        let_everyone(&entry, "FW");
+        assert_eq!([compiled(1), compiled(1)], [1, 0]);
+    });
 }

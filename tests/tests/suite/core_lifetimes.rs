@@ -98,7 +98,8 @@ fn numbers_that_no_device_has_are_refused() {
             assert!(sampler.is_err() || Driver::current() != Driver::Nvidia);
         }
         if Driver::current() != Driver::Nvidia {
-            let error = ctx.create_buffer(MemFlags::empty(), usize::MAX >> 16).unwrap_err();
+            let size = usize::try_from(u64::MAX >> 16).unwrap_or(usize::MAX - 0xffff);
+            let error = ctx.create_buffer(MemFlags::empty(), size).unwrap_err();
             assert_eq!(error.status(), Some(Status::INVALID_BUFFER_SIZE));
         }
         let error = device.create_sub_devices(Partition::ByCounts(&[u32::MAX, 2])).unwrap_err();

@@ -253,6 +253,9 @@ fn a_version_that_cannot_be_read_counts_as_the_oldest() {
 
 #[test]
 fn pocl_without_its_cache_folder_is_not_called_missing() {
+    if cfg!(not(unix)) {
+        cl_tests::skip("the variables are those of PoCL on Unix");
+    }
     let file = tempfile::NamedTempFile::new().unwrap();
     let child = cl_tests::Child::new().env("XDG_CACHE_HOME", file.path());
     child.env("POCL_CACHE_DIR", file.path().join("pocl")).run(|| {

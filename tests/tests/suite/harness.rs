@@ -1,12 +1,12 @@
 //! The harness notices what it claims to, so that a test that relies on it can fail.
 
-use std::process::{self, Command};
+use std::process;
 use std::ptr::{null, null_mut};
 use std::time::Duration;
 use std::{env, panic, thread};
 
 use cl_sys::*;
-use cl_tests::known_faults::{FAULTS, Fault, Symptom};
+use cl_tests::known_faults::{FAULTS, Fault, SYSTEM_FAULTS, Symptom};
 use cl_tests::layer::{FakePlatform, Violation};
 use cl_tests::{Child, Driver, Ending, isolated, skip, with_layer, with_two_devices};
 
@@ -81,7 +81,7 @@ const CASE: &str = "CL_TESTS_CASE";
 
 /// Runs this binary. Returns whether it succeeded, and its output with the padding taken out.
 fn suite(arguments: &[&str], case: usize) -> (bool, String) {
-    let mut suite = Command::new(env::current_exe().unwrap());
+    let mut suite = cl_tests::this_binary();
     suite.args(arguments).arg("--color=never").env(CASE, case.to_string());
     let output = suite.output().unwrap();
     let text = String::from_utf8(output.stdout).unwrap();
@@ -173,7 +173,10 @@ fn every_known_fault_names_a_test() {
     let (_, list) = suite(&["--list"], 0);
     let listed = |test| list.lines().any(|line| line.strip_suffix(": test") == Some(test));
     assert!(listed("harness::every_known_fault_names_a_test"));
-    FAULTS.iter().for_each(|fault| assert!(listed(fault.test), "no test is {}", fault.test));
+    let of_systems = SYSTEM_FAULTS.iter().flat_map(|fault| fault.tests).copied();
+    for test in FAULTS.iter().map(|fault| fault.test).chain(of_systems) {
+        assert!(listed(test), "no test is {test}");
+    }
 }
 
 /// A loader that silently reaches another driver would make a run over all drivers meaningless.

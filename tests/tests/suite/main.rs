@@ -26,6 +26,7 @@ mod gates;
 mod harness;
 mod host_memory;
 mod interop;
+#[cfg(target_pointer_width = "64")]
 mod large;
 mod libraries;
 mod linking;
@@ -33,6 +34,7 @@ mod loading;
 mod memory;
 mod mistakes;
 mod model;
+mod old_library;
 mod ops;
 mod ordering;
 mod pinned;
@@ -48,6 +50,7 @@ mod sources;
 mod staging;
 mod structs;
 mod sweep;
+mod systems;
 mod traits;
 
 fn main() -> std::process::ExitCode {

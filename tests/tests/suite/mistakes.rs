@@ -406,10 +406,16 @@ fn m25_no_driver() {
     let empty = tempfile::tempdir().unwrap();
     let no_driver = Child::new().env("OCL_ICD_VENDORS", empty.path()).env("OCL_ICD_FILENAMES", "");
     let no_library = Child::new().env("CL_SYS_LIBRARY", "libNoSuchOpenCL.so");
-    for (child, fact) in [(no_driver, "no driver"), (no_library, "libNoSuchOpenCL.so")] {
+    // Windows lists its drivers in the registry, where no variable can hide them.
+    let (no_driver, cure) = if cfg!(windows) {
+        (None, "CPU Runtime")
+    } else {
+        (Some((no_driver, "no driver")), "PoCL")
+    };
+    for (child, fact) in no_driver.into_iter().chain([(no_library, "libNoSuchOpenCL.so")]) {
         child.run(|| {
             assert_eq!(Device::all().unwrap(), []);
-            refused(Context::new(), NoDevice, &[fact, "install", "PoCL"]);
+            refused(Context::new(), NoDevice, &[fact, "install", cure]);
         });
     }
 }

@@ -29,6 +29,11 @@ pub fn assert_error(error: &Error, kind: ErrorKind, facts: &[&str]) {
     cl_tests::refused::<()>(Err(error.clone()), kind, facts);
 }
 
+/// The option that has the driver search `folder`. Every system's compilers take forward slashes.
+pub fn search_option(folder: &std::path::Path) -> String {
+    format!("-I {}", folder.display()).replace(std::path::MAIN_SEPARATOR, "/")
+}
+
 /// Waits for something that another thread does.
 #[track_caller]
 pub fn eventually(what: &str, mut condition: impl FnMut() -> bool) {

@@ -31,6 +31,14 @@ fn exits_cleanly(body: fn() -> Result<()>) {
     }
 }
 
+/// The same where only the wait at the exit can let the kernel run.
+fn is_waited_for(body: fn() -> Result<()>) {
+    if cfg!(not(unix)) {
+        cl_tests::skip("the system ends all threads at the exit, so nothing waits for them");
+    }
+    exits_cleanly(body);
+}
+
 #[test]
 fn after_dropping_the_context() {
     exits_cleanly(|| {
@@ -47,12 +55,12 @@ fn after_dropping_the_context() {
 
 #[test]
 fn with_a_leaked_context() {
-    exits_cleanly(|| launch_new_kernel(&Context::new()?.leak().queue()?));
+    is_waited_for(|| launch_new_kernel(&Context::new()?.leak().queue()?));
 }
 
 #[test]
 fn with_a_queue_that_is_still_alive() {
-    exits_cleanly(|| launch_new_kernel(Box::leak(Box::new(Context::new()?.leak().queue()?))));
+    is_waited_for(|| launch_new_kernel(Box::leak(Box::new(Context::new()?.leak().queue()?))));
 }
 
 #[test]
@@ -67,7 +75,7 @@ fn after_dropping_the_user_event_that_held_the_launch() {
 
 #[test]
 fn with_a_user_event_that_is_never_set() {
-    exits_cleanly(|| {
+    is_waited_for(|| {
         let ctx = Context::new()?;
         let (queue, gate) = (ctx.queue()?, ctx.user_event()?);
         launch_new_kernel(&queue)?;

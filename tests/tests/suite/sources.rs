@@ -22,7 +22,9 @@ fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
 #[test]
 fn files_and_headers_are_read_however_they_were_saved() -> Result<()> {
     let folder = tempfile::tempdir()?;
-    let headers = folder.path().join("my \"odd\" headers; -D é");
+    // Windows allows no double quote in a name.
+    let quote = if cfg!(windows) { '\'' } else { '"' };
+    let headers = folder.path().join(format!("my {quote}odd{quote} headers; -D é"));
     fs::create_dir_all(headers.join("sub"))?;
     fs::write(headers.join("bom.h"), "\u{feff}#define A \\\r\n 1\r\n#include \"sub\\cr.h\"\r\n")?;
     fs::write(headers.join("sub/cr.h"), "// old Mac\r#define B 20\r#include \"../big.h\"")?;

@@ -40,6 +40,11 @@ pub fn programs(large: bool) -> Result<Vec<Program>> {
     if large {
         cargo.args(["--release", "--test=suite"]);
     }
+    with(cargo)
+}
+
+/// Builds the programs that this `cargo test` would run.
+pub fn with(mut cargo: Command) -> Result<Vec<Program>> {
     cargo.args(["--no-run", "--message-format=json-render-diagnostics"]);
     let output = cargo.stderr(Stdio::inherit()).output()?;
     ensure!(output.status.success(), "the tests do not compile");

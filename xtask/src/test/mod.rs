@@ -1,6 +1,7 @@
 //! `cargo xtask test`: the tests and examples, on one driver or several.
 
 mod build;
+mod elsewhere;
 mod tally;
 
 use std::fs;
@@ -10,10 +11,12 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow, ensure};
 use clap::ValueEnum;
 
+use crate::cross::System;
 use crate::drivers::{self, Driver, Environment};
 use crate::system::{Package, has_program, prepare_example};
 use crate::{shell, tools};
 use build::{Kind, Program};
+use elsewhere::Vendor;
 use tally::Tally;
 
 /// Arguments for the examples that need some. `@` stands for the example's package folder.
@@ -28,9 +31,11 @@ const EXAMPLE_ARGUMENTS: &[(&str, &[&str])] = &[
 const HOST_MEMORY_TESTS: &str = "host_memory::";
 
 const TIME_LIMIT: Duration = Duration::from_secs(600);
-const LARGE_TIME_LIMIT: Duration = Duration::from_secs(4 * 3600);
+/// For the large tests, and for the whole suite under emulation.
+const LONG_TIME_LIMIT: Duration = Duration::from_secs(4 * 3600);
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("elsewhere").conflicts_with_all(["valgrind", "large"]))]
 pub struct Options {
     /// Run on every driver that --driver offers, installing those that are missing
     #[arg(long, conflicts_with = "driver")]
@@ -44,6 +49,15 @@ pub struct Options {
     /// Run only the long tests, those in a module named `large`: optimised, and one at a time
     #[arg(long, conflicts_with = "valgrind")]
     large: bool,
+    /// Run a short part of the suite on this system, installing what that needs; may be repeated
+    #[arg(long, value_name = "NAME", group = "elsewhere", conflicts_with_all = ["all_drivers", "driver"])]
+    system: Vec<System>,
+    /// Run a short part of the suite with the driver, or else PoCL, posing as this vendor's; may be repeated
+    #[arg(long, value_name = "NAME", group = "elsewhere")]
+    pose_as: Vec<Vendor>,
+    /// Run the whole suite with --system or --pose-as
+    #[arg(long, requires = "elsewhere", conflicts_with = "filter")]
+    whole: bool,
     /// Run only the tests and examples whose names contain this
     filter: Option<String>,
 }
@@ -53,6 +67,9 @@ type Target = (Option<Driver>, Environment);
 
 pub fn run(options: &Options) -> Result<()> {
     let drivers = if options.all_drivers { Driver::value_variants() } else { &options.driver };
+    if !options.system.is_empty() || !options.pose_as.is_empty() {
+        return run_elsewhere(options, drivers);
+    }
     let mut targets: Vec<Target> = drivers
         .iter()
         .map(|&driver| Ok((Some(driver), driver.prepare()?)))
@@ -90,11 +107,21 @@ pub fn run(options: &Options) -> Result<()> {
             run.step(&targets[0], name, cargo)?;
         }
     }
+    run.conclude()
+}
 
-    ensure!(run.failed.is_empty(), "failed: {}", run.failed.join(", "));
-    ensure!(run.passed + run.ignored > 0, "no test or example has `{}` in its name", run.filter);
-    println!("test result: ok. {} passed; 0 failed; {} ignored", run.passed, run.ignored);
-    Ok(())
+fn run_elsewhere(options: &Options, drivers: &[Driver]) -> Result<()> {
+    let filter = options.filter.as_deref();
+    let filters =
+        if options.whole || filter.is_some() { Vec::from_iter(filter) } else { elsewhere::short() };
+    let mut run =
+        Run { filter: filter.unwrap_or_default(), whole: options.whole, ..Run::default() };
+    if options.system.is_empty() {
+        run.posing(&options.pose_as, drivers, &filters)?;
+    } else {
+        run.on_systems(&options.system, &filters)?;
+    }
+    run.conclude()
 }
 
 /// Installs what the ABI test needs, and returns what tells it about the pinned headers, if we can
@@ -126,24 +153,39 @@ fn valgrind(program: &Program) -> Command {
 struct Run<'a> {
     filter: &'a str,
     large: bool,
+    whole: bool,
     passed: usize,
     ignored: usize,
     failed: Vec<String>,
 }
 
+/// What every run of a test program on a driver of this machine gets.
+fn set_up(command: &mut Command, target: &Target, program: &Program) {
+    command.arg("--color=never").current_dir(&program.package);
+    // glibc then overwrites freed memory, so that a driver's use of it shows.
+    command.env("MALLOC_PERTURB_", "165");
+    if target.0 == Some(Driver::Oclgrind) {
+        // It is not thread-safe, and its reports must reach us from child processes too.
+        command.arg("--test-threads=1").env("CL_TESTS_ECHO", "1");
+    }
+}
+
 impl Run<'_> {
+    fn conclude(self) -> Result<()> {
+        let Self { filter, passed, ignored, failed, .. } = self;
+        ensure!(failed.is_empty(), "failed: {}", failed.join(", "));
+        ensure!(passed + ignored > 0, "no test or example has `{filter}` in its name");
+        println!("test result: ok. {passed} passed; 0 failed; {ignored} ignored");
+        Ok(())
+    }
+
     fn tests(&mut self, target: &Target, program: &Program, mut command: Command) -> Result<()> {
-        command.args([self.filter, "--color=never"]).current_dir(&program.package);
+        command.arg(self.filter);
         if self.large {
             // The suite then runs one test at a time.
             command.arg("--ignored");
         }
-        // glibc then overwrites freed memory, so that a driver's use of it shows.
-        command.env("MALLOC_PERTURB_", "165");
-        if target.0 == Some(Driver::Oclgrind) {
-            // It is not thread-safe, and its reports must reach us from child processes too.
-            command.arg("--test-threads=1").env("CL_TESTS_ECHO", "1");
-        }
+        set_up(&mut command, target, program);
         self.step(target, &program.name, command)
     }
 
@@ -173,7 +215,7 @@ impl Run<'_> {
             driver.map_or_else(|| name.to_owned(), |driver| format!("{}: {name}", driver.name()));
         command.envs(environment.clone());
         let start = Instant::now();
-        let limit = if self.large { LARGE_TIME_LIMIT } else { TIME_LIMIT };
+        let limit = if self.large || self.whole { LONG_TIME_LIMIT } else { TIME_LIMIT };
         let (mut verdict, output) = shell::capture(command, limit)?;
         if output.lines().any(is_oclgrind_report) {
             verdict = verdict.and(Err(anyhow!("Oclgrind reported an error")));

@@ -50,6 +50,11 @@ fn memory_with_properties_holds_its_data_or_is_too_new() {
             .into_iter()
             .for_each(|made| assert!(matches!(made.unwrap_err().cause(), Cause::TooNew { .. })));
     }
+    if cl_sys::api().unwrap().clCreateBufferWithProperties.is_none() {
+        return [buffer, image]
+            .into_iter()
+            .for_each(|made| assert!(matches!(made.unwrap_err().cause(), Cause::Missing)));
+    }
     let (buffer, queue, mut back) = (buffer.unwrap(), ctx.queue().unwrap(), [[0u8; 4]; 6]);
     // SAFETY: the read blocks, and fits both sides.
     unsafe {

@@ -136,7 +136,8 @@ fn lengths_may_pass_32_bits() -> Result<()> {
         skip("this driver would take minutes");
     }
     let len = (1u64 << 32) + 5;
-    assert_eq!(ops::sum(&queue(), ops::index(len as usize))?, (len - 1) / 2 * len);
+    let Ok(count) = usize::try_from(len) else { skip("a length has 32 bits") };
+    assert_eq!(ops::sum(&queue(), ops::index(count))?, (len - 1) / 2 * len);
     Ok(())
 }
 

@@ -107,7 +107,9 @@ fn limits_are_named() -> Result<()> {
         Unsupported,
         &["48 buffers and numbers"],
     );
-    refused(ops::sum(&queue, ops::index(usize::MAX)), Unsupported, &["274877906944"]);
+    if usize::BITS > 38 {
+        refused(ops::sum(&queue, ops::index(usize::MAX)), Unsupported, &["274877906944"]);
+    }
     let (mut keys, mut values) = (queue.zeros::<u32>(2)?, queue.zeros::<[u8; 513]>(2)?);
     refused(ops::sort_by_key(&queue, &mut keys, &mut values), Unsupported, &["513", "512"]);
     Ok(())

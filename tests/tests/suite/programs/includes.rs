@@ -143,7 +143,7 @@ fn once_holds_for_a_header_that_an_option_leads_to() -> Result<()> {
     }
     let main = "kernel void k(global int *o) { *o = 0\n#include <once.h>\n#include <far.h>\n; }";
     let program = ctx.program().source("k.cl", main).include_dir(ours);
-    assert_eq!(answer(&program.option(format!("-I {}", theirs.display())).build()?)?, 5);
+    assert_eq!(answer(&program.option(crate::scaffold::search_option(&theirs)).build()?)?, 5);
     Ok(())
 }
 

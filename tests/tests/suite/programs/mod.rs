@@ -29,6 +29,6 @@ fn a_kernel_prints_to_standard_output() {
         answer(&ctx.build(source).unwrap()).unwrap();
     };
     cl_tests::Child::new().inspect(body, |outcome| {
-        assert!(outcome.output.contains("it is 42\n"), "{}", outcome.output);
+        assert!(outcome.output.contains("it is 42\n"), "{outcome:?}");
     });
 }

@@ -80,7 +80,10 @@ fn all_types_of_a_program_cost_one_silent_build() {
             offer::<Padded>(&program, "holes").unwrap();
             offer::<Point>(&program, "first").unwrap();
             offer::<Point>(&program, "second").unwrap();
-            offer::<u64>(&program, "sizes").unwrap();
+            match ctx.device().address_bits().unwrap() {
+                32 => offer::<u32>(&program, "sizes").unwrap(),
+                _ => offer::<u64>(&program, "sizes").unwrap(),
+            }
             for name in ["point", "second"] {
                 refused(offer::<Turned>(&program, name), Argument, &["field `y` is at offset 4"]);
             }
@@ -224,7 +227,7 @@ fn the_types_in_files_that_the_driver_opens_cost_one_build_too() {
         let types = "typedef struct { float x, y; } A; typedef struct { float x, y; } B;";
         std::fs::write(folder.path().join("types.h"), types).unwrap();
         let (path, search) =
-            (folder.path().join("k.cl"), format!("-I {}", folder.path().display()));
+            (folder.path().join("k.cl"), crate::scaffold::search_option(folder.path()));
         let kernels = "kernel void a(global A *p) {} kernel void b(global B *p) {}";
         for start in [
             "#include <types.h>".to_owned(),

@@ -166,7 +166,8 @@ pub fn compare(ctx: &Context, seed: u64) -> Result<Vec<u32>> {
     source += "}\n";
 
     let alone = ctx.as_core().create_program_with_source(&[&source])?;
-    alone.build(&[], &format!("-cl-kernel-arg-info -I {}{options}", folder.path().display()))?;
+    let search = crate::scaffold::search_option(folder.path());
+    alone.build(&[], &format!("-cl-kernel-arg-info {search}{options}"))?;
     // SAFETY: nothing builds it again.
     let expected = stored::<u32>(&unsafe { Program::from_core(ctx, alone) }?, SETS)?;
     let ours = if seed % 4 == 3 { in_memory } else { ctx.program() };
