@@ -9,7 +9,7 @@ use std::{env, panic, thread};
 use clap::Parser;
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 
-use crate::skip;
+use crate::{known_faults, skip};
 
 #[doc(hidden)]
 pub use inventory::submit;
@@ -101,7 +101,7 @@ fn trial(test: &'static Test, with_large: bool) -> Trial {
 fn run(name: &str, body: fn()) -> Result<Completion, Failed> {
     let test = move || {
         PANICS.set(Some(String::new()));
-        match panic::catch_unwind(|| skip::catch(body)) {
+        match panic::catch_unwind(|| skip::catch(|| known_faults::check_system(body))) {
             Ok(Ok(())) => Ok(Completion::Completed),
             Ok(Err(reason)) => Ok(Completion::ignored_with(reason)),
             Err(_) => Err(PANICS.take().unwrap_or_default().into()),
