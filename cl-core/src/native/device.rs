@@ -56,14 +56,14 @@ impl Device {
     #[doc(alias = "clCreateSubDevices")]
     pub fn create_sub_devices(&self, partition: Partition<'_>) -> Result<Vec<Self>> {
         const CALL: &str = "clCreateSubDevices";
-        let empty = Cause::BadInput("a partition needs at least one compute unit in each part");
-        let properties = partition.properties().ok_or_else(|| Error::new(CALL, empty))?;
         // PoCL adds the counts in 32 bits.
         if let Partition::ByCounts(counts) = partition
             && counts.iter().try_fold(0u32, |sum, &units| sum.checked_add(units)).is_none()
         {
             Status::INVALID_DEVICE_PARTITION_COUNT.check(CALL)?;
         }
+        let empty = Cause::BadInput("a partition needs at least one compute unit in each part");
+        let properties = partition.properties().ok_or_else(|| Error::new(CALL, empty))?;
         // A driver without sub-devices may lack the entry point too, and loaders do not look.
         if !self.info(info::device::PARTITION_PROPERTIES)?.contains(&partition.property()) {
             return Err(Error::new(CALL, Cause::Status(Status::INVALID_VALUE)));
