@@ -34,6 +34,10 @@ pub(crate) fn is_child() -> bool {
     env::var_os(TARGET).is_some()
 }
 
+pub(crate) fn is_emulated() -> bool {
+    env::var_os(EMULATOR).is_some()
+}
+
 /// The command that starts this test binary again, also under an emulator.
 pub fn this_binary() -> Command {
     let binary = env::current_exe().expect("the test binary's path");

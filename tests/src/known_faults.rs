@@ -8,7 +8,7 @@
 
 use std::time::Duration;
 
-use crate::child::test_name;
+use crate::child::{is_emulated, test_name};
 use crate::{Child, Driver, Ending, skip};
 
 /// Every known fault.
@@ -84,6 +84,12 @@ pub const FAULTS: &[Fault] = &[
 /// Every known fault of an emulator, or of the build of PoCL for a system.
 pub const SYSTEM_FAULTS: &[SystemFault] = &[
     SystemFault {
+        system: "qemu",
+        symptom: Symptom::Fails("no advice arrived"),
+        reason: "QEMU does not pass the advice to use huge pages on",
+        tests: &["systems::a_large_download_asks_for_huge_pages"],
+    },
+    SystemFault {
         system: "i686",
         symptom: Symptom::Fails("element "),
         reason: "Debian's 32-bit PoCL computes floats on the x87, which rounds too late",
@@ -154,7 +160,7 @@ pub const SYSTEM_FAULTS: &[SystemFault] = &[
 /// Tests that fail on one system, for one reason.
 #[derive(Debug)]
 pub struct SystemFault {
-    /// As `--system` names it.
+    /// As `--system` names it, or `qemu` for any that runs under that.
     pub system: &'static str,
     /// How they fail there.
     pub symptom: Symptom,
@@ -203,8 +209,9 @@ pub fn check(body: impl FnOnce()) {
 /// The same for [`SYSTEM_FAULTS`], around the whole of every test.
 pub(crate) fn check_system(body: fn()) {
     let (name, here) = (test_name(), std::env::var("CL_TESTS_SYSTEM").unwrap_or_default());
+    let is_here = |system| system == here || system == "qemu" && is_emulated();
     for &SystemFault { system, symptom, reason, tests } in SYSTEM_FAULTS {
-        if let Some(test) = tests.iter().find(|&&test| test == name && system == here) {
+        if let Some(test) = tests.iter().find(|&&test| test == name && is_here(system)) {
             Fault { test, drivers: &[], symptom, reason }.expect(body);
         }
     }

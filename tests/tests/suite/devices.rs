@@ -47,6 +47,7 @@ fn known_drivers_have_their_known_features() {
     let expected: &[Feature] = match Driver::current() {
         // As behind Wine's library.
         Driver::Pocl3 if api().unwrap().clSVMAlloc.is_none() => &[BuiltInKernels, Fp64, SubDevices],
+        Driver::Pocl3 if cfg!(target_arch = "aarch64") => &[Fp64, CoarseSvm, FineSvm, SubDevices],
         Driver::Pocl3 => &[BuiltInKernels, Fp64, CoarseSvm, FineSvm, SubDevices],
         Driver::Pocl7 => &[Spirv, BuiltInKernels, Fp64, CoarseSvm, FineSvm, SubGroups, SubDevices],
         Driver::Intel => {
