@@ -3,7 +3,7 @@
 use std::process::Command;
 use std::thread;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 
 use super::build::{self, Program};
 use super::{Run, Target};
@@ -35,7 +35,7 @@ fn check_filters(mut suite: Command, filters: &[&str]) -> Result<()> {
     let list = String::from_utf8(suite.arg("--list").output()?.stdout)?;
     let stale = filters.iter().find(|filter| !list.contains(**filter));
     stale.map_or(Ok(()), |filter| {
-        Err(anyhow::anyhow!("the suite lists no test with `{filter}` in its name"))
+        Err(anyhow!("the suite lists no test with `{filter}` in its name"))
     })
 }
 
@@ -67,7 +67,9 @@ impl Run<'_> {
         filters: &[&str],
     ) -> Result<()> {
         let drivers = if drivers.is_empty() { &[Driver::Pocl] } else { drivers };
-        let programs = build::programs(false)?;
+        let mut cargo = build::cargo_test();
+        cargo.arg("--test=suite");
+        let programs = build::with(cargo)?;
         let suite =
             programs.iter().find(|it| it.name == "suite").context("cargo built no suite")?;
         check_filters(Command::new(&suite.path), filters)?;
