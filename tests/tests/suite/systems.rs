@@ -55,11 +55,10 @@ fn the_layer_on_direct3d_serves_a_gpu_without_a_driver() {
     });
 }
 
-#[cfg(any(target_os = "linux", target_os = "android"))]
 #[test]
 fn a_large_download_asks_for_huge_pages() {
-    if !std::path::Path::new("/sys/kernel/mm/transparent_hugepage").exists() {
-        cl_tests::skip("the kernel has no huge pages");
+    if cfg!(windows) || !std::path::Path::new("/sys/kernel/mm/transparent_hugepage").exists() {
+        cl_tests::skip("the system has no transparent huge pages");
     }
     let ctx = Context::new().unwrap();
     let queue = ctx.queue().unwrap();
