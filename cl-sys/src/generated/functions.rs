@@ -737,6 +737,14 @@ macro_rules! core_functions {
             event_wait_list: *const cl_event,
             event: *mut cl_event
         ) -> cl_int, since(2, 1);
+        fn clGetKernelSuggestedLocalWorkSize(
+            command_queue: cl_command_queue,
+            kernel: cl_kernel,
+            work_dim: cl_uint,
+            global_work_offset: *const usize,
+            global_work_size: *const usize,
+            suggested_local_work_size: *mut usize
+        ) -> cl_int, since(3, 1);
         fn clGetExtensionFunctionAddressForPlatform(
             platform: cl_platform_id,
             func_name: *const ::core::ffi::c_char

@@ -119,6 +119,7 @@ pub type cl_device_device_enqueue_capabilities = cl_bitfield;
 pub type cl_khronos_vendor_id = cl_uint;
 pub type cl_mem_properties = cl_properties;
 pub type cl_version = cl_uint;
+pub type cl_device_integer_dot_product_capabilities = cl_bitfield;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct _cl_image_format {
@@ -155,6 +156,17 @@ pub struct _cl_name_version {
     pub name: [::core::ffi::c_char; 64usize],
 }
 pub type cl_name_version = _cl_name_version;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct _cl_device_integer_dot_product_acceleration_properties {
+    pub signed_accelerated: cl_bool,
+    pub unsigned_accelerated: cl_bool,
+    pub mixed_signedness_accelerated: cl_bool,
+    pub accumulating_saturating_signed_accelerated: cl_bool,
+    pub accumulating_saturating_unsigned_accelerated: cl_bool,
+    pub accumulating_saturating_mixed_signedness_accelerated: cl_bool,
+}
+pub type cl_device_integer_dot_product_acceleration_properties = _cl_device_integer_dot_product_acceleration_properties;
 pub type cl_GLint = ::core::ffi::c_int;
 pub type cl_GLenum = ::core::ffi::c_uint;
 pub type cl_GLuint = ::core::ffi::c_uint;
@@ -287,4 +299,14 @@ pub type cl_icdl_info = cl_uint;
 pub type cl_device_fp_atomic_capabilities_ext = cl_bitfield;
 pub type cl_device_kernel_clock_capabilities_khr = cl_bitfield;
 pub type cl_mem_device_address_ext = cl_ulong;
+pub type cl_context_safety_properties_img = cl_bitfield;
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct _cl_kernel_allocation_info_intel {
+    pub base: *mut ::core::ffi::c_void,
+    pub size: usize,
+    pub type_: cl_unified_shared_memory_type_intel,
+    pub arg_index: cl_int,
+}
+pub type cl_kernel_allocation_info_intel = _cl_kernel_allocation_info_intel;
 pub type cl_perf_hint_qcom = cl_uint;

@@ -1,8 +1,8 @@
 //! cl-sys against a C compiler's view of the Khronos headers.
 //!
-//! `CL_TESTS_HEADERS` names the include folder of the headers that the bindings came from, and then
-//! every item is compared. Without it the system's headers serve; they may be older, so only what
-//! their `cl.h` declares is compared.
+//! `CL_TESTS_HEADERS` names an include folder. With the headers of OpenCL 3.1, which the bindings
+//! came from, every item is compared, and with older ones all that they declare. Without it the
+//! system's headers serve, and only what their `cl.h` declares is compared.
 
 use std::collections::BTreeSet;
 use std::mem::offset_of;
@@ -10,6 +10,10 @@ use std::process::Command;
 use std::{env, fs};
 
 use cl_sys::*;
+
+/// cl-sys keeps the values that these were released with, which are those of the older headers.
+const RAISED_WITH_3_1: &[&str] =
+    &["CL_KHR_ICD_EXTENSION_VERSION", "CL_INTEL_UNIFIED_SHARED_MEMORY_EXTENSION_VERSION"];
 
 /// A C statement that prints one line, and the line that cl-sys implies.
 struct Item {
@@ -25,13 +29,10 @@ macro_rules! item {
     (field $ty:ident.$field:ident) => {
         numbers(
             stringify!($ty),
-            concat!(
-                "offsetof(struct @, ",
-                stringify!($field),
-                "), ",
-                "sizeof(((struct @ *)0)->",
-                stringify!($field),
-                ")"
+            // bindgen puts `_` after a name that Rust reserves.
+            &format!(
+                "offsetof(struct @, {0}), sizeof(((struct @ *)0)->{0})",
+                stringify!($field).trim_end_matches('_')
             ),
             offset_of!($ty, $field),
             field_size(|record: &$ty| &record.$field),
@@ -98,7 +99,7 @@ impl Compiler {
         let headers = env::var_os("CL_TESTS_HEADERS");
         let mut build = cc::Build::new();
         build.target(host.trim()).host(host.trim()).opt_level(0).cargo_metadata(false).std("c11");
-        build.includes(&headers).define("CL_TARGET_OPENCL_VERSION", "300");
+        build.includes(&headers).define("CL_TARGET_OPENCL_VERSION", "310");
         let folder = tempfile::tempdir().unwrap();
         Self { tool: build.get_compiler(), folder, pinned: headers.is_some() }
     }
@@ -132,12 +133,20 @@ fn sizes_alignments_offsets_and_constants_are_those_of_c() {
     let expanded = c.expand(c.includes());
     let declared: BTreeSet<&str> =
         expanded.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+    let has_all = c.pinned && declared.contains("CL_VERSION_3_1");
     let items: Vec<Item> = ITEMS
         .iter()
         .map(|item| item())
-        .filter(|item| c.pinned || declared.contains(item.name))
+        .filter(|item| {
+            if has_all {
+                !RAISED_WITH_3_1.contains(&item.name)
+            } else {
+                declared.contains(item.name)
+            }
+        })
         .collect();
-    assert!(items.len() > 500, "only {} items are declared", items.len());
+    let least = if c.pinned { 1400 } else { 500 };
+    assert!(items.len() > least, "only {} items are declared", items.len());
 
     let body: Vec<&str> = items.iter().map(|item| item.statement.as_str()).collect();
     let prelude = "#include <stddef.h>\n#include <stdio.h>\n";

@@ -12,6 +12,7 @@ const TYPE_BY_SUFFIX: &[(&str, &str)] = &[
     ("_MAX_NAME_SIZE", "usize"),
     ("_MAX_NAME_SIZE_KHR", "usize"),
     ("_MAX_NAME_SIZE_INTEL", "usize"),
+    ("UID_SIZE", "usize"),
     ("UID_SIZE_KHR", "usize"),
     ("CL_IMPORT_MEMORY_WHOLE_ALLOCATION_ARM", "usize"),
     ("CL_MEM_PROTECTED_ALLOC_ARM", "cl_mem_flags"),
@@ -32,6 +33,12 @@ const TYPE_BY_COMMENT: &[(&str, &str)] = &[
 
 /// Left out: it is for drivers, and its value depends on the width of a pointer.
 const SKIPPED: &str = "CL_ICD2_TAG_KHR";
+
+/// Newer headers raise these, but a constant that was released keeps its value.
+const AS_RELEASED: &[(&str, i64)] = &[
+    ("CL_KHR_ICD_EXTENSION_VERSION", 2 << 22),
+    ("CL_INTEL_UNIFIED_SHARED_MEMORY_EXTENSION_VERSION", 0),
+];
 
 #[derive(Debug)]
 enum Value {
@@ -68,6 +75,8 @@ impl Macros {
         values.remove(SKIPPED);
         // bindgen drops values above `i64::MAX`.
         values.insert("CL_PARTITION_BY_NAMES_LIST_END_EXT".into(), Value::Integer(-1));
+        values
+            .extend(AS_RELEASED.iter().map(|&(name, value)| (name.into(), Value::Integer(value))));
         let (mut group, mut constants) = ("cl_uint".to_owned(), Vec::new());
         for line in headers.lines() {
             if let Some(comment) = line.strip_prefix("/*") {

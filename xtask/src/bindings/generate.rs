@@ -12,6 +12,7 @@ use syn::visit_mut::VisitMut;
 use syn::{ForeignItem, Item, Signature, parse_quote};
 
 use super::constants::{Constant, Macros};
+use super::older;
 use crate::shell;
 
 const HEADERS: [&str; 3] = ["CL/cl.h", "CL/cl_gl.h", "CL/cl_ext.h"];
@@ -25,9 +26,9 @@ pub fn run(include: &Path, check: bool) -> Result<()> {
             &fs::read_to_string(&path).with_context(|| format!("reading {}", path.display()))?;
     }
 
-    let macros = Macros::default();
+    let (macros, is_older) = (Macros::default(), older::is_older(&text));
     let (mut types, mut functions) = (Vec::new(), Vec::new());
-    for item in parse(include, &macros)?.items {
+    for item in parse(include, if is_older { 300 } else { 310 }, &macros)?.items {
         match item {
             Item::Type(_) | Item::Struct(_) => types.push(item),
             Item::ForeignMod(block) => {
@@ -51,17 +52,21 @@ pub fn run(include: &Path, check: bool) -> Result<()> {
         ("cl-sys/src/generated/types.rs", pretty(types)),
     ];
     files.iter().try_for_each(|(file, body)| {
-        shell::write_generated(file, &format!("{BANNER}{body}"), check, "regen-bindings")
+        let generated = format!("{BANNER}{body}");
+        if is_older {
+            return older::check(file, &generated);
+        }
+        shell::write_generated(file, &generated, check, "regen-bindings --headers DIR")
     })
 }
 
-fn parse(include: &Path, macros: &Macros) -> Result<syn::File> {
+fn parse(include: &Path, version: u32, macros: &Macros) -> Result<syn::File> {
     let scratch = shell::root().join("target/generator");
     fs::create_dir_all(&scratch)?;
     let bindings = bindgen::builder()
         .headers(HEADERS.map(|header| include.join(header).to_string_lossy().into_owned()))
         .clang_arg(format!("-I{}", include.display()))
-        .clang_arg("-DCL_TARGET_OPENCL_VERSION=300")
+        .clang_arg(format!("-DCL_TARGET_OPENCL_VERSION={version}"))
         .allowlist_file(r".*[/\\]cl(_gl|_ext)?\.h")
         .allowlist_type("cl_(u?(char|short|int|long)|half|float|double)")
         // Function typedefs repeat the tables, and libc's own names for integers are not portable.

@@ -4,6 +4,8 @@
 mod constants;
 #[cfg(feature = "generator")]
 mod generate;
+#[cfg(feature = "generator")]
+mod older;
 
 use std::path::PathBuf;
 
@@ -11,9 +13,14 @@ use anyhow::{Result, ensure};
 
 use crate::tools;
 
+/// The tag of KhronosGroup/OpenCL-Headers that the bindings come from. The pinned headers are older.
+#[cfg(feature = "generator")]
+const SOURCE_TAG: &str = "v2026.05.29";
+
 #[derive(clap::Args)]
 pub struct Options {
-    /// The folder that holds CL/cl.h [default: the pinned headers, fetched with micromamba]
+    /// The folder that holds CL/cl.h. Headers from before OpenCL 3.1 only check the items that they
+    /// have [default: such headers, fetched with micromamba]
     #[arg(long, value_name = "DIR")]
     headers: Option<PathBuf>,
     /// Write nothing, and fail if the committed files differ
