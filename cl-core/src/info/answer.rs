@@ -2,11 +2,11 @@
 
 use crate::handle::*;
 use crate::{
-    Cause, ChannelOrder, ChannelType, Error, ImageFormat, NameVersion, NumericVersion, PciAddress,
-    Result,
+    Cause, ChannelOrder, ChannelType, DotProductAcceleration, Error, ImageFormat, NameList,
+    NameVersion, NumericVersion, PciAddress, Result,
 };
 use bytemuck::Pod;
-use std::ffi::c_void;
+use std::ffi::{CStr, c_void};
 
 /// A type that queries can answer with: numbers, arrays and vectors of them, `bool`, `String`,
 /// this crate's codes, flags and handles. `Vec<u8>` takes any answer as it is.
@@ -19,7 +19,8 @@ pub trait Decode: Sized {
     const SIZE: Option<usize> = None;
 
     /// # Safety
-    /// Where `Self` holds handles, `bytes` holds valid or null ones.
+    /// Where `Self` holds handles, `bytes` holds valid or null ones. So it is with the C strings of
+    /// a [`NameList`].
     unsafe fn decode(bytes: &[u8]) -> Result<Self>;
 }
 
@@ -77,6 +78,18 @@ fixed_answer!(PciAddress, [u32; 4], |[domain, bus, device, function]| PciAddress
     device,
     function
 });
+fixed_answer!(DotProductAcceleration, [cl_sys::cl_bool; 6], |flags| {
+    let [signed, unsigned, mixed, saturating_signed, saturating_unsigned, saturating_mixed] =
+        flags.map(|flag| flag != cl_sys::CL_FALSE);
+    DotProductAcceleration {
+        signed,
+        unsigned,
+        mixed,
+        saturating_signed,
+        saturating_unsigned,
+        saturating_mixed,
+    }
+});
 
 impl<T: Decode + Pod, const N: usize> Decode for [T; N] {
     const SIZE: Option<usize> = Some(size_of::<Self>());
@@ -102,6 +115,19 @@ impl Decode for NameVersion {
             bytes.split_at_checked(size_of::<u32>()).ok_or(nonsense("no version"))?;
         let name = name.split(|&byte| byte == 0).next().unwrap_or_default();
         Ok(Self { name: text(name), version: NumericVersion(plain(version)?) })
+    }
+}
+
+impl Decode for NameList {
+    unsafe fn decode(bytes: &[u8]) -> Result<Self> {
+        let name = |address| match plain::<usize>(address)? {
+            0 => Err(nonsense("a null string")),
+            // SAFETY: the caller promises a C string.
+            at => Ok(text(
+                unsafe { CStr::from_ptr(std::ptr::with_exposed_provenance(at)) }.to_bytes(),
+            )),
+        };
+        bytes.chunks(size_of::<usize>()).map(name).collect::<Result<_>>().map(Self)
     }
 }
 

@@ -46,6 +46,8 @@ macro_rules! device_queries {
             address_bits, ADDRESS_BITS = CL_DEVICE_ADDRESS_BITS: u32, (1, 0);
             max_work_item_dimensions, MAX_WORK_ITEM_DIMENSIONS = CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS: u32, (1, 0);
             max_work_item_sizes, MAX_WORK_ITEM_SIZES = CL_DEVICE_MAX_WORK_ITEM_SIZES: Vec<usize>, (1, 0);
+            /// This is the name that OpenCL 3.1 gives `CL_DEVICE_MAX_WORK_ITEM_SIZES`.
+            max_work_group_sizes, MAX_WORK_GROUP_SIZES = CL_DEVICE_MAX_WORK_GROUP_SIZES: Vec<usize>, (1, 0);
             max_work_group_size, MAX_WORK_GROUP_SIZE = CL_DEVICE_MAX_WORK_GROUP_SIZE: usize, (1, 0);
             max_parameter_size, MAX_PARAMETER_SIZE = CL_DEVICE_MAX_PARAMETER_SIZE: usize, (1, 0);
             /// In nanoseconds.
@@ -143,6 +145,19 @@ macro_rules! device_queries {
             preferred_work_group_size_multiple, PREFERRED_WORK_GROUP_SIZE_MULTIPLE = CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: usize, (3, 0);
             device_enqueue_capabilities, DEVICE_ENQUEUE_CAPABILITIES = CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES: DeviceEnqueueCapabilities, (3, 0);
             latest_conformance_version_passed, LATEST_CONFORMANCE_VERSION_PASSED = CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: String, (3, 0);
+            /// Whether the LUID and the node mask mean anything.
+            luid_valid, LUID_VALID = CL_DEVICE_LUID_VALID: bool, (3, 1);
+            /// The identifier that Windows gives the adapter, if it is valid.
+            luid, LUID = CL_DEVICE_LUID: [u8; 8], (3, 1);
+            /// The device's node in a linked adapter of Direct3D 12, if the LUID is valid.
+            node_mask, NODE_MASK = CL_DEVICE_NODE_MASK: u32, (3, 1);
+            integer_dot_product_capabilities, INTEGER_DOT_PRODUCT_CAPABILITIES = CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES: DotProductCapabilities, (3, 1);
+            integer_dot_product_acceleration_8bit, INTEGER_DOT_PRODUCT_ACCELERATION_8BIT = CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT: DotProductAcceleration, (3, 1);
+            integer_dot_product_acceleration_4x8bit_packed, INTEGER_DOT_PRODUCT_ACCELERATION_4X8BIT_PACKED = CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED: DotProductAcceleration, (3, 1);
+            spirv_extended_instruction_sets, SPIRV_EXTENDED_INSTRUCTION_SETS = CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS: NameList, (3, 1);
+            spirv_extensions, SPIRV_EXTENSIONS = CL_DEVICE_SPIRV_EXTENSIONS: NameList, (3, 1);
+            /// The numbers that SPIR-V gives them.
+            spirv_capabilities, SPIRV_CAPABILITIES = CL_DEVICE_SPIRV_CAPABILITIES: Vec<u32>, (3, 1);
         }
     };
 }

@@ -43,6 +43,7 @@ impl<O, T: Answer> Key<O, T> {
     ///
     /// # Safety
     /// The query only writes its answer, and if `T` holds handles, the answer is such handles.
+    /// For a [`NameList`](crate::NameList) it is pointers to C strings that the driver keeps.
     pub const unsafe fn new(name: &'static str, id: u32) -> Self {
         let since = Version::new(1, 0);
         Self { name, id, since, size: T::SIZE, decode: T::decode, subject: PhantomData }

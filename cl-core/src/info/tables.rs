@@ -42,7 +42,12 @@ macro_rules! device_keys {
     ($($(#[$meta:meta])* $getter:ident, $key:ident = $constant:ident: $answer:ty, $since:tt;)*) => {
         keys! {
             /// Keys for [`Device::info`].
-            device: Device { $($(#[$meta])* $key = $constant: $answer, $since;)* }
+            device: Device {
+                $($(#[$meta])* $key = $constant: $answer, $since;)*
+                // cl-hl's getters for these two serve older devices too, through `device_khr`.
+                UUID = CL_DEVICE_UUID: [u8; 16], (3, 1);
+                DRIVER_UUID = CL_DRIVER_UUID: [u8; 16], (3, 1);
+            }
         }
     };
 }

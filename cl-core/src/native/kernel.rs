@@ -1,8 +1,11 @@
 use super::lists::{List, c_string, count, handles, pointer};
 use super::memory::raw_list;
 use crate::callback::{contain_panic, give, take};
-use crate::quirks::stack::making_kernels;
-use crate::{Device, Error, Events, Kernel, Mem, Program, Queue, Result, Sampler, Version, info};
+use crate::quirks::{stack::making_kernels, turns};
+use crate::{
+    Cause, Device, Error, Events, Kernel, Mem, Program, Queue, Result, Sampler, Status, Version,
+    info,
+};
 use cl_sys::{CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, CL_KERNEL_EXEC_INFO_SVM_PTRS, cl_bool};
 use std::ffi::c_void;
 use std::ptr;
@@ -276,6 +279,62 @@ impl Queue {
                 )
             )
         }
+    }
+
+    /// The local size that the driver would choose for a kernel with the arguments it has now, with
+    /// ones for the dimensions that `global` lacks. `offset` is empty or as long as `global`.
+    ///
+    /// Where the driver or the loader is older than OpenCL 3.1, `cl_khr_suggested_local_work_size`
+    /// serves if the device has it.
+    ///
+    /// # Safety
+    /// The kernel and its arguments belong to this context and are alive, and no other thread sets
+    /// its arguments.
+    #[doc(alias = "clGetKernelSuggestedLocalWorkSize")]
+    pub unsafe fn suggested_local_size(
+        &self,
+        kernel: &Kernel,
+        global: &[usize],
+        offset: &[usize],
+    ) -> Result<[usize; 3]> {
+        const CALL: &str = "clGetKernelSuggestedLocalWorkSize";
+        let suggest =
+            entry!(self.version(), clGetKernelSuggestedLocalWorkSize).or_else(|error| {
+                let device = self.info(info::queue::DEVICE)?;
+                let (listed, name) = (
+                    device.info(info::device::EXTENSIONS)?,
+                    cl_sys::CL_KHR_SUGGESTED_LOCAL_WORK_SIZE_EXTENSION_NAME,
+                );
+                if !listed.split_whitespace().any(|own| own == name) {
+                    return Err(error);
+                }
+                let functions = device.info(info::device::PLATFORM)?.extension_functions()?;
+                functions.clGetKernelSuggestedLocalWorkSizeKHR.ok_or(error)
+            })?;
+        if !(1..=3).contains(&global.len()) || global.contains(&0) {
+            return Error::bad_input(CALL, "the global size is not one to three sizes above zero");
+        }
+        if !offset.is_empty() && offset.len() != global.len() {
+            return Error::bad_input(CALL, "the global size and offset differ in dimensions");
+        }
+        let (mut local, _turn) = ([1; 3], turns::take(self.origin()));
+        // SAFETY: by the caller's promise; each list is null or has a size for every dimension.
+        Status(unsafe {
+            suggest(
+                self.as_raw(),
+                kernel.as_raw(),
+                count(global)?,
+                pointer(offset),
+                pointer(global),
+                local.as_mut_ptr(),
+            )
+        })
+        .check(CALL)?;
+        local[global.len()..].fill(1);
+        if local.contains(&0) {
+            return Err(Error::new(CALL, Cause::BadAnswer("a local size of zero")));
+        }
+        Ok(local)
     }
 
     /// Runs a kernel as one work item.

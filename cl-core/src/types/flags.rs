@@ -88,6 +88,12 @@ flags! {
         REPLACEABLE_DEFAULT = CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT,
     }
 
+    /// The inputs that a device's dot product of integers takes.
+    DotProductCapabilities(cl_device_integer_dot_product_capabilities) {
+        INPUT_4X8BIT_PACKED = CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED,
+        INPUT_4X8BIT = CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT,
+    }
+
     /// How memory is allocated and who may access it.
     MemFlags(cl_mem_flags) {
         READ_WRITE = CL_MEM_READ_WRITE,

@@ -46,6 +46,35 @@ pub struct NameVersion {
     pub version: NumericVersion,
 }
 
+/// The names that a query answers with as an array of C strings.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct NameList(pub Vec<String>);
+
+impl NameList {
+    /// Whether `name` is one of them.
+    pub fn contains(&self, name: &str) -> bool {
+        self.0.iter().any(|own| own == name)
+    }
+}
+
+/// Which dot products of integers a device computes faster than code written out would.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[doc(alias = "cl_device_integer_dot_product_acceleration_properties")]
+pub struct DotProductAcceleration {
+    /// Of two signed vectors.
+    pub signed: bool,
+    /// Of two unsigned vectors.
+    pub unsigned: bool,
+    /// Of a signed and an unsigned vector.
+    pub mixed: bool,
+    /// Of two signed vectors, added to a sum that saturates.
+    pub saturating_signed: bool,
+    /// Of two unsigned vectors, added to a sum that saturates.
+    pub saturating_unsigned: bool,
+    /// Of a signed and an unsigned vector, added to a sum that saturates.
+    pub saturating_mixed: bool,
+}
+
 /// Where a device sits on the PCI bus. Prints as `0000:3b:00.0`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "the four parts of a PCI address")]

@@ -20,6 +20,8 @@ impl Version {
     pub const V2_2: Self = Self::new(2, 2);
     /// OpenCL 3.0.
     pub const V3_0: Self = Self::new(3, 0);
+    /// OpenCL 3.1.
+    pub const V3_1: Self = Self::new(3, 1);
 
     /// `major.minor`.
     pub const fn new(major: u16, minor: u16) -> Self {
