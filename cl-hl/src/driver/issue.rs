@@ -246,7 +246,23 @@ impl Queue {
     /// As for [`issue`](Self::issue) and [`Command::launch`].
     #[inline(always)]
     unsafe fn launch<R: Holder>(&self, launch: &Launch<'_, R>, events: Events<'_>) -> Result<()> {
-        let Launch { kernel, arguments, size, .. } = *launch;
+        // SAFETY: by the caller's promise; every argument is set, and the kernel is locked.
+        unsafe {
+            self.with_arguments(launch, |it| self.core.enqueue_kernel(it, launch.size, events))
+        }
+    }
+
+    /// Calls `then` while the kernel is locked and has the launch's arguments.
+    ///
+    /// # Safety
+    /// The kernel and the arguments are of this context, and each argument fits its parameter.
+    #[inline(always)]
+    pub unsafe fn with_arguments<R: Holder, T>(
+        &self,
+        launch: &Launch<'_, R>,
+        then: impl FnOnce(&cl_core::Kernel) -> cl_core::Result<T>,
+    ) -> Result<T> {
+        let Launch { kernel, arguments, .. } = *launch;
         launch.check_for(self)?;
         let (arguments, indirect) = arguments.split_at(launch.parameters);
         let own = if indirect.is_empty() {
@@ -264,12 +280,11 @@ impl Queue {
                 }
                 _ => None,
             };
-            // SAFETY: by the caller's promise; it lives past the enqueue, and the kernel is locked.
+            // SAFETY: by the caller's promise; it lives past `then`, and the kernel is locked.
             unsafe { set_argument(handle, index as u32, argument, sub_buffer) }?;
         }
         launch.refused.set(None);
-        // SAFETY: by the caller's promise; every argument is set, and the kernel is locked.
-        Ok(unsafe { self.core.enqueue_kernel(handle, size, events) }?)
+        Ok(then(handle)?)
     }
 
     /// A kernel object for one launch that knows the shared virtual memory among `indirect`, if there
