@@ -100,6 +100,7 @@ pub use cl_core::{
     FpConfig, LocalMemType, NameVersion, NumericVersion, Partition, PciAddress, QueueProperties,
     SvmCapabilities,
 };
+pub use cl_core::{DotProductAcceleration, DotProductCapabilities, NameList};
 pub use cl_hl_derive::ClType;
 pub use half::f16;
 

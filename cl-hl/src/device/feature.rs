@@ -73,8 +73,9 @@ features! {
         device.partition_properties()?.iter().any(|&way| way != 0);
     Timers, "host and device timers", since 2 1 => device.platform()?.host_timer_resolution()? > 0;
     DestructorCallbacks, "context destructor callbacks", since 3 0 => true;
-    Uuid, "a UUID", since 1 0 => device.has_extension("cl_khr_device_uuid")?;
+    Uuid, "a UUID", since 1 0 => device.version() >= Version::V3_1 || device.has_extension("cl_khr_device_uuid")?;
     PciAddress, "a PCI address", since 1 0 => device.has_extension("cl_khr_pci_bus_info")?;
+    SuggestedLocalSize, "suggested local sizes", since 1 2 => device.suggests_local_sizes()?;
 }
 
 impl Device {

@@ -3,7 +3,7 @@
 use super::feature::Feature;
 use super::handles::{Device, Platform};
 use crate::error::{Error, ErrorKind, Result};
-use cl_core::{Cause, Partition, PciAddress, Status, info};
+use cl_core::{Cause, Partition, PciAddress, Status, Version, info};
 use std::time::Duration;
 
 /// The readings of two clocks at one moment, from [`Device::timers`].
@@ -91,14 +91,14 @@ impl Device {
     }
 
     /// The identifier that CUDA and Vulkan give the same device. It needs [`Feature::Uuid`].
-    #[doc(alias = "CL_DEVICE_UUID_KHR")]
+    #[doc(alias = "CL_DEVICE_UUID", alias = "CL_DEVICE_UUID_KHR")]
     pub fn uuid(&self) -> Result<[u8; 16]> {
         self.require(Feature::Uuid)?;
         Ok(self.as_core().info(info::device_khr::UUID)?)
     }
 
     /// The identifier of the driver. It needs [`Feature::Uuid`].
-    #[doc(alias = "CL_DRIVER_UUID_KHR")]
+    #[doc(alias = "CL_DRIVER_UUID", alias = "CL_DRIVER_UUID_KHR")]
     pub fn driver_uuid(&self) -> Result<[u8; 16]> {
         self.require(Feature::Uuid)?;
         Ok(self.as_core().info(info::device_khr::DRIVER_UUID)?)
@@ -109,6 +109,18 @@ impl Device {
     pub fn pci_address(&self) -> Result<PciAddress> {
         self.require(Feature::PciAddress)?;
         Ok(self.as_core().info(info::device_khr::PCI_BUS_INFO)?)
+    }
+
+    /// Whether OpenCL 3.1's call, or the extension's form of it, can be reached.
+    pub(super) fn suggests_local_sizes(&self) -> Result<bool> {
+        let is_exported =
+            cl_core::sys::api().is_ok_and(|api| api.clGetKernelSuggestedLocalWorkSize.is_some());
+        Ok(is_exported && self.version() >= Version::V3_1
+            || self.has_extension("cl_khr_suggested_local_work_size")?
+                && self
+                    .platform()?
+                    .extension_function("clGetKernelSuggestedLocalWorkSizeKHR")
+                    .is_ok())
     }
 }
 

@@ -4,8 +4,8 @@ use super::handles::{Device, Platform};
 use crate::error::{Error, Result};
 use cl_core::{
     AffinityDomain, AtomicCapabilities, CacheType, DeviceEnqueueCapabilities, DeviceType,
-    ExecCapabilities, FpConfig, LocalMemType, NameVersion, NumericVersion, QueueProperties,
-    SvmCapabilities, info,
+    DotProductAcceleration, DotProductCapabilities, ExecCapabilities, FpConfig, LocalMemType,
+    NameList, NameVersion, NumericVersion, QueueProperties, SvmCapabilities, info,
 };
 
 /// Turns cl-core's answer into ours; only handles differ.

@@ -5,6 +5,7 @@ use super::grid::{IntoGrid, Plan};
 use super::guards::check_guards;
 use super::list::{Argument, Arguments, Totals, passes_again};
 use crate::context::Queue;
+use crate::device::Feature;
 use crate::driver::{self, Launch};
 use crate::engine::Command;
 use crate::error::{Error, ErrorKind, Result};
@@ -97,15 +98,46 @@ impl Queue<'_> {
                 check_guards(self, kernel, arguments, overruns)
             }
             (Ok(_), _) => Ok(()),
-            (Err(error), _) => Err(match launch.refused.get() {
-                Some(index) => {
-                    Binding { queue: self, kernel, index }.blame(explain_argument(error))
-                }
-                None => self
-                    .blame_grid(error, kernel, size)
-                    .during(format!("kernel `{}`", kernel.name())),
-            }),
+            (Err(error), _) => Err(self.blame(error, kernel, size, launch.refused.get())),
         }
+    }
+
+    /// The local size that the driver would choose if this launch named none, with ones for the axes
+    /// that the grid lacks. Nothing runs. It needs [`Feature::SuggestedLocalSize`].
+    ///
+    /// # Safety
+    /// As for [`launch`](Self::launch), an argument must fit where the driver does not tell its
+    /// parameter's type, or a program without source names a type of its own.
+    #[doc(alias = "clGetKernelSuggestedLocalWorkSize")]
+    pub unsafe fn suggested_local_size(
+        &self,
+        kernel: &Kernel<'_>,
+        grid: impl IntoGrid,
+        args: impl Args,
+    ) -> Result<[usize; 3]> {
+        during!(self.ctx.check_owns(kernel.ctx, "it"), "kernel `{}`", kernel.name())?;
+        self.device().require(Feature::SuggestedLocalSize)?;
+        let (args, context, last_fits) =
+            (args.into_list().lower_all(), &self.ctx.driver, &kernel.core.last_fit);
+        let mut given =
+            Arguments { list: SmallVec::new(), context, last_fits, totals: Totals::default() };
+        args.push(&mut given);
+        let parameters = self.check_arguments(kernel, &mut given.list, &given.totals)?;
+        let plan = during!(grid.to_grid().plan(self, kernel), "kernel `{}`", kernel.name())?;
+        let (size, arguments, refused) = (plan.work_size(), &given.list[..], None.into());
+        // Drivers refuse to be asked about an empty grid, which a launch takes.
+        if size.global.contains(&0) {
+            return Ok(kernel.core.needs[self.device_index].local_size.unwrap_or([1; 3]));
+        }
+        let launch = Launch { kernel: &kernel.core.driver, arguments, parameters, size, refused };
+        let queue = &self.state.driver;
+        // SAFETY: by the caller's promise and the checks; the kernel is locked with its arguments set.
+        unsafe {
+            queue.with_arguments(&launch, |it| {
+                queue.core.suggested_local_size(it, size.global, size.offset)
+            })
+        }
+        .map_err(|error| self.blame(error, kernel, size, launch.refused.get()))
     }
 
     /// Returns how many of them fill parameters.
@@ -155,6 +187,23 @@ impl Queue<'_> {
             self.device()
         );
         Ok(got)
+    }
+
+    /// `refused` is the argument that the driver has refused, if it was that.
+    #[cold]
+    fn blame(
+        &self,
+        error: Error,
+        kernel: &Kernel<'_>,
+        size: WorkSize<'_>,
+        refused: Option<usize>,
+    ) -> Error {
+        match refused {
+            Some(index) => Binding { queue: self, kernel, index }.blame(explain_argument(error)),
+            None => {
+                self.blame_grid(error, kernel, size).during(format!("kernel `{}`", kernel.name()))
+            }
+        }
     }
 
     #[cold]

@@ -33,6 +33,7 @@ mod loading;
 mod memory;
 mod mistakes;
 mod model;
+mod opencl_3_1;
 mod ops;
 mod ordering;
 mod pinned;
