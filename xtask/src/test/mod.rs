@@ -22,6 +22,7 @@ const EXAMPLE_ARGUMENTS: &[(&str, &[&str])] = &[
     ("heat", &["16", "2"]),
     ("mandelbrot", &["48", "32"]),
     ("monte_carlo_pi", &["20000"]),
+    ("self_test", &["--verbose"]),
 ];
 
 /// The tests in which a driver reads or writes the host's memory.
