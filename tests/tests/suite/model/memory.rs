@@ -22,6 +22,7 @@ pub enum Kind {
     Svm,
 }
 
+#[allow(clippy::large_enum_variant, reason = "a model has only a few")]
 pub enum Memory<'ctx> {
     Buffer(Buffer<'ctx, u32>),
     Image(Image<'ctx, u32>),
