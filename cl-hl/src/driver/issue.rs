@@ -43,7 +43,9 @@ impl Queue {
         // promised: spans lie inside their memory, and are as large as what they go to or come from.
         unsafe {
             match command.0 {
-                Action::Launch(launch) => self.launch(launch, events)?,
+                Action::Launch(launch) => {
+                    self.with_arguments(launch, |it| core.enqueue_kernel(it, launch.size, events))?
+                }
                 Action::Transfer(it, host) => {
                     let ends = it.direction().ends(it.span().place(), Place::Host(host.cast()));
                     self.copy(ends, it.bytes(), it.rectangles.as_ref(), events)?;
@@ -240,16 +242,6 @@ impl Queue {
         let start = NonNull::new(start)
             .ok_or_else(|| error!(Driver, "the driver mapped memory at null"))?;
         Ok(Mapping { mem, start: Address(start), pitch, skipped_rows })
-    }
-
-    /// # Safety
-    /// As for [`issue`](Self::issue) and [`Command::launch`].
-    #[inline(always)]
-    unsafe fn launch<R: Holder>(&self, launch: &Launch<'_, R>, events: Events<'_>) -> Result<()> {
-        // SAFETY: by the caller's promise; every argument is set, and the kernel is locked.
-        unsafe {
-            self.with_arguments(launch, |it| self.core.enqueue_kernel(it, launch.size, events))
-        }
     }
 
     /// Calls `then` while the kernel is locked and has the launch's arguments.
