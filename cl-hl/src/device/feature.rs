@@ -85,8 +85,9 @@ features! {
         device.platform()?.host_timer_resolution()? > 0;
     DestructorCallbacks, "context destructor callbacks", since 3 0,
         calls clSetContextDestructorCallback => true;
-    Uuid, "a UUID", since 1 0 => device.has_extension("cl_khr_device_uuid")?;
+    Uuid, "a UUID", since 1 0 => device.version() >= Version::V3_1 || device.has_extension("cl_khr_device_uuid")?;
     PciAddress, "a PCI address", since 1 0 => device.has_extension("cl_khr_pci_bus_info")?;
+    SuggestedLocalSize, "suggested local sizes", since 1 2 => device.suggests_local_sizes()?;
 }
 
 impl Device {

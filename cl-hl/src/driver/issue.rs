@@ -43,7 +43,9 @@ impl Queue {
         // promised: spans lie inside their memory, and are as large as what they go to or come from.
         unsafe {
             match command.0 {
-                Action::Launch(launch) => self.launch(launch, events)?,
+                Action::Launch(launch) => {
+                    self.with_arguments(launch, |it| core.enqueue_kernel(it, launch.size, events))?
+                }
                 Action::Transfer(it, host) => {
                     let ends = it.direction().ends(it.span().place(), Place::Host(host.cast()));
                     self.copy(ends, it.bytes(), it.rectangles.as_ref(), events)?;
@@ -244,11 +246,17 @@ impl Queue {
         Ok(Mapping { mem, start: Address(start), pitch, skipped_rows })
     }
 
+    /// Calls `then` while the kernel is locked and has the launch's arguments.
+    ///
     /// # Safety
-    /// As for [`issue`](Self::issue) and [`Command::launch`].
+    /// The kernel and the arguments are of this context, and each argument fits its parameter.
     #[inline(always)]
-    unsafe fn launch<R: Holder>(&self, launch: &Launch<'_, R>, events: Events<'_>) -> Result<()> {
-        let Launch { kernel, arguments, parameters, size, .. } = *launch;
+    pub unsafe fn with_arguments<R: Holder, T>(
+        &self,
+        launch: &Launch<'_, R>,
+        then: impl FnOnce(&cl_core::Kernel) -> cl_core::Result<T>,
+    ) -> Result<T> {
+        let Launch { kernel, arguments, parameters, .. } = *launch;
         launch.check_for(self)?;
         let mut last_twin = kernel.arguments.lock();
         let is_apart =
@@ -268,12 +276,11 @@ impl Queue {
                     .inspect_err(blame)?,
                 _ => None,
             };
-            // SAFETY: by the caller's promise; it lives past the enqueue, and the kernel is locked.
+            // SAFETY: by the caller's promise; it lives past `then`, and the kernel is locked.
             let set = unsafe { set_argument(handle, index as u32, argument, sub_buffer) };
             set.map_err(Error::from).inspect_err(blame)?;
         }
-        // SAFETY: by the caller's promise; every argument is set, and the kernel is locked.
-        Ok(unsafe { self.core.enqueue_kernel(handle, size, events) }?)
+        Ok(then(handle)?)
     }
 
     /// The kernel object for a launch that `is_apart` or has indirect shared virtual memory. Not every

@@ -5,6 +5,7 @@ use super::grid::{IntoGrid, Plan};
 use super::guards::check_guards;
 use super::list::{Argument, Arguments, Totals, passes_again};
 use crate::context::Queue;
+use crate::device::Feature;
 use crate::driver::{self, Launch};
 use crate::engine::Command;
 use crate::error::{Error, ErrorKind, Result};
@@ -84,15 +85,7 @@ impl Queue<'_> {
         let parameters =
             if has_passed { list.len() } else { self.check_arguments(kernel, list, totals)? };
         let arguments = &list[..];
-        let (in_arguments, available) = (totals.local_bytes, self.limits().local_bytes);
-        let asked = kernel.core.needs[self.device_index].local_bytes.saturating_add(in_arguments);
-        refuse_if!(
-            asked > available,
-            Argument,
-            "kernel `{}`: asks for {asked} bytes of local memory ({in_arguments} in arguments), but {} has {available}",
-            kernel.name(),
-            self.device()
-        );
+        self.check_local_memory(kernel, totals)?;
         let size =
             during!(plan.as_ref().map_err(Error::clone), "kernel `{}`", kernel.name())?.work_size();
         let launch = Launch {
@@ -109,15 +102,61 @@ impl Queue<'_> {
                 check_guards(self, kernel, arguments, overruns)
             }
             (Ok(_), _) => Ok(()),
-            (Err(error), _) => Err(match launch.refused.get() {
-                Some(index) => {
-                    Binding { queue: self, kernel, index }.blame(explain_argument(error))
-                }
-                None => self
-                    .blame_grid(error, kernel, size)
-                    .during(format!("kernel `{}`", kernel.name())),
-            }),
+            (Err(error), _) => Err(self.blame(error, kernel, size, launch.refused.get())),
         }
+    }
+
+    /// The local size that the driver would choose if this launch named none, with ones for the axes
+    /// that the grid lacks. Nothing runs. It needs [`Feature::SuggestedLocalSize`].
+    ///
+    /// # Safety
+    /// As for [`launch`](Self::launch), an argument must fit where the driver does not tell its
+    /// parameter's type, or a program without source names a type of its own.
+    #[doc(alias = "clGetKernelSuggestedLocalWorkSize")]
+    pub unsafe fn suggested_local_size(
+        &self,
+        kernel: &Kernel<'_>,
+        grid: impl IntoGrid,
+        args: impl Args,
+    ) -> Result<[usize; 3]> {
+        during!(self.ctx.check_owns(kernel.ctx, "it"), "kernel `{}`", kernel.name())?;
+        self.device().require(Feature::SuggestedLocalSize)?;
+        let (args, context, last_fits) =
+            (args.into_list().lower_all(), &self.ctx.driver, &kernel.core.last_fit);
+        let mut given =
+            Arguments { list: SmallVec::new(), context, last_fits, totals: Totals::default() };
+        args.push(&mut given);
+        let parameters = self.check_arguments(kernel, &mut given.list, &given.totals)?;
+        self.check_local_memory(kernel, &given.totals)?;
+        let plan = during!(grid.to_grid().plan(self, kernel), "kernel `{}`", kernel.name())?;
+        let (size, arguments, refused) = (plan.work_size(), &given.list[..], None.into());
+        // Drivers refuse to be asked about an empty grid, which a launch takes.
+        if size.global.contains(&0) {
+            return Ok(kernel.core.needs[self.device_index].local_size.unwrap_or([1; 3]));
+        }
+        let launch = Launch { kernel: &kernel.core.driver, arguments, parameters, size, refused };
+        let queue = &self.state.driver;
+        // SAFETY: by the caller's promise and the checks; the kernel is locked with its arguments set.
+        unsafe {
+            queue.with_arguments(&launch, |it| {
+                queue.core.suggested_local_size(it, size.global, size.offset)
+            })
+        }
+        .map_err(|error| self.blame(error, kernel, size, launch.refused.get()))
+    }
+
+    #[inline(always)]
+    fn check_local_memory(&self, kernel: &Kernel<'_>, totals: &Totals) -> Result<()> {
+        let (in_arguments, available) = (totals.local_bytes, self.limits().local_bytes);
+        let asked = kernel.core.needs[self.device_index].local_bytes.saturating_add(in_arguments);
+        refuse_if!(
+            asked > available,
+            Argument,
+            "kernel `{}`: asks for {asked} bytes of local memory ({in_arguments} in arguments), but {} has {available}",
+            kernel.name(),
+            self.device()
+        );
+        Ok(())
     }
 
     /// Returns how many of them fill parameters.
@@ -159,6 +198,23 @@ impl Queue<'_> {
             during!(check_owner(self, given), "kernel `{name}`")?;
         }
         Ok(got)
+    }
+
+    /// `refused` is the argument that the driver has refused, if it was that.
+    #[cold]
+    fn blame(
+        &self,
+        error: Error,
+        kernel: &Kernel<'_>,
+        size: WorkSize<'_>,
+        refused: Option<usize>,
+    ) -> Error {
+        match refused {
+            Some(index) => Binding { queue: self, kernel, index }.blame(explain_argument(error)),
+            None => {
+                self.blame_grid(error, kernel, size).during(format!("kernel `{}`", kernel.name()))
+            }
+        }
     }
 
     #[cold]

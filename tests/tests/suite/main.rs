@@ -35,6 +35,7 @@ mod memory;
 mod mistakes;
 mod model;
 mod old_library;
+mod opencl_3_1;
 mod ops;
 mod ordering;
 mod pinned;
