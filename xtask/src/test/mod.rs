@@ -16,7 +16,6 @@ use crate::drivers::{self, Driver, Environment};
 use crate::system::{Package, has_program, prepare_example};
 use crate::{shell, tools};
 use build::{Kind, Program};
-use elsewhere::Vendor;
 use tally::Tally;
 
 /// Arguments for the examples that need some. `@` stands for the example's package folder.
