@@ -11,6 +11,7 @@ type Rgba = [u8; 4];
 /// memory has been paid for in most.
 const SIZES: [([usize; 2], usize); 2] = [([500, 524], 200), ([6000, 5592], 7)];
 
+#[expect(clippy::large_enum_variant, reason = "there are only three")]
 enum Memory<'ctx> {
     Image(Image<'ctx, Rgba>),
     Svm(Svm<'ctx, Rgba>),
