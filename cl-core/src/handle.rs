@@ -4,7 +4,7 @@ use crate::callback::contain_panic;
 use crate::quirks::programs::{Attachment, History};
 use crate::quirks::stack::running_commands;
 use crate::quirks::sub_buffers::Kin;
-use crate::quirks::{Driver, KeptContext, keep_context, turns};
+use crate::quirks::{Driver, Parent, keep_context, keep_queue, turns};
 use crate::{Cause, Error, Result, Version, info};
 use cl_sys::*;
 use std::fmt;
@@ -26,7 +26,7 @@ pub(crate) struct Origin {
 impl Origin {
     /// For a handle whose origin is being asked for.
     pub const UNKNOWN: Self =
-        Self { platform: 0, context: 0, version: Version::V1_2, driver: Driver::Other };
+        Self { platform: 0, context: 0, version: Version::V1_2, driver: Driver::empty() };
 
     /// That of what is made in `context` for a device of this origin.
     pub fn within(self, context: cl_context) -> Self {
@@ -239,10 +239,12 @@ handles! {
 
     /// A command queue.
     #[doc(alias = "cl_command_queue", alias = "clRetainCommandQueue", alias = "clReleaseCommandQueue")]
-    Queue(cl_command_queue, ()): clRetainCommandQueue, clReleaseCommandQueue by running_commands,
+    Queue(cl_command_queue, Parent): clRetainCommandQueue, clReleaseCommandQueue by running_commands,
         |queue| {
             let context = queue.info(info::queue::CONTEXT)?;
-            Ok((queue.info(info::queue::DEVICE)?.origin.within(context.raw), ()))
+            let origin = queue.info(info::queue::DEVICE)?.origin.within(context.raw);
+            // SAFETY: `queue` is valid for as long.
+            Ok((origin, keep_queue(&unsafe { Queue::lent(queue.raw, origin) })?))
         };
 
     /// A buffer, sub-buffer, image or pipe.
@@ -255,7 +257,7 @@ handles! {
 
     /// How kernels read an image.
     #[doc(alias = "cl_sampler", alias = "clRetainSampler", alias = "clReleaseSampler")]
-    Sampler(cl_sampler, KeptContext): clRetainSampler, clReleaseSampler,
+    Sampler(cl_sampler, Parent): clRetainSampler, clReleaseSampler,
         |sampler| Ok(sampler.info(info::sampler::CONTEXT)?.kept());
 
     /// Source or binaries, built or not.
@@ -270,18 +272,24 @@ handles! {
 
     /// The progress of one command, or a user event.
     #[doc(alias = "cl_event", alias = "clRetainEvent", alias = "clReleaseEvent")]
-    Event(cl_event, KeptContext): clRetainEvent, clReleaseEvent,
+    Event(cl_event, Parent): clRetainEvent, clReleaseEvent,
         |event| {
             let (origin, context) = event.info(info::event::CONTEXT)?.kept();
             // SAFETY: `event` is valid for as long.
             turns::note_adopted(&unsafe { Event::lent(event.raw, origin) })?;
-            Ok((origin, context))
+            let queue: cl_command_queue = match origin.driver.forgets_queues() {
+                true => event.info(info::event::COMMAND_QUEUE)?.cast(),
+                false => std::ptr::null_mut(),
+            };
+            // SAFETY: such a driver's event is valid only while its queue is. A user event has none.
+            let queue = (!queue.is_null()).then(|| unsafe { Queue::lent(queue, origin) });
+            Ok((origin, queue.as_ref().map_or(Ok(context), keep_queue)?))
         };
 }
 
 impl Context {
     /// The origin and ties of an event or sampler in this context.
-    pub(crate) fn kept(&self) -> (Origin, KeptContext) {
+    pub(crate) fn kept(&self) -> (Origin, Parent) {
         // SAFETY: `self` is that context.
         (self.origin, unsafe { keep_context(self.origin) })
     }

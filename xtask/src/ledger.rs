@@ -18,6 +18,7 @@ const NOT_IN_CL_HL: &[(&str, &[&str])] = &[
     ),
     ("runs a host function on raw pointers; use cl-core", &["clEnqueueNativeKernel"]),
     ("not needed: a `Kernel` holds no arguments, so threads share it", &["clCloneKernel"]),
+    ("not needed: a dropped `Svm` is freed when its commands have ended", &["clEnqueueSVMFree"]),
     ("OpenGL sharing stays in cl-core", &["*GL*"]),
     (
         "deprecated",

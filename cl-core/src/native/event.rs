@@ -94,8 +94,10 @@ impl Event {
     /// The caller gives away one reference to the event of a command on `queue`.
     #[inline]
     pub(super) unsafe fn of_command(raw: cl_event, queue: &Queue) -> Self {
-        // SAFETY: by the caller's promise; a queue keeps its context alive.
-        let event = unsafe { Self::own(raw, queue.origin(), keep_context(queue.origin())) };
+        // SAFETY: a queue keeps its context alive.
+        let parent = queue.ties().clone().or_else(|| unsafe { keep_context(queue.origin()) });
+        // SAFETY: by the caller's promise.
+        let event = unsafe { Self::own(raw, queue.origin(), parent) };
         turns::note(&event, false);
         event
     }

@@ -43,7 +43,8 @@ impl Context {
                     properties.bits()
                 )
             )
-            .map(|raw| Queue::own(raw, device.origin().within(self.as_raw()), ()))
+            .map(|raw| Queue::own(raw, device.origin().within(self.as_raw()), None))
+            .and_then(Queue::kept_by_events)
         }
     }
 
@@ -68,7 +69,8 @@ impl Context {
                     pointer(&properties)
                 )
             )
-            .map(|raw| Queue::own(raw, device.origin().within(self.as_raw()), ()))
+            .map(|raw| Queue::own(raw, device.origin().within(self.as_raw()), None))
+            .and_then(Queue::kept_by_events)
         }
     }
 
@@ -107,6 +109,10 @@ impl Context {
 }
 
 impl Queue {
+    fn kept_by_events(self) -> Result<Self> {
+        crate::quirks::keep_queue(&self).map(|share| self.with_ties(share))
+    }
+
     query! {
         /// Answers a query from [`info::queue`](crate::info::queue).
         #[doc(alias = "clGetCommandQueueInfo")]

@@ -1,4 +1,5 @@
 use super::lists::{List, count, pointer};
+use crate::quirks::svm_turn;
 use crate::{
     Blocking, Cause, Context, Error, Events, MapFlags, MemFlags, MigrationFlags, Queue, Result,
     Status,
@@ -18,6 +19,7 @@ impl Context {
         alignment: u32,
     ) -> Result<NonNull<c_void>> {
         let allocate = entry!(self.version(), clSVMAlloc)?;
+        let _turn = svm_turn(self.origin());
         // SAFETY: the context is alive.
         NonNull::new(unsafe { allocate(self.as_raw(), flags.bits(), size, alignment) }).ok_or_else(
             || Error::new("clSVMAlloc", Cause::Status(Status::MEM_OBJECT_ALLOCATION_FAILURE)),
@@ -32,6 +34,7 @@ impl Context {
     #[doc(alias = "clSVMFree")]
     pub unsafe fn svm_free(&self, memory: NonNull<c_void>) -> Result<()> {
         let free = entry!(self.version(), clSVMFree)?;
+        let _turn = svm_turn(self.origin());
         // SAFETY: by the caller's promise.
         unsafe { free(self.as_raw(), memory.as_ptr()) };
         Ok(())
@@ -43,7 +46,8 @@ impl Queue {
     ///
     /// # Safety
     /// Each pointer came from this context's [`svm_alloc`](Context::svm_alloc), and every use of
-    /// it is ordered before this command.
+    /// it is ordered before this command. On NVIDIA, which races with itself, no shared virtual memory
+    /// is allocated or freed otherwise while the command may run.
     #[doc(alias = "clEnqueueSVMFree")]
     pub unsafe fn enqueue_svm_free(
         &self,

@@ -93,9 +93,11 @@ pub(crate) fn checked<'a>(
     }
     let is_link = call == "clLinkProgram";
     match driver {
-        Driver::OldPocl | Driver::Pocl => for_pocl(options, is_link).map(|()| options.into()),
-        Driver::Oclgrind if !is_link => for_oclgrind(options).map(|()| options.into()),
-        Driver::Rusticl if !is_link => for_rusticl(options),
+        _ if driver.is(Driver::POCL) => for_pocl(options, is_link).map(|()| options.into()),
+        _ if driver.is(Driver::OCLGRIND) && !is_link => {
+            for_oclgrind(options).map(|()| options.into())
+        }
+        _ if driver.is(Driver::RUSTICL) && !is_link => for_rusticl(options),
         _ => Ok(options.into()),
     }
     .or_else(|why| Error::bad_input(call, why))

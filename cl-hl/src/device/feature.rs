@@ -61,7 +61,7 @@ features! {
         && (device.has_extension("cl_khr_image2d_from_buffer")?
             || (Version::V2_0..Version::V3_0).contains(&device.version()));
     CoarseSvm, "coarse-grained shared virtual memory", since 2 0,
-        calls clSVMAlloc clSVMFree clSetKernelArgSVMPointer clSetKernelExecInfo clEnqueueSVMFree
+        calls clSVMAlloc clSVMFree clSetKernelArgSVMPointer clSetKernelExecInfo
             clEnqueueSVMMap clEnqueueSVMUnmap clEnqueueSVMMemcpy clEnqueueSVMMemFill =>
         device.svm_capabilities()?.contains(SvmCapabilities::COARSE_GRAIN_BUFFER);
     FineSvm, "fine-grained shared virtual memory", since 2 0 => device.supports(Feature::CoarseSvm)?

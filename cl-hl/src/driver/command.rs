@@ -35,8 +35,6 @@ pub(super) enum Action<'a, R> {
     Map(Span<'a, R>, MapFlags, Cell<Option<Mapping>>),
     Unmap(&'a R, &'a Mapping),
     Migrate(&'a R, MigrationFlags),
-    /// The address is taken when the driver has accepted the command.
-    Free(&'a R, Cell<Option<Address>>),
     Launch(&'a Launch<'a, R>),
     Marker,
     /// With the uses of other code's commands that follow it.
@@ -197,12 +195,6 @@ impl<'a, R: Holder> Command<'a, R> {
         Self(Action::Migrate(resource, flags))
     }
 
-    /// Takes the shared virtual memory out of `resource`. It is leaked unless this is issued.
-    pub fn free(resource: &'a mut R) -> Self {
-        let start = resource.take_svm();
-        Self(Action::Free(resource, Cell::new(start)))
-    }
-
     /// # Safety
     /// As for [`Queue::launch`](crate::Queue::launch). Besides, each argument fits its parameter and
     /// is set as written if the kernel may write it, and the device can run the work size.
@@ -236,7 +228,7 @@ impl<'a, R: Holder> Command<'a, R> {
             Action::Copy(to, from, _) => test(to.resource(), true) && test(from.resource(), false),
             Action::Fill(to, _) | Action::Map(to, ..) => test(to.resource(), true),
             // The specification wants a migration ordered against readers too.
-            Action::Unmap(it, _) | Action::Migrate(it, _) | Action::Free(it, _) => test(it, true),
+            Action::Unmap(it, _) | Action::Migrate(it, _) => test(it, true),
             Action::Launch(launch) => (launch.arguments.iter())
                 .all(|it| it.as_resource().is_none_or(|it| test(it.resource, it.writes))),
             Action::Barrier(uses) | Action::Foreign(uses) => uses.iter().all(|it| test(it.0, it.1)),
@@ -261,7 +253,6 @@ impl<'a, R: Holder> Command<'a, R> {
             Action::Map(span, ..) => span.resource().choose(["map", "map_image", "map_svm"]),
             Action::Unmap(..) => "unmap",
             Action::Migrate(..) => "migrate",
-            Action::Free(..) => "freeing shared memory",
             Action::Launch(_) => "kernel",
             Action::Marker => "a marker",
             Action::Barrier(_) => "a barrier",
@@ -310,7 +301,7 @@ impl<'a, R: Holder> Command<'a, R> {
     /// Clean-up goes ahead on mapped memory and in a lost context.
     #[inline]
     pub fn is_clean_up(&self) -> bool {
-        matches!(self.0, Action::Unmap(..) | Action::Free(..))
+        matches!(self.0, Action::Unmap(..))
     }
 
     /// Refuses a command on resources of another context.

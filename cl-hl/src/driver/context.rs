@@ -4,6 +4,7 @@ use crate::device::Device;
 use crate::error::Result;
 use crate::lock::{Mutex, rank};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 /// A driver's context, and what the layers above may count on in it.
 pub(crate) struct Context {
@@ -14,6 +15,8 @@ pub(crate) struct Context {
     pub alignment: usize,
     pub gates: Arc<Gates>,
     pub quirks: Quirks,
+    /// Shared virtual memory spoils parameters, and the context has had some.
+    pub(super) sets_svm_apart: AtomicBool,
     pub(super) opening_gate: Mutex<rank::OpeningGate, ()>,
     pub(super) sub_buffer_turn: Mutex<rank::SubBufferTurn, ()>,
 }
@@ -33,6 +36,7 @@ impl Context {
             devices: DeferredRelease::new(devices, &gates),
             alignment,
             gates,
+            sets_svm_apart: AtomicBool::new(false),
             opening_gate: Mutex::default(),
             sub_buffer_turn: Mutex::default(),
         }))

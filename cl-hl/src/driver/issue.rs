@@ -3,6 +3,7 @@
 //! No command is enqueued as blocking: drivers report success for a blocking one that never ran.
 
 use super::command::{Action, Command, Mapping, Pattern};
+use super::gates::DeferredRelease;
 use super::image::ImageKind;
 use super::launch::{Argument, Launch, Passing, SvmPattern, Twin};
 use super::object::{Address, Handle, Holder};
@@ -12,8 +13,10 @@ use super::span::{Place, Span};
 use super::sub_buffers::SubBuffersInUse;
 use crate::error::{Error, Result};
 use cl_core::{Blocking::No, Events, ExecutionStatus, MapFlags, MemFlags, Pitch, info};
+use std::mem::MaybeUninit;
 use std::ptr::{self, NonNull};
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// What no front of cl-hl asks for, such as a copy between a buffer and shared virtual memory.
 #[cold]
@@ -71,10 +74,6 @@ impl Queue {
                     Some(at) => core.enqueue_svm_migrate(&[(at, it.capacity())], flags, events)?,
                     None => core.enqueue_migrate(&[it.mem()], flags, events)?,
                 },
-                Action::Free(_, ref memory) => {
-                    core.enqueue_svm_free(&[memory.get().ok_or_else(no_such_command)?.0], events)?;
-                    memory.set(None);
-                }
                 Action::Marker | Action::StandIn(_) => core.enqueue_marker(events)?,
                 Action::Barrier(_) => core.enqueue_barrier(events)?,
                 Action::Foreign(_) => {
@@ -183,21 +182,25 @@ impl Queue {
                 }
             };
         }
-        Ok(match (to.place(), pattern) {
-            // SAFETY: by the caller's promise.
-            (_, Pattern::Repeated(bytes)) => unsafe { by_size!(bytes: 1 2 4 8 16 32 64 128) },
-            // SAFETY: by the caller's promise.
-            (Place::Image(to, size), &Pattern::Color(color)) => unsafe {
-                core.enqueue_fill_image(to, color, size, events)
-            },
-            (Place::Buffer(mem, at), Pattern::Once(bytes)) => {
-                let seed = self.context.core.create_buffer_from(MemFlags::READ_ONLY, bytes)?;
-                let seed = self.context.defer(seed);
-                // SAFETY: by the caller's promise, and nothing else knows the seed.
-                unsafe { core.enqueue_copy_buffer((mem, at), (&seed, 0), size, events) }
+        let seed = if let Pattern::Once(bytes) = pattern { Some(self.seed(bytes)?) } else { None };
+        // SAFETY: by the caller's promise, and nothing else knows the seed.
+        Ok(unsafe {
+            match (to.place(), pattern, &seed) {
+                (_, Pattern::Repeated(bytes), _) => by_size!(bytes: 1 2 4 8 16 32 64 128),
+                (Place::Image(to, size), &Pattern::Color(color), _) => {
+                    core.enqueue_fill_image(to, color, size, events)
+                }
+                (Place::Buffer(mem, at), _, Some(seed)) => {
+                    core.enqueue_copy_buffer((mem, at), (seed, 0), size, events)
+                }
+                _ => return Err(no_such_command()),
             }
-            _ => return Err(no_such_command()),
         }?)
+    }
+
+    /// A buffer with these bytes, for one command to copy from.
+    fn seed(&self, bytes: &[MaybeUninit<u8>]) -> Result<DeferredRelease<cl_core::Mem>> {
+        Ok(self.context.defer(self.context.core.create_buffer_from(MemFlags::READ_ONLY, bytes)?))
     }
 
     /// # Safety
@@ -260,7 +263,7 @@ impl Queue {
         launch.check_for(self)?;
         let mut last_twin = kernel.arguments.lock();
         let is_apart =
-            self.context.quirks.svm_spoils_parameters && arguments.iter().any(Argument::is_svm);
+            self.context.sets_svm_apart.load(Relaxed) && arguments.iter().any(Argument::is_svm);
         let twin = match is_apart || arguments.len() > parameters {
             true => self.twin(launch, is_apart, &mut last_twin)?,
             false => None,

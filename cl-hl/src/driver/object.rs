@@ -71,23 +71,20 @@ unsafe impl Send for Address {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for Address {}
 
-/// Shared virtual memory, which no command retains.
+/// Shared virtual memory, which no command retains. No command frees it either: on NVIDIA that would
+/// race with allocations, where cl-core cannot make them take turns.
 pub(crate) struct SvmBlock {
     pub(super) start: Address,
     context: Arc<Context>,
-    /// False once a command is to free it.
-    frees_itself: AtomicBool,
 }
 
 impl Drop for SvmBlock {
     fn drop(&mut self) {
-        if *self.frees_itself.get_mut() {
-            COARSE.remove(self.start.0.addr().get());
-            // SAFETY: it came from this context, and whoever issued commands on it has promised to
-            // keep it until they have ended.
-            let freed = unsafe { self.context.core.svm_free(self.start.0) };
-            log_failure(freed.map_err(Error::from), "dropping shared virtual memory");
-        }
+        COARSE.remove(self.start.0.addr().get());
+        // SAFETY: it came from this context, and whoever issued commands on it has promised to keep
+        // it until they have ended.
+        let freed = unsafe { self.context.core.svm_free(self.start.0) };
+        log_failure(freed.map_err(Error::from), "dropping shared virtual memory");
     }
 }
 
@@ -122,8 +119,8 @@ impl Object {
     }
 
     fn of_svm(context: &Arc<Context>, start: NonNull<c_void>, size: usize) -> Self {
-        let (start, frees_itself) = (Address(start), AtomicBool::new(true));
-        let block = SvmBlock { start, context: Arc::clone(context), frees_itself };
+        context.sets_svm_apart.store(context.quirks.svm_spoils_parameters, Relaxed);
+        let block = SvmBlock { start: Address(start), context: Arc::clone(context) };
         Self::new(context, Handle::Svm(block), size)
     }
 
@@ -313,13 +310,5 @@ impl Object {
     pub fn take_handle(&mut self) -> DeferredRelease<Handle> {
         self.sub_buffers.get_mut().clear();
         std::mem::replace(&mut self.handle, self.context.defer(Handle::Gone))
-    }
-
-    /// Takes shared virtual memory out, for a command to free it.
-    pub(super) fn take_svm(&mut self) -> Option<Address> {
-        let Handle::Svm(block) = &*self.take_handle() else { return None };
-        block.frees_itself.store(false, Relaxed);
-        COARSE.remove(block.start.0.addr().get());
-        Some(block.start)
     }
 }

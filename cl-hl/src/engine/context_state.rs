@@ -13,6 +13,8 @@ pub(crate) struct ContextState {
     /// Set once a command has failed. A driver may fail one while earlier ones still run, so from
     /// then on the dropped memory that commands do not retain stays here until the context ends.
     pub(super) in_doubt: OnceLock<Mutex<rank::Leaf, Vec<Box<dyn Send>>>>,
+    /// Has another share for each piece of memory that the watcher keeps.
+    pub(super) kept: Arc<()>,
     lost: OnceLock<Error>,
 }
 
@@ -23,6 +25,7 @@ impl ContextState {
             callbacks: Caller::new("cl-hl callbacks"),
             wakers: Caller::new("cl-hl wakers"),
             in_doubt: OnceLock::new(),
+            kept: Arc::default(),
             lost: OnceLock::new(),
         })
     }

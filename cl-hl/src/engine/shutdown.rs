@@ -112,6 +112,11 @@ impl Work {
                 pause = (pause * 2).min(Duration::from_millis(2));
             }
         }
+        // The watcher now releases what these commands used, and must not be at it during the exit.
+        let deadline = deadline.min(Instant::now() + Duration::from_secs(1));
+        while Arc::strong_count(&self.queues.context.kept) > 1 && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_micros(100));
+        }
     }
 }
 

@@ -11,9 +11,9 @@ use crate::lock::{Mutex, rank};
 use cl_core::ExecutionStatus;
 use parking_lot::Condvar;
 use std::collections::BTreeMap;
-use std::sync::Once;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::Sender;
+use std::sync::{Arc, Once};
 use std::task::Waker;
 use std::time::{Duration, Instant};
 
@@ -23,8 +23,8 @@ const LONGEST_PAUSE: Duration = Duration::from_millis(64);
 enum Action {
     Wake(Waker, Sender<Job>),
     Call(Box<dyn FnOnce(Result<()>) + Send>, Sender<Job>),
-    /// Memory that the command uses.
-    Keep(#[expect(dead_code, reason = "only its drop matters")] Box<dyn Send>),
+    /// Memory that the command uses, and the context's count of such.
+    Keep(Box<dyn Send>, Arc<()>),
 }
 
 struct Entry {
@@ -86,7 +86,7 @@ pub(crate) fn keep_until_ended(fence: &Fence, memory: impl Send + 'static) {
     }
     let started = start().and_then(|()| fence.flush().or_else(|_| fence.flush()));
     log_failure(started, "dropping memory that a command still uses");
-    add(fence, Action::Keep(Box::new(memory)));
+    add(fence, Action::Keep(Box::new(memory), Arc::clone(&fence.context().kept)));
 }
 
 fn add(fence: &Fence, action: Action) -> u64 {
@@ -148,7 +148,7 @@ fn look_at(id: u64) {
     let Some(Entry { fence, action }) = entries.get(&id) else { return };
     let polled = fence.poll();
     let is_due = match action {
-        Action::Keep(_) => polled.unwrap_or(false),
+        Action::Keep(..) => polled.unwrap_or(false),
         _ => {
             polled.map_err(|error| fence.context().lose(error)).unwrap_or(true)
                 || fence.context().check().is_err()
@@ -172,6 +172,6 @@ fn look_at(id: u64) {
             drop(fence);
             _ = caller.send(Box::new(|| callback(outcome)));
         }
-        Action::Keep(_) => drop(entries),
+        Action::Keep(memory, count) => drop((entries, memory, fence, count)),
     }
 }

@@ -19,6 +19,12 @@ impl Layer {
     /// Gives the platform NVIDIA's name, so that cl-hl uses its workarounds for that driver.
     pub fn pose_as_nvidia(&self) {
         self.answer("clGetPlatformInfo", cl_sys::CL_PLATFORM_NAME, b"NVIDIA CUDA\0");
+        self.on("clGetPlatformInfo", |call| match call.key() {
+            Some(CL_PLATFORM_VERSION) => {
+                call.rewrite(|text| String::from_utf8_lossy(&text).replace("PoCL", "CUDA").into())
+            }
+            _ => call.forward(),
+        });
     }
 
     /// Lets `skip` calls that match `pattern` pass, and fails the next one alone with `status`. The

@@ -43,7 +43,7 @@ pub enum Grain {
 /// }
 /// # Ok::<(), cl_hl::Error>(())
 /// ```
-#[doc(alias = "clSVMFree", alias = "clEnqueueSVMFree")]
+#[doc(alias = "clSVMFree")]
 pub struct Svm<'ctx, T> {
     pub(crate) lease: Lease<'ctx>,
     pub(crate) element: PhantomData<T>,

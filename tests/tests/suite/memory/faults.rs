@@ -176,37 +176,7 @@ fn shared_memory_is_freed_after_both_queues_that_use_it() {
         if !has_svm(&queues[0], Grain::Coarse) {
             return;
         }
-        // The layer has not booked the event yet, so it is kept and asked behind its back.
-        // SAFETY: the tests trust the OpenCL library.
-        let driver: &'static _ = Box::leak(Box::new(unsafe { Api::load() }.unwrap()));
-        let frees = Arc::new(Mutex::new(Vec::new()));
-        let seen = Arc::clone(&frees);
-        layer.on("clEnqueueSVMFree", move |call| {
-            let reply = call.forward();
-            // SAFETY: the call has succeeded, so its event is valid.
-            unsafe {
-                let event = *call.get::<*mut cl_event>("event");
-                driver.clRetainEvent.unwrap()(event);
-                seen.lock().push(event as usize);
-            }
-            reply
-        });
-        let is_freed = || {
-            let (event, key, mut status) =
-                (frees.lock()[0] as cl_event, CL_EVENT_COMMAND_EXECUTION_STATUS, CL_QUEUED);
-            // SAFETY: the event is retained, and the answer has four bytes.
-            unsafe {
-                driver.clGetEventInfo.unwrap()(
-                    event,
-                    key,
-                    4,
-                    (&raw mut status).cast(),
-                    std::ptr::null_mut(),
-                )
-            };
-            status == CL_COMPLETE
-        };
-
+        let frees = || layer.calls("clSVMFree") + layer.calls("clEnqueueSVMFree");
         let x = queues[0].upload_svm(Grain::Coarse, &[1, 2, 3]).unwrap();
         let copies = [0, 1].map(|_| queues[2].upload_svm(Grain::Coarse, &[0; 3]).unwrap());
         let held = queues.iter().zip(copies).map(|(queue, mut copy)| {
@@ -219,15 +189,47 @@ fn shared_memory_is_freed_after_both_queues_that_use_it() {
         drop(x);
         let mut copies = Vec::new();
         for (queue, (gate, copy)) in queues.iter().zip(held) {
-            assert_eq!((layer.calls("clSVMFree"), is_freed()), (0, false));
+            assert_eq!(frees(), 0);
             gate.complete().unwrap();
             // The free holds back no queue.
             assert_eq!(queue.download_svm(&copy).unwrap(), [1, 2, 3]);
             copies.push(copy);
         }
-        eventually("the free", is_freed);
+        eventually("the free", || frees() == 1);
         drop(copies);
-        assert_eq!((layer.calls("clSVMFree"), layer.live().get("svm")), (2, None));
+        assert_eq!((layer.calls("clSVMFree"), layer.live().get("svm")), (3, None));
+    });
+}
+
+/// NVIDIA fails or crashes when a free, by a call or by a command, runs beside an allocation.
+#[test]
+fn on_nvidia_shared_memory_is_allocated_and_freed_in_turns() {
+    with_layer(|layer| {
+        layer.pose_as_nvidia();
+        let ctx = Context::new().unwrap();
+        if !has_svm(&ctx.queue().unwrap(), Grain::Coarse) {
+            return;
+        }
+        static TURN: Mutex<()> = Mutex::new(());
+        layer.on("clSVM*", |call| {
+            let Some(_turn) = TURN.try_lock() else { return call.reply(CL_OUT_OF_RESOURCES) };
+            std::thread::sleep(std::time::Duration::from_millis(1));
+            call.forward()
+        });
+        std::thread::scope(|scope| {
+            for seed in 0..4 {
+                let queue = ctx.queue().unwrap();
+                scope.spawn(move || {
+                    let mut sum = queue.zeros_svm::<u32>(Grain::Coarse, 1).unwrap();
+                    for round in 0..10 {
+                        let x = queue.upload_svm(Grain::Coarse, &[seed + round]).unwrap();
+                        queue.copy_svm(&mut sum, &x).unwrap();
+                    }
+                    assert_eq!(queue.download_svm(&sum).unwrap(), [seed + 9]);
+                });
+            }
+        });
+        assert_eq!(layer.calls("clEnqueueSVMFree"), 0);
     });
 }
 
