@@ -9,6 +9,7 @@
 //! | run a long test only on request | a module named `large` |
 //! | record that a driver fails a test | [`known_faults`] |
 //! | count, fail or falsify driver calls | [`with_layer`], [`layer`] |
+//! | pose as another vendor's driver | [`posing_as`] |
 //! | count heap allocations | [`heap`] |
 //! | assert an error | [`refused`] |
 //!
@@ -27,7 +28,7 @@ mod skip;
 pub use child::{Child, Ending, Outcome, isolated, this_binary};
 pub use driver::{Driver, with_two_devices};
 pub use expect::refused;
-pub use layer::{Layer, with_layer};
+pub use layer::{Layer, Vendor, posing_as, skip_if_posing, with_layer};
 pub use skip::skip;
 
 /// Makes the code in the manual's pages into tests.

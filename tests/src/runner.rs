@@ -60,6 +60,7 @@ struct CommandLine {
 /// Runs the tests that the command line selects. It takes the standard runner's options.
 pub fn main() -> ExitCode {
     let CommandLine { mut arguments, more } = CommandLine::parse();
+    crate::layer::pose_if_asked();
     let with_large = arguments.ignored || arguments.include_ignored;
     // Each large test may need all of the device's memory.
     let threads =

@@ -101,6 +101,9 @@ impl Layer {
     }
 
     pub(super) fn account(&self, call: &mut Call) -> Reply {
+        if !self.keeps_accounts.load(std::sync::atomic::Ordering::Relaxed) {
+            return call.forward();
+        }
         // Releases are booked before the driver acts and creations after, since it reuses addresses.
         let mut accounts = self.accounts.lock();
         if let Err(violation) = accounts.before(call) {
@@ -115,7 +118,7 @@ impl Layer {
 }
 
 /// The handle that a `clRetain*` or `clRelease*` call is about, if its type is counted.
-fn subject(call: &Call, verb: &str) -> Option<(&'static str, usize)> {
+pub(super) fn subject(call: &Call, verb: &str) -> Option<(&'static str, usize)> {
     let first = call.arguments.first().filter(|first| COUNTED.contains(&first.ty))?;
     call.name().starts_with(verb).then_some((first.ty, first.word as usize))
 }

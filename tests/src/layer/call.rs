@@ -91,6 +91,11 @@ impl<'a> Call<'a> {
         events
     }
 
+    /// The arguments of the C type `kind`.
+    pub(super) fn handles(&self, kind: &str) -> impl Iterator<Item = usize> {
+        self.arguments.iter().filter(move |it| it.ty == kind).map(|it| it.word as usize)
+    }
+
     /// The array that the arguments `count` and `pointer` describe, or an empty one.
     pub(super) fn list<T: Word>(&self, count: &str, pointer: &str) -> Vec<T> {
         match (self.find::<cl_uint>(count), self.find::<*const T>(pointer)) {

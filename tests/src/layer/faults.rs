@@ -6,7 +6,8 @@ use std::sync::{Arc, OnceLock};
 
 use cl_sys::*;
 
-use super::Layer;
+use super::{Call, Layer, Reply};
+use crate::driver::real_api;
 
 type EventCallback = unsafe extern "system" fn(cl_event, cl_int, *mut c_void);
 
@@ -18,6 +19,7 @@ impl Layer {
 
     /// Gives the platform NVIDIA's name, so that cl-hl uses its workarounds for that driver.
     pub fn pose_as_nvidia(&self) {
+        super::skip_if_posing();
         self.answer("clGetPlatformInfo", cl_sys::CL_PLATFORM_NAME, b"NVIDIA CUDA\0");
         self.on("clGetPlatformInfo", |call| match call.key() {
             Some(CL_PLATFORM_VERSION) => {
@@ -59,9 +61,54 @@ impl Layer {
             call.forward();
             call.reply(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
         });
-        self.on("clGetEventInfo", move |call| match call.key() {
-            Some(CL_EVENT_COMMAND_EXECUTION_STATUS) => call.rewrite(|real| {
-                if real == CL_COMPLETE.to_ne_bytes() { status.to_ne_bytes().into() } else { real }
+        self.on("clGetEventInfo", move |call| fail_if_ended(call, status));
+    }
+
+    /// The next launch is accepted, but does not run, and only its own event tells `status`. So
+    /// commands fail on AMD.
+    pub fn fail_next_launch_alone(&self, status: cl_int) {
+        let failed = OnceLock::<usize>::new();
+        self.on("*", move |call| {
+            let is_failed = |event: cl_event| failed.get() == Some(&event.addr());
+            match call.name() {
+                "clEnqueueNDRangeKernel" if failed.get().is_none() => {
+                    let (api, event) = (real_api(), call.get::<*mut cl_event>("event"));
+                    let (queue, count) = (call.get("command_queue"), call.wait_list().len() as u32);
+                    // SAFETY: all are the caller's. The reference keeps the event's address its own.
+                    unsafe {
+                        let marker = api.clEnqueueMarkerWithWaitList.unwrap();
+                        marker(queue, count, call.get("event_wait_list"), event);
+                        event.as_ref().inspect(|&&it| _ = api.clRetainEvent.unwrap()(it));
+                        failed.get_or_init(|| event.as_ref().map_or(0, |it| it.addr()));
+                    }
+                    call.reply(CL_SUCCESS)
+                }
+                "clWaitForEvents" if call.wait_list().into_iter().any(is_failed) => {
+                    call.forward();
+                    call.reply(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
+                }
+                "clGetEventInfo" if is_failed(call.get("event")) => fail_if_ended(call, status),
+                _ => call.forward(),
+            }
+        });
+    }
+
+    /// From now on, build logs have the form of AMD's old compiler, which wraps long messages.
+    pub fn log_as_old_amd(&self) {
+        let reword = |line: &str| {
+            let (severity, rest) = line.split_once(": ")?;
+            let (place, message) = rest.split_once(": ")?;
+            let mut place = place.split(':');
+            let (file, number) = (place.next()?, place.next()?);
+            let message = message.replacen(' ', "\n          ", 1);
+            let quote = "          quoted(code);\n          ^";
+            Some(format!("\"{file}\", line {number}: {severity}: {message}\n{quote}\n\n"))
+        };
+        self.on("clGetProgramBuildInfo", move |call| match call.key() {
+            Some(CL_PROGRAM_BUILD_LOG) => call.rewrite(|log| {
+                let log =
+                    String::from_iter(String::from_utf8_lossy(&log).lines().filter_map(reword));
+                (log + "\0").into()
             }),
             _ => call.forward(),
         });
@@ -99,5 +146,14 @@ impl Layer {
             }
             call.forward()
         });
+    }
+}
+
+fn fail_if_ended(query: &mut Call, status: cl_int) -> Reply {
+    match query.key() {
+        Some(CL_EVENT_COMMAND_EXECUTION_STATUS) => query.rewrite(|real| {
+            if real == CL_COMPLETE.to_ne_bytes() { status.to_ne_bytes().into() } else { real }
+        }),
+        _ => query.forward(),
     }
 }

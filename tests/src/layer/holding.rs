@@ -1,7 +1,10 @@
-//! A driver that starts nothing until its queue is flushed, as the specification allows.
+//! Holding commands back with user events that the code under test knows nothing of.
 
 use std::collections::HashMap;
 use std::ptr::null_mut;
+use std::sync::mpsc;
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
 use cl_sys::*;
 use parking_lot::Mutex;
@@ -38,6 +41,32 @@ impl Layer {
     }
 }
 
+/// What looks like a long command on a queue. It ends by itself after ten seconds.
+pub struct Stall(mpsc::Sender<()>, JoinHandle<bool>);
+
+impl Stall {
+    /// Holds back the commands that `queue` gets from now on.
+    pub fn of(queue: &cl_core::Queue) -> Self {
+        let (api, gate, (end, ended)) = (real_api(), new_gate(queue.as_raw()), mpsc::channel());
+        // SAFETY: the queue and the gate are alive.
+        unsafe { api.clEnqueueBarrierWithWaitList.unwrap()(queue.as_raw(), 1, &gate, null_mut()) };
+        let gate = gate as usize;
+        let timer = move || {
+            let is_in_time = ended.recv_timeout(Duration::from_secs(10)).is_ok();
+            open(gate as cl_event);
+            is_in_time
+        };
+        Self(end, thread::spawn(timer))
+    }
+
+    /// Fails if something has sat it out.
+    #[track_caller]
+    pub fn end(self) {
+        _ = self.0.send(());
+        assert!(self.1.join().unwrap(), "a call has waited for the queue");
+    }
+}
+
 impl Gates {
     fn enqueue(&self, call: &mut Call) -> super::Reply {
         let queue: cl_command_queue = call.get("command_queue");
@@ -61,12 +90,16 @@ impl Gates {
     }
 
     fn open(&self, queue: cl_command_queue) {
-        let Some(gate) = self.0.lock().remove(&(queue as usize)) else { return };
-        // SAFETY: the gate is our own user event, and nothing else can reach it now.
-        unsafe {
-            real_api().clSetUserEventStatus.unwrap()(gate as cl_event, CL_COMPLETE);
-            real_api().clReleaseEvent.unwrap()(gate as cl_event);
-        }
+        let gate = self.0.lock().remove(&(queue as usize));
+        gate.into_iter().for_each(|gate| open(gate as cl_event));
+    }
+}
+
+fn open(gate: cl_event) {
+    // SAFETY: the gate is our own user event, and nothing else can reach it now.
+    unsafe {
+        real_api().clSetUserEventStatus.unwrap()(gate, CL_COMPLETE);
+        real_api().clReleaseEvent.unwrap()(gate);
     }
 }
 

@@ -17,14 +17,19 @@ mod faults;
 mod holding;
 mod platforms;
 mod shims;
+mod texts;
+mod vendors;
 
-use std::sync::{Arc, LazyLock};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use parking_lot::{Mutex, RwLock};
 
 pub use accounts::Violation;
 pub use call::{Call, Reply, Word};
+pub use holding::Stall;
 pub use platforms::{Devices, FakePlatform};
+pub use vendors::{Vendor, pose_if_asked, posing_as, skip_if_posing};
 
 type Rule = Arc<dyn Fn(&mut Call) -> Reply + Send + Sync>;
 
@@ -42,16 +47,19 @@ pub fn with_layer(body: impl FnOnce(&'static Layer)) {
 #[derive(Default)]
 pub struct Layer {
     rules: RwLock<Arc<[Rule]>>,
+    /// The oldest rules, if they are a vendor's.
+    profile: OnceLock<Arc<[Rule]>>,
+    keeps_accounts: AtomicBool,
     accounts: Mutex<accounts::Accounts>,
 }
 
 impl Layer {
     /// As [`with_layer`], inside a child that you started and that has not used cl-sys yet.
     pub fn watch(body: impl FnOnce(&'static Layer)) {
-        // SAFETY: each shim has its entry point's signature. They depart from the specification only
-        // in the ways that the test asks for and is there to survive.
-        let installed = unsafe { cl_sys::install(shims::table()) };
-        assert!(installed, "the layer must be installed before the first OpenCL call");
+        if LAYER.profile.get().is_none() {
+            install(shims::table());
+        }
+        LAYER.keeps_accounts.store(true, Relaxed);
         let ran = crate::skip::catch(|| body(&LAYER));
         assert_eq!(LAYER.take_violations(), [], "the driver was misused");
         ran.unwrap_or_else(|reason| crate::skip(reason));
@@ -75,10 +83,17 @@ impl Layer {
         *rules = rules.iter().cloned().chain([rule]).collect();
     }
 
-    /// Removes every rule.
+    /// Removes every rule but those of a vendor's profile.
     pub fn heal(&self) {
-        *self.rules.write() = Arc::default();
+        *self.rules.write() = self.profile.get().cloned().unwrap_or_default();
     }
+}
+
+fn install(shims: cl_sys::Api) {
+    // SAFETY: each shim has its entry point's signature. They depart from the specification only
+    // in the ways that the test asks for and is there to survive.
+    let installed = unsafe { cl_sys::install(shims) };
+    assert!(installed, "the layer must be installed before the first OpenCL call");
 }
 
 fn matches(pattern: &str, name: &str) -> bool {

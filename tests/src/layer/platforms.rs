@@ -61,6 +61,7 @@ fn device_handle(index: usize) -> usize {
 impl Layer {
     /// From now on, the machine has exactly these platforms.
     pub fn fake_platforms(&self, platforms: impl Into<Vec<FakePlatform>>) {
+        super::skip_if_posing();
         let (platforms, (platform, device)) = (platforms.into(), real_device());
         let owners =
             (0..platforms.len()).flat_map(|i| [(platform_handle(i), i), (device_handle(i), i)]);
@@ -170,7 +171,7 @@ fn made_up_answer(call: &mut Call, index: usize, fake: &FakePlatform) -> Option<
     })
 }
 
-fn platform_key_since(key: cl_platform_info) -> (u16, u16) {
+pub(super) fn platform_key_since(key: cl_platform_info) -> (u16, u16) {
     match key {
         CL_PLATFORM_HOST_TIMER_RESOLUTION => (2, 1),
         CL_PLATFORM_NUMERIC_VERSION | CL_PLATFORM_EXTENSIONS_WITH_VERSION => (3, 0),
@@ -178,7 +179,7 @@ fn platform_key_since(key: cl_platform_info) -> (u16, u16) {
     }
 }
 
-fn device_key_since(key: cl_device_info) -> (u16, u16) {
+pub(super) fn device_key_since(key: cl_device_info) -> (u16, u16) {
     match key {
         CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS..=CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT => (2, 0),
         CL_DEVICE_IL_VERSION..=CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS => (2, 1),

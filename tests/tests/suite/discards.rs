@@ -30,10 +30,11 @@ fn stays_bounded(
             round += 1;
             // The first rounds build and compile the kernels.
             if round == 4 {
-                ops::sum(&ctx.queue().unwrap(), ops::index(1)).unwrap();
+                ops::sum(&ctx.queue().unwrap(), ops::index(1).cast::<u32>()).unwrap();
                 before = peak_bytes().unwrap();
             }
-            let grown = peak_bytes().unwrap() - before;
+            // The kernel's count is inexact, and may go down.
+            let grown = peak_bytes().unwrap().saturating_sub(before);
             assert!(
                 round < 4 || grown < limit + 160 * MIB,
                 "{} MiB after {round} rounds",

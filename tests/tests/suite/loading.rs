@@ -3,7 +3,7 @@
 use std::ptr::null_mut;
 
 use cl_sys::{Api, CL_SUCCESS, since};
-use cl_tests::{Child, isolated};
+use cl_tests::{Child, isolated, skip_if_posing};
 
 fn platform_count() -> u32 {
     let mut count = 0;
@@ -15,6 +15,7 @@ fn platform_count() -> u32 {
 
 #[test]
 fn a_missing_library_is_named_with_the_reason() {
+    skip_if_posing();
     Child::new().env("CL_SYS_LIBRARY", "no-such-opencl").run(|| {
         let message = cl_sys::api().unwrap_err().to_string();
         assert!(message.contains("CL_SYS_LIBRARY"), "{message}");
@@ -25,6 +26,7 @@ fn a_missing_library_is_named_with_the_reason() {
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[test]
 fn a_library_that_is_not_opencl_is_refused() {
+    skip_if_posing();
     Child::new().env("CL_SYS_LIBRARY", "libm.so.6").run(|| {
         let message = cl_sys::api().unwrap_err().to_string();
         assert!(message.contains("libm.so.6: it does not export clGetPlatformIDs"), "{message}");
@@ -35,6 +37,7 @@ fn a_library_that_is_not_opencl_is_refused() {
 #[cfg(target_os = "linux")]
 #[test]
 fn every_name_is_tried_and_the_versioned_one_is_enough() {
+    skip_if_posing();
     let hiding = |names: &[&str]| {
         let folder = tempfile::tempdir().unwrap();
         names.iter().for_each(|name| std::fs::write(folder.path().join(name), "text").unwrap());
@@ -54,6 +57,7 @@ fn every_name_is_tried_and_the_versioned_one_is_enough() {
 
 #[test]
 fn a_table_is_installed_only_before_first_use() {
+    skip_if_posing();
     // SAFETY: null means absent, and a table with no entries promises nothing.
     let install_empty = || unsafe { cl_sys::install(Api::resolve(|_| null_mut())) };
     isolated(|| {

@@ -53,6 +53,7 @@ mod structs;
 mod sweep;
 mod systems;
 mod traits;
+mod vendors;
 
 fn main() -> std::process::ExitCode {
     cl_tests::runner::main()

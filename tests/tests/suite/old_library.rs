@@ -3,12 +3,13 @@
 use cl_core::{AddressingMode, FilterMode, info};
 use cl_hl::{Context, ErrorKind, Feature, Grain};
 use cl_sys::Api;
-use cl_tests::{isolated, refused, skip};
+use cl_tests::{isolated, refused, skip, skip_if_posing};
 
 use crate::scaffold::{AXPY, axpy};
 
 /// Runs `body` with only the entry points of `version`.
 fn exporting(version: (u16, u16), body: impl FnOnce(&Context)) {
+    skip_if_posing();
     isolated(|| {
         // SAFETY: the tests trust the OpenCL library.
         let mut api = unsafe { Api::load() }.unwrap();

@@ -145,6 +145,7 @@ fn a_loaders_export_is_called_for_opencl_3_1_alone() {
         })
     }
 
+    cl_tests::skip_if_posing();
     isolated(|| {
         // SAFETY: the table is the system's, with one entry that does what its name says.
         unsafe {

@@ -164,7 +164,8 @@ fn the_host_touches_coarse_memory_only_between_a_map_and_its_unmap() {
         refused(queue.map_svm(&mut x), ErrorKind::Driver, &["clEnqueueSVMMap"]);
         std::mem::forget(queue.map_svm(&mut x).unwrap());
         drop(x);
-        assert_eq!((maps(), layer.live().get("svm")), ((3, 2), None));
+        assert_eq!(maps(), (3, 2));
+        eventually("the free", || !layer.live().contains_key("svm"));
     });
 }
 

@@ -1,22 +1,88 @@
-//! A device with small work-groups gets the kernels for CPUs, which lets Oclgrind check those too.
+//! Devices that take only small work-groups, which lets Oclgrind check the kernels for those too.
 
 use super::{assert_same, random};
-use cl_hl::{Context, Result, ops};
-use cl_tests::with_layer;
+use cl_hl::{Context, ErrorKind, Result, ops};
+use cl_sys::*;
+use cl_tests::layer::Call;
+use cl_tests::{refused, with_layer};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+fn group_of(launch: &Call) -> usize {
+    // SAFETY: a local size is null, or has at least one axis.
+    unsafe { launch.get::<*const usize>("local_work_size").as_ref() }.copied().unwrap_or(1)
+}
+
+#[test]
+fn a_kernels_own_limit_may_be_one() {
+    if matches!(cl_tests::Driver::current(), cl_tests::Driver::Nvidia | cl_tests::Driver::Rusticl) {
+        cl_tests::skip("this driver's word on a kernel's limit is not taken");
+    }
+    with_layer(|layer| {
+        layer.answer("clGetKernelWorkGroupInfo", CL_KERNEL_WORK_GROUP_SIZE, 1usize.to_ne_bytes());
+        // No launch steps down after this status.
+        layer.on("clEnqueueNDRangeKernel", |call| match group_of(call) {
+            1 => call.forward(),
+            _ => call.reply(CL_INVALID_VALUE),
+        });
+        run_each_operation().unwrap();
+    });
+}
+
+#[test]
+fn a_refused_launch_is_tried_with_smaller_groups() {
+    with_layer(|layer| {
+        layer.on("clEnqueueNDRangeKernel", |call| match group_of(call) {
+            ..=64 => call.forward(),
+            _ => call.reply(CL_OUT_OF_RESOURCES),
+        });
+        run_each_operation().unwrap();
+    });
+}
+
+#[test]
+fn a_refused_build_is_tried_with_smaller_groups() {
+    with_layer(|layer| {
+        layer.on("clCreateProgramWithSource", |call| {
+            let source = call.source().unwrap() + "\n#if GROUP > 32\n#error too large\n#endif\n";
+            call.forward_with_source(&source)
+        });
+        run_each_operation().unwrap();
+    });
+}
+
+#[test]
+fn only_a_size_that_has_worked_is_remembered() {
+    static LAST_GROUP: AtomicUsize = AtomicUsize::new(0);
+    with_layer(|layer| {
+        let ctx = Context::new().unwrap();
+        let queue = ctx.queue().unwrap();
+        let mut x = queue.upload(&[0; 3000]).unwrap();
+        let mut count_up = |largest| {
+            layer.heal();
+            layer.on("clEnqueueNDRangeKernel", move |call| {
+                LAST_GROUP.store(group_of(call), Relaxed);
+                let is_taken = group_of(call) <= largest;
+                if is_taken { call.forward() } else { call.reply(CL_INVALID_WORK_GROUP_SIZE) }
+            });
+            let before = layer.calls("clEnqueueNDRangeKernel");
+            ops::update(&queue, &mut x, |x| x + 1)?;
+            Ok((LAST_GROUP.load(Relaxed), layer.calls("clEnqueueNDRangeKernel") - before))
+        };
+        let (usual, _) = count_up(usize::MAX).unwrap();
+        refused(count_up(0), ErrorKind::Grid, &["ops::update", &format!("[{usual}]")]);
+        assert_eq!(LAST_GROUP.load(Relaxed), 1);
+        assert_eq!(count_up(usize::MAX).unwrap(), (usual, 1));
+        assert_eq!(count_up(usual / 2).unwrap(), (usual / 2, 2));
+        assert_eq!(count_up(usual / 2).unwrap(), (usual / 2, 1));
+        assert_eq!(queue.download(&x).unwrap(), [4; 3000]);
+    });
+}
 
 #[test]
 fn small_groups_and_narrow_vectors_are_enough() {
     with_layer(|layer| {
-        layer.answer(
-            "clGetDeviceInfo",
-            cl_sys::CL_DEVICE_MAX_WORK_GROUP_SIZE,
-            24usize.to_ne_bytes(),
-        );
-        layer.answer(
-            "clGetDeviceInfo",
-            cl_sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT,
-            4u32.to_ne_bytes(),
-        );
+        layer.answer("clGetDeviceInfo", CL_DEVICE_MAX_WORK_GROUP_SIZE, 24usize.to_ne_bytes());
+        layer.answer("clGetDeviceInfo", CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, 4u32.to_ne_bytes());
         run_each_operation().unwrap();
     });
 }
