@@ -58,6 +58,7 @@ ranks! {
     SubBufferTurn,
     SubBuffers,
     Watched,
+    Failures,
     /// Several are taken only for reading.
     Gates,
     /// Nothing is locked under one of these.

@@ -88,6 +88,8 @@ features! {
     Uuid, "a UUID", since 1 0 => device.version() >= Version::V3_1 || device.has_extension("cl_khr_device_uuid")?;
     PciAddress, "a PCI address", since 1 0 => device.has_extension("cl_khr_pci_bus_info")?;
     SuggestedLocalSize, "suggested local sizes", since 1 2 => device.suggests_local_sizes()?;
+    Int64, "64-bit integers", since 1 0 =>
+        device.profile()? != "EMBEDDED_PROFILE" || device.has_extension("cles_khr_int64")?;
 }
 
 impl Device {

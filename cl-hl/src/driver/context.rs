@@ -1,3 +1,4 @@
+use super::failures::Failures;
 use super::gates::{DeferredRelease, Gates};
 use super::quirks::Quirks;
 use crate::device::Device;
@@ -5,9 +6,11 @@ use crate::error::Result;
 use crate::lock::{Mutex, rank};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
 /// A driver's context, and what the layers above may count on in it.
 pub(crate) struct Context {
+    pub(super) failures: Failures,
     pub core: DeferredRelease<cl_core::Context>,
     /// Never empty.
     pub devices: DeferredRelease<Vec<Device>>,
@@ -28,10 +31,10 @@ impl Context {
         alignment: usize,
     ) -> Result<Arc<Self>> {
         refuse_if!(devices.is_empty(), NoDevice, "the driver made a context without devices");
-        let (platform, gates) = (devices[0].platform()?, Arc::default());
-        let version = platform.version_string().unwrap_or_default();
+        let gates = Arc::default();
         Ok(Arc::new(Self {
-            quirks: Quirks::of_platform(&platform.name()?, &version),
+            failures: Failures::default(),
+            quirks: Quirks::of(&devices)?,
             core: DeferredRelease::new(core, &gates),
             devices: DeferredRelease::new(devices, &gates),
             alignment,
@@ -69,6 +72,18 @@ impl Context {
             ForeignContext,
             "the {what} belongs to another context; adopt that one with `Context::from_core`"
         )
+    }
+
+    /// After a command has ended, reports any failure before it that its own event does not show.
+    #[inline]
+    pub fn check_earlier_commands(&self) -> Result<()> {
+        if self.quirks.fails_commands_alone { self.failures.check() } else { Ok(()) }
+    }
+
+    /// One of an event's profiling times.
+    pub fn time_of(&self, ticks: u64) -> Duration {
+        let nanos = u128::from(ticks) * 1000 / u128::from(self.quirks.ticks_per_microsecond);
+        Duration::from_nanos(nanos.try_into().unwrap_or(u64::MAX))
     }
 
     pub fn allows_out_of_order(&self) -> bool {

@@ -50,6 +50,11 @@ impl<T: Send + 'static> DeferredRelease<T> {
         Self { object: Some(object), gates: Arc::clone(gates) }
     }
 
+    /// Wraps another object of the same context.
+    pub(super) fn beside(&self, other: T) -> Self {
+        Self::new(other, &self.gates)
+    }
+
     /// For wrapping it in something else that defers its release.
     pub fn into_inner(mut self) -> T {
         self.object.take().unwrap_or_else(|| unreachable!())

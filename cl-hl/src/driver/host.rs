@@ -109,6 +109,11 @@ impl<'a, 'h, R: Holder> HostTransfer<'a, 'h, R> {
         self.host.start
     }
 
+    /// Of the whole slice, of which a rectangle moves a part.
+    pub(super) fn host_bytes(&self) -> usize {
+        self.host.len * self.host.unit
+    }
+
     pub fn direction(&self) -> Direction {
         self.host.direction
     }

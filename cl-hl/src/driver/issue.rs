@@ -4,6 +4,7 @@
 
 use super::command::{Action, Command, Mapping, Pattern};
 use super::gates::DeferredRelease;
+use super::host::Direction;
 use super::image::ImageKind;
 use super::launch::{Argument, Launch, Passing, SvmPattern, Twin};
 use super::object::{Address, Handle, Holder};
@@ -29,19 +30,26 @@ pub(crate) fn no_event() -> Error {
 }
 
 impl Queue {
-    /// Enqueues a command that is not empty. After an error it is not in flight.
+    /// Enqueues a command that is not empty, and returns its event if that is wanted and the driver
+    /// has made one. After an error it is not in flight.
     ///
     /// # Safety
     /// - Its resources are of this context, and not mapped unless it unmaps them.
-    /// - It is ordered, by this queue or by `events`, against every command that it conflicts with.
+    /// - It is ordered, by this queue or by `after`, against every command that it conflicts with.
     /// - A resource that [must outlive](super::Object::must_outlive_commands) the command does.
     #[inline(always)]
     pub unsafe fn issue<R: Holder>(
         &self,
         command: &Command<'_, R>,
-        events: Events<'_>,
-    ) -> Result<()> {
-        let core = &*self.core;
+        after: &[&cl_core::Event],
+        wants_event: bool,
+    ) -> Result<Option<cl_core::Event>> {
+        let (core, quirks, mut event) = (&*self.core, &self.context.quirks, None);
+        let makes_event = wants_event
+            || quirks.fails_commands_alone
+            || matches!(command.0, Action::Fill(..)) && quirks.fills_need_events;
+        let events = Events::after(after);
+        let events = if makes_event { events.signal(&mut event) } else { events };
         // SAFETY: by the caller's promise, and by what making each kind of command has checked or
         // promised: spans lie inside their memory, and are as large as what they go to or come from.
         unsafe {
@@ -50,7 +58,14 @@ impl Queue {
                     self.with_arguments(launch, |it| core.enqueue_kernel(it, launch.size, events))?
                 }
                 Action::Transfer(it, host) => {
-                    let ends = it.direction().ends(it.span().place(), Place::Host(host.cast()));
+                    let bytes = || std::slice::from_raw_parts(host.cast(), it.host_bytes());
+                    let seed = (quirks.cannot_write_constants
+                        && it.direction() == Direction::Write)
+                        .then(|| self.seed(bytes()))
+                        .transpose()?;
+                    let host =
+                        seed.as_deref().map_or(Place::Host(host.cast()), |it| Place::Buffer(it, 0));
+                    let ends = it.direction().ends(it.span().place(), host);
                     self.copy(ends, it.bytes(), it.rectangles.as_ref(), events)?;
                 }
                 Action::Chunk(span, direction, host) => {
@@ -85,7 +100,11 @@ impl Queue {
                 }
             }
         }
-        Ok(())
+        if quirks.fails_commands_alone {
+            let name = (command.verb(), command.kernel_name());
+            self.context.failures.follow(&self.core, event.as_ref(), name);
+        }
+        Ok(event.filter(|_| wants_event))
     }
 
     /// An event for all commands so far.

@@ -146,6 +146,13 @@ impl<R: Holder> Launch<'_, R> {
             quirks.largest_grid_start,
             queue.device()
         );
+        refuse_if!(
+            global.iter().any(|&size| size > quirks.largest_global_size),
+            Grid,
+            "global size {global:?} is past the limit of {} for each axis on {}; launch it in parts with `Grid::offset`",
+            quirks.largest_global_size,
+            queue.device()
+        );
         let is_buffer_image = |it: &ResourceArgument<'_, R>| match it.resource.handle() {
             Handle::Buffer(_) if !it.bytes.is_empty() => Some(false),
             Handle::Image(_, shape, _) => Some(shape.kind == ImageKind::D1Buffer),

@@ -290,10 +290,12 @@ impl Object {
         }
     }
 
-    /// Whether pending commands may use it without retaining it, so that it must outlive them.
+    /// Whether pending commands may use it without retaining it, or its release would wait for them,
+    /// so that it must outlive them.
     pub fn must_outlive_commands(&self, has_host_memory: bool) -> bool {
         let quirks = &self.context.quirks;
         match self.handle() {
+            Handle::Buffer(_) | Handle::Image(..) if quirks.memory_release_blocks => true,
             Handle::Buffer(_) => has_host_memory && quirks.launches_forget_host_memory,
             Handle::Image(_, shape, _) => {
                 quirks.launches_forget_images

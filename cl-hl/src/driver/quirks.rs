@@ -1,19 +1,55 @@
 //! Every fault of a particular driver that this crate works around, with its reason. What all drivers
 //! get, such as never failing a user event, is explained where it is done.
 
-use cl_core::Status;
+use crate::device::Device;
+use crate::error::Result;
+use cl_core::{DeviceType, Status};
 
 const POCL: &str = "Portable Computing Language";
 
-/// Which driver a platform has.
+/// Which driver a context has. PoCL can be given another's name, and then counts as both.
 struct Is {
-    intel: bool,
+    amd: bool,
+    apple: bool,
+    apple_silicon: bool,
+    apple_with_intel_gpu: bool,
+    intel_cpu: bool,
+    intel_gpu: bool,
     nvidia: bool,
     oclgrind: bool,
     pocl: bool,
     /// PoCL before 7.
     old_pocl: bool,
     rusticl: bool,
+}
+
+impl Is {
+    /// There is at least one device.
+    fn of(devices: &[Device]) -> Result<Self> {
+        let platform = devices[0].platform()?;
+        let version = platform.version_string().unwrap_or_default().to_lowercase();
+        let name = platform.name()?;
+        let (apple, pocl) = (name == "Apple", name == POCL || version.contains(" pocl "));
+        let (mut apple_silicon, mut apple_with_intel_gpu) = (false, false);
+        for device in devices.iter().filter(|_| apple) {
+            apple_silicon |= device.name()?.starts_with("Apple");
+            apple_with_intel_gpu |= device.vendor()?.starts_with("Intel")
+                && device.device_type()?.contains(DeviceType::GPU);
+        }
+        Ok(Self {
+            amd: name == "AMD Accelerated Parallel Processing",
+            apple,
+            apple_silicon,
+            apple_with_intel_gpu,
+            intel_cpu: name == "Intel(R) OpenCL",
+            intel_gpu: name.starts_with("Intel(R) OpenCL") && name.ends_with("Graphics"),
+            nvidia: name.contains("NVIDIA"),
+            oclgrind: name.contains("Oclgrind"),
+            pocl,
+            old_pocl: pocl && (0..7).any(|major| version.contains(&format!("pocl {major}."))),
+            rusticl: name == "rusticl",
+        })
+    }
 }
 
 macro_rules! quirks {
@@ -24,17 +60,9 @@ macro_rules! quirks {
         }
 
         impl Quirks {
-            pub fn of_platform(name: &str, version: &str) -> Self {
-                let (pocl, version) = (name == POCL, version.to_lowercase());
-                let $is = Is {
-                    intel: name == "Intel(R) OpenCL",
-                    nvidia: name.contains("NVIDIA"),
-                    oclgrind: name.contains("Oclgrind"),
-                    pocl,
-                    old_pocl: pocl && (0..7).any(|major| version.contains(&format!("pocl {major}."))),
-                    rusticl: name == "rusticl",
-                };
-                Self { $($name: $value,)* }
+            pub fn of(devices: &[Device]) -> Result<Self> {
+                let $is = Is::of(devices)?;
+                Ok(Self { $($name: $value,)* })
             }
         }
     };
@@ -66,7 +94,7 @@ quirks! {
     crashes_on_lone_buffer_image: bool = is.old_pocl;
     /// Intel's CPU runtime deadlocks a worker thread for good when that thread is the last to let go
     /// of an out-of-order queue, as after a release with work pending. It gets in-order queues.
-    in_order_only: bool = is.intel;
+    in_order_only: bool = is.intel_cpu;
     /// rusticl may report a command as complete before the ones ahead of it, although they have run.
     /// A wait there cannot tell which overrun checks came before it, so it waits for all.
     statuses_lag: bool = is.rusticl;
@@ -93,6 +121,21 @@ quirks! {
     largest_grid_start: usize = if is.nvidia { i32::MAX as usize } else { usize::MAX };
     /// NVIDIA keeps the bytes along a rectangle's row in 32 bits, and silently moves other data.
     largest_rect_coordinate: usize = if is.nvidia { u32::MAX as usize } else { usize::MAX };
+    /// On AMD a command that fails marks only its own event, and later markers succeed. Every command
+    /// gets an event there, which [`Failures`](super::failures::Failures) follows.
+    fails_commands_alone: bool = is.amd;
+    /// AMD keeps each axis of a global size in 32 bits, and cuts it unless there is a local size.
+    largest_global_size: usize = if is.amd { u32::MAX as usize } else { usize::MAX };
+    /// On Intel's GPUs, releasing memory waits for its commands if it lies over host memory, has a
+    /// destructor callback or has ever been mapped. Any is therefore released after its commands.
+    memory_release_blocks: bool = is.intel_gpu;
+    /// On Apple a fill that has no event may not happen.
+    fills_need_events: bool = is.apple;
+    /// Apple's driver for Intel's GPUs fails a write from a program's constants. We cannot tell those
+    /// from other memory, so each write from a slice becomes a copy from a new buffer.
+    cannot_write_constants: bool = is.apple_with_intel_gpu;
+    /// On Apple Silicon, profiling times count the ticks of a 24 MHz clock instead of nanoseconds.
+    ticks_per_microsecond: u32 = if is.apple_silicon { 24 } else { 1000 };
 
     // These are about builds, and program/workarounds.rs has their reasons.
     builds_built_in_kernels: bool = is.pocl;
@@ -102,6 +145,9 @@ quirks! {
     program_release_blocks: bool = is.nvidia;
     links_need_fillers: bool = is.nvidia;
     doubles_local_memory: bool = is.rusticl;
+    understates_device_groups: bool = is.amd;
+    #[cfg_attr(not(feature = "ops"), expect(dead_code))]
+    understates_kernel_groups: bool = is.nvidia || is.rusticl;
 }
 
 /// NVIDIA counts a fill's patterns in 32 bits, from the start of the allocation. Past that it kills
@@ -120,8 +166,8 @@ pub(crate) fn cure_for_empty_platform(name: &str) -> Option<&'static str> {
 }
 
 /// Oclgrind says that it is every kind of device at once. It must not win as a GPU.
-pub(crate) fn is_simulator(kind: cl_core::DeviceType) -> bool {
-    kind.contains(cl_core::DeviceType::CPU | cl_core::DeviceType::GPU)
+pub(crate) fn is_simulator(kind: DeviceType) -> bool {
+    kind.contains(DeviceType::CPU | DeviceType::GPU)
 }
 
 /// Whether a refused launch may be about its local size. NVIDIA and rusticl report a kernel's limit

@@ -4,8 +4,8 @@ use super::queue_list::QueueList;
 use super::queue_state::QueueState;
 use super::signal::Signal;
 use super::user_event::{TRIES, UserEventState};
-use crate::driver::no_event;
-use crate::error::{Error, ErrorKind, Result};
+use crate::driver::{no_event, status_error};
+use crate::error::{Error, Result};
 use cl_core::{ExecutionStatus, info};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Release};
@@ -14,8 +14,9 @@ use std::time::Duration;
 /// The end of one command, of a run of commands without events, or of a user event.
 #[derive(Clone)]
 pub(crate) struct Fence {
-    origin: Origin,
+    /// Dropped first: an event may keep its queue, whose release only the origin can defer.
     pub(super) signal: Arc<Signal>,
+    origin: Origin,
 }
 
 #[derive(Clone)]
@@ -121,7 +122,7 @@ impl Fence {
             match status.failure() {
                 Some(code) => {
                     self.context().in_doubt.get_or_init(Default::default);
-                    self.fail(Error::new(ErrorKind::Driver, code).with_status(Some(code)))
+                    self.fail(status_error(code))
                 }
                 // Only a wait makes the command's writes visible; this one returns at once.
                 None => event.wait().unwrap_or_else(|error| self.fail(error.into())),
@@ -132,6 +133,10 @@ impl Fence {
     }
 
     fn note_ended(&self) {
+        if let Err(cause) = self.context().driver.check_earlier_commands() {
+            self.context().in_doubt.get_or_init(Default::default);
+            self.context().lose(cause);
+        }
         let queue = self.queue().filter(|queue| queue.context.check().is_ok());
         queue.inspect(|queue| _ = queue.ended_up_to.fetch_max(self.signal.serial, Release));
         self.signal.ended.store(true, Release);
@@ -188,7 +193,7 @@ impl Fence {
     /// When an ended command was issued, began and ended, by the device's clock.
     pub fn times(&self) -> Result<[Duration; 3]> {
         let event = self.event()?;
-        let time = |key| event.profiling_info(key).map(Duration::from_nanos);
+        let time = |key| event.profiling_info(key).map(|it| self.context().driver.time_of(it));
         let (queued, end) = (time(info::profiling::QUEUED)?, time(info::profiling::END)?);
         Ok(match self.signal.stands_for.get() {
             Some(&work) => [queued, end, end.saturating_add(work)],

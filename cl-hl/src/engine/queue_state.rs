@@ -12,9 +12,10 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 pub(crate) struct QueueState {
+    /// Dropped before the driver's queue, which its events may keep.
+    pub(super) schedule: Mutex<rank::Queue, Schedule>,
     pub driver: driver::Queue,
     pub context: Arc<ContextState>,
-    pub(super) schedule: Mutex<rank::Queue, Schedule>,
     /// The highest serial among its commands that are known to have ended.
     pub(super) ended_up_to: AtomicU64,
 }

@@ -7,7 +7,7 @@ use super::resource::{Command, Resource};
 use super::shutdown::watch_this_thread;
 use super::signal::Signal;
 use crate::error::Result;
-use cl_core::{Events, Pitch};
+use cl_core::Pitch;
 use smallvec::SmallVec;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
@@ -42,7 +42,7 @@ impl QueueState {
             run.followed_by = None;
             // SAFETY: each resource has been used like this in the run, so it is of this context and
             // not mapped, and its hazards name the run. Nothing else has come between.
-            return unsafe { self.driver.issue(command, Events::none()) }.map(|()| None);
+            return unsafe { self.driver.issue(command, &[], false) }.map(|_| None);
         }
         self.submit_in_order(command, after, wants_event)
     }
@@ -101,15 +101,10 @@ impl QueueState {
 
             let has_event =
                 wants_event || !self.driver.in_order || !schedule.in_use || schedule.shares_data;
-            let mut event = None;
-            let events = Events::after(&wait_list);
             // SAFETY: the context and the mappings were seen to above, and each conflict has ended,
             // is earlier on this in-order queue, or is in the wait list. The hazards get the
             // command's fence below, by which a dropped resource outlives it.
-            unsafe {
-                self.driver
-                    .issue(command, if has_event { events.signal(&mut event) } else { events })
-            }?;
+            let event = unsafe { self.driver.issue(command, &wait_list, has_event) }?;
             drop(wait_list);
             drop(conflicts);
 

@@ -24,7 +24,7 @@ pub struct Diagnostic {
     pub file: String,
     /// The line in that file, from 1.
     pub line: usize,
-    /// The byte in that line, from 1.
+    /// The byte in that line, from 1. It is 1 if the compiler names none.
     pub column: usize,
     /// What the compiler said.
     pub message: String,

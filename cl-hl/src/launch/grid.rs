@@ -162,9 +162,9 @@ impl Grid {
         kernel: &Kernel<'_>,
     ) -> Result<()> {
         let (device, limits) = (queue.device(), queue.limits());
-        let required = kernel.core.needs[queue.device_index].local_size;
+        let needs = &kernel.core.needs[queue.device_index];
         let shown = Axes { numbers: local.map(|size| size as i128), len: self.global.len };
-        if let Some(required) = required.filter(|required| {
+        if let Some(required) = needs.local_size.filter(|required| {
             *required != local || required[shown.len..].iter().any(|&size| size != 1)
         }) {
             return Err(error!(
@@ -174,10 +174,10 @@ impl Grid {
         }
         let items = local.iter().fold(1usize, |items, &size| items.saturating_mul(size));
         refuse_if!(
-            items == 0 || items > limits.group_size,
+            items == 0 || items > needs.largest_group,
             Grid,
             "local size {shown:?} makes groups of {items} work items, but {device} takes 1 to {}",
-            limits.group_size
+            needs.largest_group
         );
         refuse_if!(
             local.iter().zip(&limits.group_extent).any(|(size, limit)| size > limit),

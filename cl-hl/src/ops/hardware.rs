@@ -1,5 +1,6 @@
 //! What decides the shape of a kernel, asked once for each context.
 
+use super::element::Type;
 use crate::context::Queue;
 use crate::device::{Device, Feature};
 use crate::driver;
@@ -7,24 +8,24 @@ use crate::error::Result;
 use cl_core::{DeviceType, FpConfig};
 use std::sync::OnceLock;
 
-/// What the kernels for GPUs need. OpenCL promises this much local memory.
-const GPU_GROUP: usize = 256;
-const GPU_LOCAL_BYTES: u64 = 32 << 10;
+/// The smallest group that the kernels for GPUs work with.
+const TEAM: usize = 32;
 
 /// How a device likes its work.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Style {
     /// One work-item runs loops that the compiler vectorises. It works on any device.
     Cpu,
-    /// Work-groups cooperate through local memory.
-    Gpu,
-    /// The same, with warp votes and 48 KiB of local memory.
+    /// Work-groups of up to this size, a power of two, cooperate through local memory.
+    Gpu(usize),
+    /// The same with 512 work-items, warp votes and 48 KiB of local memory.
     Nvidia,
 }
 
 /// One device. Programs are built for all devices of a context, so limits are those of the weakest.
 pub(super) struct Hardware {
-    pub style: Style,
+    is_cpu: bool,
+    has_warps: bool,
     pub compute_units: usize,
     pub largest_group: usize,
     /// The size of a CPU's vector registers.
@@ -32,7 +33,9 @@ pub(super) struct Hardware {
     pub rounds_division: bool,
     /// How often one work-item may go round its loops.
     pub loop_limit: Option<usize>,
+    /// The name of a device that lacks them.
     without_doubles: Option<String>,
+    without_longs: Option<String>,
 }
 
 impl Hardware {
@@ -48,33 +51,30 @@ impl Hardware {
     }
 
     fn ask(device: &Device, all: &[Device]) -> Result<Self> {
-        let (mut largest_group, mut local_bytes) = (usize::MAX, u64::MAX);
-        let (mut rounds_division, mut has_warps, mut without_doubles) = (true, true, None);
+        let (mut largest_group, mut rounds_division, mut has_warps) = (usize::MAX, true, true);
+        let (mut without_doubles, mut without_longs) = (None, None);
         for device in all {
             let along_x = device.max_work_item_sizes()?.first().copied().unwrap_or(1);
             largest_group = largest_group.min(device.max_work_group_size()?).min(along_x).max(1);
-            local_bytes = local_bytes.min(device.local_mem_size()?);
             rounds_division &=
                 device.single_fp_config()?.contains(FpConfig::CORRECTLY_ROUNDED_DIVIDE_SQRT);
             // Only NVIDIA's own compiler has this extension, and it takes inline PTX.
-            has_warps &= device.has_extension("cl_nv_compiler_options")?;
+            has_warps &= device.has_extension("cl_nv_compiler_options")?
+                && device.local_mem_size()? >= 48 << 10;
             if !device.supports(Feature::Fp64)? {
                 without_doubles = Some(device.to_string());
+            }
+            if !device.supports(Feature::Int64)? {
+                without_longs = Some(device.to_string());
             }
         }
         // Simulators and llvmpipe call themselves CPUs, but run kernels the way a GPU does.
         let (kind, loop_limit) = (device.device_type()?, driver::loop_limit(&device.name()?));
-        let is_cpu =
-            kind.contains(DeviceType::CPU) && !driver::is_simulator(kind) && loop_limit.is_none();
-        let style = if is_cpu || largest_group < GPU_GROUP || local_bytes < GPU_LOCAL_BYTES {
-            Style::Cpu
-        } else if has_warps && largest_group >= 2 * GPU_GROUP && local_bytes >= 48 << 10 {
-            Style::Nvidia
-        } else {
-            Style::Gpu
-        };
         Ok(Self {
-            style,
+            is_cpu: kind.contains(DeviceType::CPU)
+                && !driver::is_simulator(kind)
+                && loop_limit.is_none(),
+            has_warps,
             compute_units: (device.max_compute_units()? as usize).max(1),
             largest_group,
             vector_bytes: (device.native_vector_width_float()? as usize)
@@ -82,16 +82,52 @@ impl Hardware {
             rounds_division,
             loop_limit,
             without_doubles,
+            without_longs,
         })
     }
 
-    pub fn check_doubles(&self) -> Result<()> {
-        match &self.without_doubles {
+    /// The best one with at most `group` work-items in a group.
+    pub fn style(&self, group: usize) -> Style {
+        match group {
+            _ if self.is_cpu || group < TEAM => Style::Cpu,
+            512.. if self.has_warps => Style::Nvidia,
+            _ => Style::Gpu(1 << group.min(256).ilog2()),
+        }
+    }
+
+    pub fn has_longs(&self) -> bool {
+        self.without_longs.is_none()
+    }
+
+    /// The most elements of an array. It keeps the number of work-groups within what drivers can
+    /// count, and the end of the last tile within `INDEX` of common.cl.
+    pub fn longest_array(&self) -> u64 {
+        if self.has_longs() { 1 << 38 } else { 1 << 31 }
+    }
+
+    /// Refuses a type that a device cannot compute with.
+    pub fn check(&self, number: Type) -> Result<()> {
+        let (device, what, instead, feature) = match number.is_float() {
+            true => (&self.without_doubles, "f64 arithmetic", "f32", Feature::Fp64),
+            false => (&self.without_longs, "64-bit integers", "32-bit ones", Feature::Int64),
+        };
+        match device.as_ref().filter(|_| number.bytes == 8) {
             Some(device) => Err(error!(
                 Unsupported,
-                "{device} has no f64 arithmetic; use f32, or ask `device.supports(Feature::Fp64)` first"
+                "{device} has no {what}; use {instead}, or ask `device.supports(Feature::{feature:?})` first"
             )),
             None => Ok(()),
+        }
+    }
+}
+
+impl Style {
+    /// The size of a group whose work-items cooperate, where more than 256 gain nothing.
+    pub fn usual_group(self) -> usize {
+        match self {
+            Self::Cpu => 1,
+            Self::Gpu(group) => group,
+            Self::Nvidia => 256,
         }
     }
 }

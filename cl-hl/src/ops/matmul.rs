@@ -1,8 +1,8 @@
 //! The matrix product: picks a tile for the device and the shape, and cuts a long `k` into slices.
 
-use super::blueprint::{Blueprint, Tile, prepare};
+use super::blueprint::{Blueprint, Tile, stepping_down};
 use super::checks::{check_readable, check_writable, named};
-use super::element::{MatrixElement, Type, Typed};
+use super::element::{MatrixElement, Type};
 use super::hardware::{Hardware, Style};
 use crate::context::Queue;
 use crate::error::Result;
@@ -67,9 +67,7 @@ fn multiply<T: MatrixElement>(
         );
     }
     let hardware = Hardware::of(queue)?;
-    if T::TYPE == f64::TYPE {
-        hardware.check_doubles()?;
-    }
+    hardware.check(T::TYPE)?;
     if out.is_empty() || k == 0 {
         return queue.fill(&mut out, zeroed());
     }
@@ -83,38 +81,32 @@ fn multiply<T: MatrixElement>(
     let quad = 4 * size_of::<T>();
     let aligned =
         (k | n).is_multiple_of(4) && (a.span.start() | b.span.start()).is_multiple_of(quad);
-    let blueprint = Matmul::choose(hardware, T::TYPE, [m, n], aligned);
-    let span = slice_length(hardware, blueprint.tiles([m, n]), k);
-    let slices = k.div_ceil(span);
-    let (kernel, grid) =
-        prepare(queue, &blueprint, "ops_matmul", blueprint.tiles([m, n]) * slices)?;
-    let product = |to: ViewMut<'_, T>| {
-        let args = (to.with_offset(), a.with_offset(), b.with_offset(), m, k, n, span);
-        // SAFETY: the lengths of `a` and `b` are checked above, `to` is m x n for each slice, and
-        // there is a group for each tile of those.
-        unsafe { queue.launch(&kernel, grid, args) }
+    let design = |hardware: &Hardware, limit| {
+        Matmul::choose(hardware, hardware.style(limit), T::TYPE, [m, n], aligned)
     };
-    if slices == 1 {
-        return product(out);
-    }
-    let len = out.len();
-    // SAFETY: `product` stores every element.
-    let mut partial =
-        unsafe { queue.buffer().unwritten::<T>(len.saturating_mul(slices), ThisQueue) }?;
-    product(partial.as_view_mut())?;
-    let (add, grid) = prepare(queue, &blueprint, "ops_add_slices", blueprint.tile().count(len))?;
-    // SAFETY: `partial` holds `slices` times the `len` elements of `out`.
-    unsafe { queue.launch(&add, grid, (out.with_offset(), &partial, len, slices)) }
-}
-
-/// How much of `k` one work-group takes: all, unless the tiles are too few to keep the device busy.
-fn slice_length(hardware: &Hardware, tiles: usize, k: usize) -> usize {
-    let busy = hardware.compute_units * if hardware.style == Style::Cpu { 1 } else { 2 };
-    let slices = (busy / tiles).min(k / MIN_SLICE).max(1);
-    // A work-item goes round its loops up to twice for each step along `k`.
-    let longest = hardware.loop_limit.map_or(usize::MAX, |limit| limit / 4);
-    // Whole slabs keep every slice aligned.
-    k.div_ceil(slices).min(longest).next_multiple_of(16)
+    stepping_down(queue, design, |attempt, blueprint| {
+        let (tiles, span) = (blueprint.tiles([m, n]), blueprint.slice_length(hardware, [m, k, n]));
+        let (len, slices) = (out.len(), k.div_ceil(span));
+        let (kernel, grid) = attempt.prepare(blueprint, "ops_matmul", tiles * slices)?;
+        let product = |to: ViewMut<'_, T>| {
+            let args = (to.with_offset(), a.with_offset(), b.with_offset(), m, k, n, span);
+            // SAFETY: the lengths of `a` and `b` are checked above, `to` is m x n for each slice, and
+            // there is a group for each tile of those.
+            attempt.launched(unsafe { queue.launch(&kernel, grid, args) })
+        };
+        if slices == 1 {
+            return product(out.as_view_mut());
+        }
+        // SAFETY: `product` stores every element.
+        let mut partial =
+            unsafe { queue.buffer().unwritten::<T>(len.saturating_mul(slices), ThisQueue) }?;
+        product(partial.as_view_mut())?;
+        let (add, grid) =
+            attempt.prepare(blueprint, "ops_add_slices", blueprint.tile().count(len))?;
+        let args = (out.as_view_mut().with_offset(), &partial, len, slices);
+        // SAFETY: `partial` holds `slices` times the `len` elements of `out`.
+        attempt.launched(unsafe { queue.launch(&add, grid, args) })
+    })
 }
 
 /// The defines of matmul_tiles.cl and of the kernel for the device.
@@ -135,8 +127,14 @@ enum Inner {
 }
 
 impl Matmul {
-    fn choose(hardware: &Hardware, element: Type, [m, n]: [usize; 2], aligned: bool) -> Self {
-        if hardware.style == Style::Cpu {
+    fn choose(
+        hardware: &Hardware,
+        style: Style,
+        element: Type,
+        [m, n]: [usize; 2],
+        aligned: bool,
+    ) -> Self {
+        if style == Style::Cpu {
             let lanes = (hardware.vector_bytes / usize::from(element.bytes))
                 .clamp(4, 16)
                 .next_power_of_two();
@@ -149,11 +147,25 @@ impl Matmul {
             let inner = Inner::Gpu { own_columns: own, aligned };
             Self { element, rows, columns, depth, own_rows: own, inner }
         };
+        if let Style::Gpu(group @ ..128) = style {
+            return gpu(group / 2, 32, 16, 4);
+        }
         let (large, small) = (gpu(64, 128, 64 / usize::from(element.bytes), 8), gpu(32, 64, 16, 4));
         let fills_large = m > small.rows
             && n > small.columns
             && 2 * large.tiles([m, n]) >= hardware.compute_units;
         if fills_large { large } else { small }
+    }
+
+    /// How much of `k` one work-group takes: all, unless the tiles are too few to keep the device busy.
+    fn slice_length(&self, hardware: &Hardware, [m, k, n]: [usize; 3]) -> usize {
+        let busy =
+            hardware.compute_units * if matches!(self.inner, Inner::Cpu { .. }) { 1 } else { 2 };
+        let slices = (busy / self.tiles([m, n])).min(k / MIN_SLICE).max(1);
+        // A work-item goes round its loops up to twice for each step along `k`.
+        let longest = hardware.loop_limit.map_or(usize::MAX, |limit| limit / 4);
+        // Whole slabs keep every slice aligned.
+        k.div_ceil(slices).min(longest).next_multiple_of(16)
     }
 
     fn tiles(&self, [m, n]: [usize; 2]) -> usize {

@@ -1,7 +1,7 @@
 //! The passes that run a formula over tiles. Every length that their kernels rely on is checked or
 //! derived in [`run`].
 
-use super::blueprint::{Blueprint, Tile, prepare};
+use super::blueprint::{Attempt, Blueprint, Tile, stepping_down};
 use super::checks::check_writable;
 use super::element::{Class, Element, Number, Type, Typed};
 use super::expr::IntoExpr;
@@ -34,34 +34,18 @@ pub(super) enum Fold {
     Max,
 }
 
-impl Pass {
-    /// The tile for a destination of `E`s, and how many of those the pass makes of `len` values.
-    fn plan<E: Element>(self, queue: &Queue<'_>, len: usize) -> Result<(Tile, usize)> {
-        let hardware = Hardware::of(queue)?;
-        let (group, items) = match (self, hardware.style) {
-            // Every CPU driver vectorises across work-items that do one thing each.
-            (Self::Assign, Style::Cpu) => (hardware.largest_group.min(1024), 1),
-            // The bus is full once each work-item has 16 bytes on their way.
-            (Self::Assign, _) => (256, (16 / size_of::<E>()).max(4)),
-            // A scan starts with a fold, so the two have one tile.
-            (_, Style::Cpu) => (1, 1024),
-            _ => (256, if size_of::<E::Value>() == 8 { 8 } else { 16 }),
-        };
-        let tile = Tile { group, items };
-        Ok((tile, if matches!(self, Self::Fold(_)) { tile.count(len) } else { len }))
-    }
-}
-
 /// Runs a pass that stores one element for each value, in a destination of the same length.
 pub(super) fn store<'a, E: Element>(
     queue: &Queue<'_>,
     pass: Pass,
-    out: ViewMut<'_, E>,
+    mut out: ViewMut<'_, E>,
     expr: impl IntoExpr<'a, E::Value>,
 ) -> Result<()> {
     let bound = expr.into_expr().bind(queue)?;
     check_writable(queue, out.span, "the destination")?;
-    run(queue, pass, out.len(), out, &bound)
+    stepping_down(queue, Tiled::design::<E>(pass, &bound), |attempt, blueprint| {
+        run(attempt, blueprint, out.len(), out.as_view_mut(), &bound)
+    })
 }
 
 /// Runs a pass over `len` values into a new buffer.
@@ -71,30 +55,41 @@ pub(super) fn collect<'ctx, T: Number>(
     len: usize,
     bound: &Bound<'_>,
 ) -> Result<Buffer<'ctx, T>> {
-    let (_, stored) = pass.plan::<T>(queue, len)?;
+    stepping_down(queue, Tiled::design::<T>(pass, bound), |attempt, blueprint| {
+        run_into_new(attempt, blueprint, len, bound)
+    })
+}
+
+fn run_into_new<'ctx, T: Number>(
+    attempt: &Attempt<'_, 'ctx>,
+    blueprint: &Tiled,
+    len: usize,
+    bound: &Bound<'_>,
+) -> Result<Buffer<'ctx, T>> {
     // SAFETY: `run` stores every element before the buffer is returned.
-    let mut out = unsafe { queue.buffer().unwritten(stored, ThisQueue) }?;
-    run(queue, pass, len, out.as_view_mut(), bound)?;
+    let mut out = unsafe { attempt.queue.buffer().unwritten(blueprint.stored(len), ThisQueue) }?;
+    run(attempt, blueprint, len, out.as_view_mut(), bound)?;
     Ok(out)
 }
 
-/// Stores every element of `out`, from `len` values.
+/// Stores every element of `out`, from `len` values. The blueprint is for `E` and the bound formula.
 fn run<E: Element>(
-    queue: &Queue<'_>,
-    pass: Pass,
+    attempt: &Attempt<'_, '_>,
+    blueprint: &Tiled,
     len: usize,
     out: ViewMut<'_, E>,
     bound: &Bound<'_>,
 ) -> Result<()> {
     bound.check_fits(len)?;
-    let (tile, stored) = pass.plan::<E>(queue, len)?;
+    let (queue, pass, stored) = (attempt.queue, blueprint.pass, blueprint.stored(len));
     refuse_if!(out.len() != stored, Range, "the destination must have {stored} elements");
     if len == 0 {
         return Ok(());
     }
-    let (tiles, mut carries) = (tile.count(len), None);
+    let (tiles, mut carries) = (blueprint.tile.count(len), None);
     if matches!(pass, Pass::Scan { .. }) && tiles > 1 {
-        let totals = collect::<E::Value>(queue, Pass::Fold(Fold::Sum), len, bound)?;
+        let sum = Tiled { pass: Pass::Fold(Fold::Sum), out: E::Value::TYPE, ..blueprint.clone() };
+        let totals = run_into_new::<E::Value>(attempt, &sum, len, bound)?;
         // The same kind of scan, so that for a plain buffer one program serves every level.
         carries =
             Some(collect::<E::Value>(queue, pass, tiles, &(&totals).into_expr().bind(queue)?)?);
@@ -105,14 +100,13 @@ fn run<E: Element>(
         Pass::Fold(_) => ("ops_reduce", args.push(out)),
         Pass::Scan { .. } => ("ops_scan", args.push(out.with_offset()).push(carries.as_ref())),
     };
-    bound.push_to(list.push(len as u64));
-    let blueprint = Tiled { pass, formula: bound.formula.clone(), out: E::TYPE, tile };
-    let (kernel, grid) = prepare(queue, &blueprint, name, tiles)?;
+    bound.push_to(list.push(len));
+    let (kernel, grid) = attempt.prepare(blueprint, name, tiles)?;
     // SAFETY: the inputs have `len` elements, `out` has as many as the pass stores, and `carries` has
     // one for each tile, unless there is a single tile, which reads none. `out` is borrowed
     // exclusively, so only `update` has it as an input too: that assigns, and each element is read
     // by just the work-item that then writes it.
-    unsafe { queue.launch(&kernel, grid, args) }
+    attempt.launched(unsafe { queue.launch(&kernel, grid, args) })
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -121,6 +115,30 @@ struct Tiled {
     formula: Formula,
     out: Type,
     tile: Tile,
+}
+
+impl Tiled {
+    /// For a destination of `E`s.
+    fn design<E: Element>(pass: Pass, bound: &Bound<'_>) -> impl Fn(&Hardware, usize) -> Self {
+        move |hardware, limit| {
+            let style = hardware.style(limit);
+            let (group, items) = match (pass, style) {
+                // Every CPU driver vectorises across work-items that do one thing each.
+                (Pass::Assign, Style::Cpu) => (limit.min(1024), 1),
+                // The bus is full once each work-item has 16 bytes on their way.
+                (Pass::Assign, _) => (style.usual_group(), (16 / size_of::<E>()).max(4)),
+                // A scan starts with a fold, so the two have one tile.
+                (_, Style::Cpu) => (1, 1024),
+                _ => (style.usual_group(), if size_of::<E::Value>() == 8 { 8 } else { 16 }),
+            };
+            Self { pass, formula: bound.formula.clone(), out: E::TYPE, tile: Tile { group, items } }
+        }
+    }
+
+    /// How many elements it makes of `len` values.
+    fn stored(&self, len: usize) -> usize {
+        if matches!(self.pass, Pass::Fold(_)) { self.tile.count(len) } else { len }
+    }
 }
 
 impl Blueprint for Tiled {
@@ -157,14 +175,14 @@ fn define_store(program: ProgramBuilder<'_>, out: Type) -> ProgramBuilder<'_> {
 
 /// Defines `FOLD` and `IDENTITY` for values of this type.
 fn define_fold(program: ProgramBuilder<'_>, fold: Fold, out: Type) -> ProgramBuilder<'_> {
-    const TOP_BIT: &str = "(1ul << (8 * sizeof(T) - 1))";
+    const TOP_BIT: &str = "((WRAPPING(T))1 << (8 * sizeof(T) - 1))";
     let (fold, identity) = match (fold, out.class) {
         (Fold::Sum, _) => ("ADD", "0".to_owned()),
         (Fold::Min, Class::Float) => ("FLOAT_MIN_OF", "NAN".to_owned()),
         (Fold::Max, Class::Float) => ("FLOAT_MAX_OF", "NAN".to_owned()),
         (Fold::Min, Class::Signed) => ("INT_MIN_OF", format!("~{TOP_BIT}")),
         (Fold::Max, Class::Signed) => ("INT_MAX_OF", TOP_BIT.to_owned()),
-        (Fold::Min, _) => ("INT_MIN_OF", "~0ul".to_owned()),
+        (Fold::Min, _) => ("INT_MIN_OF", "-1".to_owned()),
         (Fold::Max, _) => ("INT_MAX_OF", "0".to_owned()),
     };
     program.define("FOLD", fold).define("IDENTITY", format!("((T){identity})"))

@@ -1,6 +1,6 @@
 //! A radix sort, a byte at a time from the lowest, between the user's buffers and spare ones.
 
-use super::blueprint::{Blueprint, Tile, prepare};
+use super::blueprint::{Attempt, Blueprint, Tile, stepping_down};
 use super::checks::{check_readable, check_writable, named};
 use super::element::{Class, Key, Type};
 use super::hardware::{Hardware, Style};
@@ -87,17 +87,38 @@ fn radix_sort<K: Key, V: ClType>(
         Unsupported,
         "there are {len} keys, but the limit is {MAX_LEN}; sort in parts"
     );
+    Hardware::of(queue)?.check(Type { class: Class::Unsigned, ..K::TYPE })?;
     if len < 2 {
         return Ok(());
     }
-    let blueprint = Sort {
+    let value_bytes = values.as_ref().map_or(0, |_| size_of::<V>());
+    let design = |hardware: &Hardware, limit| Sort {
         key: K::TYPE,
-        value_bytes: values.as_ref().map_or(0, |_| size_of::<V>()),
-        style: Hardware::of(queue)?.style,
+        value_bytes,
+        style: hardware.style(limit),
     };
+    // After any number of passes the buffers hold all pairs, so a sort can start again.
+    stepping_down(queue, design, |attempt, blueprint| {
+        run_passes(
+            attempt,
+            blueprint,
+            keys.as_view_mut(),
+            values.as_mut().map(AsViewMut::as_view_mut),
+        )
+    })
+}
+
+/// The blueprint is for these types, and there is a value for each key.
+fn run_passes<K: Key, V: ClType>(
+    attempt: &Attempt<'_, '_>,
+    blueprint: &Sort,
+    mut keys: ViewMut<'_, K>,
+    mut values: Option<ViewMut<'_, V>>,
+) -> Result<()> {
+    let (queue, len) = (attempt.queue, keys.len());
     let tiles = blueprint.tile().count(len);
-    let (count, grid) = prepare(queue, &blueprint, "ops_count_digits", tiles)?;
-    let (scatter, _) = prepare(queue, &blueprint, "ops_scatter", tiles)?;
+    let (count, grid) = attempt.prepare(blueprint, "ops_count_digits", tiles)?;
+    let (scatter, _) = attempt.prepare(blueprint, "ops_scatter", tiles)?;
     // SAFETY: each pass stores every element of these before it reads any.
     let (mut counts, mut starts, mut spare_keys, mut spare_values) = unsafe {
         let spare_values =
@@ -114,20 +135,20 @@ fn radix_sort<K: Key, V: ClType>(
 
     // The number of passes is even, so the last one ends in the user's buffers.
     for shift in (0..8 * size_of::<K>() as u32).step_by(8) {
-        let args = (&mut counts, from.0.as_view().with_offset(), len as u64, shift);
+        let args = (&mut counts, from.0.as_view().with_offset(), len, shift);
         // SAFETY: there are `len` keys, and a count for each digit and group.
-        unsafe { queue.launch(&count, grid, args) }?;
+        attempt.launched(unsafe { queue.launch(&count, grid, args) })?;
         store(queue, Pass::Scan { inclusive: false }, starts.as_view_mut(), &counts)?;
 
         let mut args = ArgList::new();
         args.push(to.0.as_view_mut().with_offset()).push(from.0.as_view().with_offset());
-        args.push(&starts).push(len as u64).push(shift);
+        args.push(&starts).push(len).push(shift);
         if let (Some(to), Some(from)) = (&mut to.1, &from.1) {
             args.push(to.as_view_mut().with_offset()).push(from.as_view().with_offset());
         }
         // SAFETY: keys and values have `len` elements on both sides. `starts` was counted from
         // these very keys, which are borrowed exclusively, so each of `len` places is written once.
-        unsafe { queue.launch(&scatter, grid, args) }?;
+        attempt.launched(unsafe { queue.launch(&scatter, grid, args) })?;
         swap(&mut from, &mut to);
     }
     Ok(())
@@ -145,8 +166,8 @@ impl Blueprint for Sort {
     fn tile(&self) -> Tile {
         let (group, items) = match (self.style, self.key.bytes, self.value_bytes) {
             (Style::Cpu, ..) => (1, 16384),
-            (Style::Gpu, 4, _) => (256, 24),
-            (Style::Gpu, ..) => (256, 12),
+            (Style::Gpu(group), 4, _) => (group, 24),
+            (Style::Gpu(group), ..) => (group, 12),
             (Style::Nvidia, 4, 0) => (512, 16),
             (Style::Nvidia, 4, _) => (512, 12),
             (Style::Nvidia, ..) => (512, 8),
@@ -167,7 +188,7 @@ impl Blueprint for Sort {
             .source("sort_keys.cl", include_str!("kernels/sort_keys.cl"));
         match self.style {
             Style::Cpu => program.source("sort_cpu.cl", include_str!("kernels/sort_cpu.cl")),
-            Style::Gpu | Style::Nvidia => program
+            Style::Gpu(_) | Style::Nvidia => program
                 .define("SUM", "uint")
                 .define("NVIDIA_WARPS", u8::from(self.style == Style::Nvidia))
                 .source("group_scan.cl", include_str!("kernels/group_scan.cl"))

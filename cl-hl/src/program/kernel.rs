@@ -2,7 +2,7 @@ use super::core::ProgramCore;
 use super::signature::Signature;
 use super::workarounds;
 use crate::context::Context;
-use crate::device::Device;
+use crate::device::{Device, Limits};
 use crate::driver;
 use crate::error::Result;
 use cl_core::info;
@@ -54,6 +54,8 @@ pub(crate) struct LastFit {
 pub(crate) struct Needs {
     /// From `reqd_work_group_size`.
     pub local_size: Option<[usize; 3]>,
+    /// The most work items in a group.
+    pub largest_group: usize,
     /// For its own variables, without arguments.
     pub local_bytes: u64,
 }
@@ -63,19 +65,22 @@ impl<'ctx> Kernel<'ctx> {
     pub(super) fn new(ctx: &'ctx Context, program: &Arc<ProgramCore>, name: &str) -> Result<Self> {
         let (handle, signature) =
             workarounds::create_kernel(ctx, &program.handle, name, &program.signatures)?;
-        let needs = |device: &Device| {
+        let needs = |(device, limits): (&Device, &Limits)| {
             let local_size = handle
                 .work_group_info(device.as_core(), info::work_group::COMPILE_WORK_GROUP_SIZE)?;
             let local_bytes =
                 handle.work_group_info(device.as_core(), info::work_group::LOCAL_MEM_SIZE)?;
+            let own =
+                || handle.work_group_info(device.as_core(), info::work_group::WORK_GROUP_SIZE);
             Ok(Needs {
+                largest_group: workarounds::largest_group(ctx, limits.group_size, own)?,
                 local_size: Some(local_size).filter(|size| !size.contains(&0)),
                 local_bytes: workarounds::local_bytes(ctx, local_bytes),
             })
         };
         let core = KernelCore {
             last_fit: signature.parameters().iter().map(|_| LastFit::default()).collect(),
-            needs: ctx.devices().iter().map(needs).collect::<Result<_>>()?,
+            needs: ctx.devices().iter().zip(&ctx.limits).map(needs).collect::<Result<_>>()?,
             program: Arc::clone(program),
             driver: driver::Kernel::new(handle, signature.name()),
             signature,

@@ -30,7 +30,11 @@ pub(super) fn read_logs(
 }
 
 pub(super) fn read(device: &Device, text: &str, source: Option<&Snapshot>) -> BuildLog {
-    let diagnostics = text.lines().filter_map(|line| parse(line, source)).collect();
+    let lines = Vec::from_iter(text.lines());
+    let parse = |at: usize| {
+        parse(lines[at], source).or_else(|| parse_old_amd(lines[at], &lines[at + 1..], source))
+    };
+    let diagnostics = (0..lines.len()).filter_map(parse).collect();
     BuildLog { device: device.to_string(), text: text.to_owned(), diagnostics }
 }
 
@@ -88,11 +92,6 @@ pub(super) fn build_error(cause: cl_core::Error, options: &str, logs: Vec<BuildL
 
 /// Reads `file:2:6: error: text`, or PoCL's `error: file:2:6 <Spelling=...>: text`.
 fn parse(line: &str, source: Option<&Snapshot>) -> Option<Diagnostic> {
-    let severity_of = |text| {
-        SEVERITIES
-            .iter()
-            .find_map(|&(word, severity)| Some((severity, str::strip_prefix(text, word)?)))
-    };
     let leading = severity_of(line);
     let text = leading.map_or(line, |(_, rest)| rest);
     let (name, line, column, rest) = text.match_indices(':').find_map(|(at, _)| {
@@ -104,6 +103,32 @@ fn parse(line: &str, source: Option<&Snapshot>) -> Option<Diagnostic> {
         rest.strip_prefix(": ").or_else(|| Some(rest.strip_prefix(" <")?.split_once(">: ")?.1))?;
     let (severity, message) =
         leading.map(|(severity, _)| (severity, rest)).or_else(|| severity_of(rest))?;
+    Some(diagnostic(severity, (name, line, column), message, source))
+}
+
+/// Reads `"file", line 2: error: text`. The text goes on in indented lines, up to the quoted code,
+/// which has a caret under it.
+fn parse_old_amd(line: &str, after: &[&str], source: Option<&Snapshot>) -> Option<Diagnostic> {
+    let (name, rest) = line.strip_prefix('"')?.split_once("\", line ")?;
+    let (line, rest) = rest.split_once(": ")?;
+    let goes_on = |pair: &&[&str]| pair[0].starts_with("          ") && pair[1].trim() != "^";
+    let mut text = rest.trim_start_matches("catastrophic ").trim_end().to_owned();
+    text.extend(after.windows(2).take_while(goes_on).flat_map(|pair| [" ", pair[0].trim()]));
+    let (severity, message) = severity_of(&text)?;
+    Some(diagnostic(severity, (name, line.parse().ok()?, 1), message, source))
+}
+
+/// With the text that follows it.
+fn severity_of(text: &str) -> Option<(Severity, &str)> {
+    SEVERITIES.iter().find_map(|&(word, severity)| Some((severity, text.strip_prefix(word)?)))
+}
+
+fn diagnostic(
+    severity: Severity,
+    (name, line, column): (&str, usize, usize),
+    message: &str,
+    source: Option<&Snapshot>,
+) -> Diagnostic {
     let (file, line, source_line) = match source.and_then(|source| source.locate(name, line)) {
         // A missing brace is found on the empty lines after the file's end.
         Some((file, line)) => {
@@ -113,7 +138,7 @@ fn parse(line: &str, source: Option<&Snapshot>) -> Option<Diagnostic> {
         None => (name.to_owned(), line, None),
     };
     let message = message.trim_end().to_owned();
-    Some(Diagnostic { severity, file, line, column, message, source_line })
+    Diagnostic { severity, file, line, column, message, source_line }
 }
 
 #[cfg(test)]

@@ -31,4 +31,6 @@ pub use signature::{Parameter, Signature};
 pub(crate) use signature::{ParameterKind, Type};
 pub use spirv::SpirvBuilder;
 #[cfg(feature = "ops")]
-pub(crate) use {kernel::KernelCore, workarounds::quiet_option};
+pub(crate) use {
+    kernel::KernelCore, workarounds::enforces_kernel_limits, workarounds::quiet_option,
+};

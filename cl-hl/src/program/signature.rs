@@ -119,9 +119,10 @@ impl Type {
     fn named(name: &str) -> Self {
         match name.trim() {
             "void" => Self::Void,
-            // Pointers in shared virtual memory are 64 bits wide.
+            // Pointers in shared virtual memory are as wide as the host's.
             pointer if pointer.ends_with('*') => {
-                Self::Number(Number { scalar: Scalar::Ulong, lanes: 1 })
+                let scalar = if usize::BITS == 32 { Scalar::Uint } else { Scalar::Ulong };
+                Self::Number(Number { scalar, lanes: 1 })
             }
             name => Number::named(name).map_or_else(|| Self::Named(name.to_owned()), Self::Number),
         }

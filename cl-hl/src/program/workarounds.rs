@@ -1,7 +1,7 @@
 //! Every workaround for a driver's builds, with its reason. The rest of `program` asks here what to
 //! do, and never which driver it has.
 
-use super::signature::Signature;
+use super::signature::{Parameter, Signature};
 use crate::context::Context;
 use crate::driver::DeferredRelease;
 use crate::error::{Error, ErrorKind, Result};
@@ -27,6 +27,9 @@ pub(super) const VARIABLES_THAT_CHANGE_BUILDS: [&str; 5] = [
 /// With argument info, NVIDIA's compiler writes assembly that does not parse for a kernel without
 /// parameters. Such kernels then get an `int` of this name, which users never see.
 const FILLER_PARAMETER: &str = "cl_hl_filler";
+
+/// For a binary that describes no parameters, Intel's GPUs invent types such as `__opaque_ptr;8`.
+const MADE_UP_TYPE: &str = "__opaque";
 
 /// The most bytes of a [`preface`]. Lines past it are not listed.
 const PREFACE_LIMIT: usize = 8 << 20;
@@ -54,6 +57,24 @@ pub(super) fn put_off_release(ctx: &Context, program: &Arc<impl Send + Sync + 's
 /// The local memory that a kernel declares. rusticl 22.3 reports twice as much.
 pub(super) fn local_bytes(ctx: &Context, reported: u64) -> u64 {
     if ctx.driver.quirks.doubles_local_memory { reported / 2 } else { reported }
+}
+
+/// The most work items in a group that a launch may ask for, where the device reports `reported`.
+/// AMD reports the size that it prefers, and a kernel that requires more gets up to 1,024.
+pub(super) fn largest_group(
+    ctx: &Context,
+    reported: usize,
+    kernels_own: impl FnOnce() -> cl_core::Result<usize>,
+) -> Result<usize> {
+    let is_more = ctx.driver.quirks.understates_device_groups;
+    Ok(if is_more { kernels_own()?.max(reported) } else { reported })
+}
+
+/// Whether a group past a kernel's own limit is refused. NVIDIA reports 256 for a kernel that runs
+/// with 1,024, and rusticl 32.
+#[cfg(feature = "ops")]
+pub(crate) fn enforces_kernel_limits(ctx: &Context) -> bool {
+    !ctx.driver.quirks.understates_kernel_groups
 }
 
 /// The names of a built program's kernels, joined by semicolons. Intel refuses when there are none.
@@ -186,6 +207,11 @@ pub(super) fn create_kernel(
     let name = name_in_source(ctx, &listed);
     let mut signature =
         saved.get(name).cloned().map_or_else(|| Signature::of(name, &kernel), Ok)?;
+    for parameter in &mut signature.parameters {
+        if parameter.type_name().is_some_and(|name| name.starts_with(MADE_UP_TYPE)) {
+            *parameter = Parameter::new(None);
+        }
+    }
     if let [only] = signature.parameters()
         && (only.name(), only.type_name()) == (Some(FILLER_PARAMETER), Some("int"))
     {

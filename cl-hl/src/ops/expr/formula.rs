@@ -5,9 +5,10 @@ use crate::context::Queue;
 use crate::error::{Error, Result};
 use crate::launch::ArgList;
 use crate::ops::checks::check_readable;
-use crate::ops::element::{Constant, Type, Typed};
+use crate::ops::element::{Constant, Type};
 use crate::ops::hardware::Hardware;
 use crate::program::ProgramBuilder;
+use crate::types::vector::Uint2;
 use smallvec::SmallVec;
 use std::fmt::Write;
 use std::ptr;
@@ -16,9 +17,6 @@ const MAX_STEPS: usize = 1024;
 
 /// At 16 bytes each, this many leave room in the 1,024 bytes of parameters that every device takes.
 const MAX_INPUTS: usize = 48;
-
-/// Keeps the number of work-groups within what drivers can count.
-const MAX_LEN: u64 = 1 << 38;
 
 /// Kernels unroll their loops, so a longer formula is called instead of being copied into each round.
 const MAX_INLINE_STEPS: usize = 64;
@@ -41,6 +39,7 @@ enum Operation {
     Load(Type),
     Constant,
     Index,
+    Seed,
     Call(Function, SmallVec<[u16; 4]>),
 }
 
@@ -57,15 +56,27 @@ pub struct Bound<'a> {
 enum Argument<'a> {
     Memory(Input<'a>, u16),
     Constant(Constant),
+    Seed(Uint2),
 }
 
 impl<'a, T> Expr<'a, T> {
     pub(in crate::ops) fn bind(&self, queue: &Queue<'_>) -> Result<Bound<'a>> {
         let mut bound = Bound::default();
         bound.lower(queue, &self.node, &mut Vec::new())?;
-        if bound.formula.steps.iter().any(|step| step.result == f64::TYPE) {
-            Hardware::of(queue)?.check_doubles()?;
+        let (hardware, steps) = (Hardware::of(queue)?, &bound.formula.steps);
+        for (step, position) in steps.iter().zip(1..) {
+            // These two are only as wide as the device allows, unless they are the result.
+            let is_narrowed = matches!(step.operation, Operation::Index | Operation::Seed);
+            if !is_narrowed || position == steps.len() {
+                hardware.check(step.result)?;
+            }
         }
+        let (len, limit) = (bound.len.unwrap_or(0), hardware.longest_array());
+        refuse_if!(
+            len as u64 > limit,
+            Unsupported,
+            "the expression has {len} elements, but the limit is {limit}; work in parts"
+        );
         Ok(bound)
     }
 }
@@ -94,6 +105,7 @@ impl<'a> Bound<'a> {
             match input {
                 Argument::Memory(input, _) => (input.push)(input.span, args),
                 Argument::Constant(constant) => constant.push_to(args),
+                Argument::Seed(halves) => _ = args.push(*halves),
             }
         }
     }
@@ -121,6 +133,10 @@ impl<'a> Bound<'a> {
             Action::Constant(constant) => {
                 self.inputs.push(Argument::Constant(constant));
                 Operation::Constant
+            }
+            Action::Seed(seed) => {
+                self.inputs.push(Argument::Seed([seed as u32, (seed >> 32) as u32].into()));
+                Operation::Seed
             }
             Action::Index(len) => self.agree_on(len).map(|()| Operation::Index)?,
             Action::Call(function) => {
@@ -152,11 +168,6 @@ impl<'a> Bound<'a> {
     }
 
     fn agree_on(&mut self, len: usize) -> Result<()> {
-        refuse_if!(
-            len as u64 > MAX_LEN,
-            Unsupported,
-            "the expression has {len} elements, but the limit is {MAX_LEN}; work in parts"
-        );
         let other = self.len.replace(len).unwrap_or(len);
         require!(
             other == len,
@@ -192,18 +203,22 @@ impl Formula {
             (String::new(), String::new(), String::new());
         // Writing to a `String` cannot fail.
         for (i, step) in self.steps.iter().enumerate() {
-            let result = step.result.name();
+            let result = match step.operation {
+                Operation::Index => "INDEX",
+                Operation::Seed => "uint2",
+                _ => step.result.name(),
+            };
             let value = match &step.operation {
                 Operation::Load(element) => {
                     let name = element.name();
-                    _ = write!(parameters, ", global const {name} *in{i}, ulong in{i}_at");
+                    _ = write!(parameters, ", global const {name} *in{i}, INDEX in{i}_at");
                     _ = write!(arguments, ", in{i}, in{i}_at");
                     match *element == step.result {
                         true => format!("in{i}[in{i}_at + i]"),
                         false => format!("vload_half(in{i}_at + i, in{i})"),
                     }
                 }
-                Operation::Constant => {
+                Operation::Constant | Operation::Seed => {
                     _ = write!(parameters, ", {result} in{i}");
                     _ = write!(arguments, ", in{i}");
                     format!("in{i}")
@@ -230,7 +245,7 @@ impl Formula {
             "#define T {result}\n\
              #define PARAMETERS {parameters}\n\
              #define VALUE(i) value_at(i{arguments})\n\
-             {linkage} T value_at(ulong i PARAMETERS) {{\n{body}    return v{last};\n}}\n"
+             {linkage} T value_at(INDEX i PARAMETERS) {{\n{body}    return v{last};\n}}\n"
         )
     }
 }

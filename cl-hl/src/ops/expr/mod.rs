@@ -57,6 +57,8 @@ enum Action<'a> {
     Constant(Constant),
     /// The element's position in an array of this length.
     Index(usize),
+    /// Of random numbers. It is passed in halves, so that it needs no 64-bit integers.
+    Seed(u64),
     Call(Function),
     /// Stands for what was too deep, which bounds the recursion of lowering and of `drop`.
     TooDeep,
@@ -100,7 +102,8 @@ impl<'a, T: Typed> Expr<'a, T> {
 
     /// `len` values of one of random.cl's distributions.
     pub(super) fn random(distribution: &'static str, len: usize, seed: u64) -> Self {
-        Self::call(Function::Random(distribution), [seed.into_expr().node, index(len).node])
+        let seed = Expr::<u64>::leaf(Action::Seed(seed));
+        Self::call(Function::Random(distribution), [seed.node, index(len).node])
     }
 }
 
@@ -173,7 +176,8 @@ pub fn expr<'a, T>(array: impl IntoExpr<'a, T>) -> Expr<'a, T> {
     array.into_expr()
 }
 
-/// The array `0, 1, .. len - 1`, which takes no memory.
+/// The array `0, 1, .. len - 1`, which takes no memory. On a device without
+/// [64-bit integers](crate::Feature::Int64), [`cast`](Expr::cast) it first.
 ///
 /// ```
 /// use cl_hl::{Context, ops};

@@ -1,7 +1,7 @@
 // out[i] = VALUE(i). Needs an expression, OUT and STORE(value, index, pointer).
 
-KERNEL ops_assign(global OUT *out, ulong out_at, ulong n PARAMETERS) {
-    const ulong first = get_group_id(0) * (ulong)TILE;
+KERNEL ops_assign(global OUT *out, INDEX out_at, INDEX n PARAMETERS) {
+    const INDEX first = get_group_id(0) * (INDEX)TILE;
     const uint id = get_local_id(0);
     out += out_at + first;
     if (n - first >= TILE) {

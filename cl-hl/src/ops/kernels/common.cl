@@ -1,12 +1,20 @@
 // Comes first in every program. The host defines:
-//   GROUP  work-items in a group: 1 on a CPU, where a core walks through a tile alone
-//   ITEMS  elements for each work-item
+//   GROUP     work-items in a group: 1 on a CPU, where a core walks through a tile alone
+//   ITEMS     elements for each work-item
+//   HAS_LONG  whether the device has 64-bit integers
 // A group handles one tile and never waits for another group.
 
 #pragma clang diagnostic ignored "-Weverything"
 
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+
+// What counts elements. It is a macro, since a launch would have to ask what a typedef is.
+#if HAS_LONG
+#define INDEX ulong
+#else
+#define INDEX uint
 #endif
 
 #define TILE (GROUP * ITEMS)
@@ -34,6 +42,6 @@
 #define PADDED(i) ((i) + (i) / 16)
 
 // How many of the `size` elements from `first` on lie before `n`.
-INLINE uint clip(ulong first, uint size, ulong n) {
+INLINE uint clip(INDEX first, uint size, INDEX n) {
     return n - first < size ? (uint)(n - first) : size;
 }

@@ -58,7 +58,7 @@ INLINE void fetch(Share *share, int depth, int width, int n) {
         }
     }
     UNROLL for (int q = 0; q < A_QUADS; q++) share->a_from[q] += DEPTH;
-    UNROLL for (int q = 0; q < B_QUADS; q++) share->b_from[q] += (ulong)DEPTH * n;
+    UNROLL for (int q = 0; q < B_QUADS; q++) share->b_from[q] += (INDEX)DEPTH * n;
 }
 
 INLINE void stage(local Slabs *slabs, const Share *share) {
@@ -91,9 +91,9 @@ KERNEL ops_matmul(MATMUL_PARAMETERS) {
     const int b_column = part.left + B_COLUMN < n ? part.left + B_COLUMN : 0;
     Share share;
     UNROLL for (int q = 0; q < A_QUADS; q++) {
-        share.a_from[q] = part.a + (ulong)min(part.top + A_ROW(q), m - 1) * k + A_COLUMN;
+        share.a_from[q] = part.a + (INDEX)min(part.top + A_ROW(q), m - 1) * k + A_COLUMN;
     }
-    UNROLL for (int q = 0; q < B_QUADS; q++) share.b_from[q] = part.b + (ulong)B_ROW(q) * n + b_column;
+    UNROLL for (int q = 0; q < B_QUADS; q++) share.b_from[q] = part.b + (INDEX)B_ROW(q) * n + b_column;
 
     SUM sums[OWN_ROWS][OWN_COLUMNS], a_own[2][OWN_ROWS], b_own[2][OWN_COLUMNS];
     UNROLL for (int i = 0; i < OWN_ROWS; i++) {
@@ -130,7 +130,7 @@ KERNEL ops_matmul(MATMUL_PARAMETERS) {
         const int row = part.top + (row_quad + i / 4 * 4) * 4 + i % 4;
         UNROLL for (int j = 0; j < OWN_COLUMNS; j++) {
             const int column = part.left + (column_quad + j / 4 * 8) * 4 + j % 4;
-            if (row < m && column < n) part.c[(ulong)row * n + column] = sums[i][j];
+            if (row < m && column < n) part.c[(INDEX)row * n + column] = sums[i][j];
         }
     }
 }

@@ -5,7 +5,7 @@
 #define SUM WRAPPING(T)
 
 #define MATMUL_PARAMETERS                                                                   \
-    global T *c, ulong c_at, global const T *a, ulong a_at, global const T *b, ulong b_at, \
+    global T *c, INDEX c_at, global const T *a, INDEX a_at, global const T *b, INDEX b_at, \
     int m, int k, int n, int span
 
 // This group's part of the work: a corner of c, a depth, and the matrices moved to its slice.
@@ -17,7 +17,7 @@ typedef struct {
 
 INLINE Part my_part(MATMUL_PARAMETERS) {
     const uint across = (n - 1) / COLUMNS + 1, down = (m - 1) / ROWS + 1, group = get_group_id(0);
-    const ulong slice = group / across / down;
+    const INDEX slice = group / across / down;
     Part part;
     part.top = group / across % down * ROWS;
     part.left = group % across * COLUMNS;
@@ -30,7 +30,7 @@ INLINE Part my_part(MATMUL_PARAMETERS) {
 
 #define MY_PART() my_part(c, c_at, a, a_at, b, b_at, m, k, n, span)
 
-KERNEL ops_add_slices(global T *c, ulong c_at, global const T *slices, ulong size, uint count) {
+KERNEL ops_add_slices(global T *c, INDEX c_at, global const T *slices, INDEX size, uint count) {
     const size_t i = get_global_id(0);
     if (i < size) {
         SUM sum = 0;

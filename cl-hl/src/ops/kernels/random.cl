@@ -1,23 +1,30 @@
 // Random numbers as a function of a seed and an index, so that no state is kept anywhere.
 
+#if HAS_LONG
+#define HIGH_HALF(a, b) ((uint)((ulong)(a) * (b) >> 32))
+#else
+#define HIGH_HALF(a, b) mul_hi(a, b)
+#endif
+
 // Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011), with the index as counter and the seed as key.
-INLINE uint4 random_bits(ulong seed, ulong index) {
-    uint a = (uint)index, b = (uint)(index >> 32), c = 0, d = 0;
-    uint low_key = (uint)seed, high_key = (uint)(seed >> 32);
+INLINE uint4 random_bits(uint2 seed, INDEX index) {
+    uint a = (uint)index, b = (uint)(index >> 16 >> 16), c = 0, d = 0;
+    uint low_key = seed.x, high_key = seed.y;
     UNROLL for (uint turn = 0; turn < 10; turn++) {
-        const ulong p = (ulong)a * 0xD2511F53u, q = (ulong)c * 0xCD9E8D57u;
-        a = (uint)(q >> 32) ^ b ^ low_key;
-        b = (uint)q;
-        c = (uint)(p >> 32) ^ d ^ high_key;
-        d = (uint)p;
+        const uint p = a, q = c;
+        a = HIGH_HALF(q, 0xCD9E8D57u) ^ b ^ low_key;
+        b = q * 0xCD9E8D57u;
+        c = HIGH_HALF(p, 0xD2511F53u) ^ d ^ high_key;
+        d = p * 0xD2511F53u;
         low_key += 0x9E3779B9u;
         high_key += 0xBB67AE85u;
     }
     return (uint4)(a, b, c, d);
 }
 
-INLINE ulong wide(uint2 bits) {
-    return (ulong)bits.y << 32 | bits.x;
+// As much of them as the widest integer holds.
+INLINE INDEX wide(uint2 bits) {
+    return (INDEX)bits.y << 16 << 16 | bits.x;
 }
 
 #define RANDOM_BITS(type, seed, i) ((type)wide(random_bits(seed, i).xy))

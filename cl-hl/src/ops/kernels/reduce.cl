@@ -5,16 +5,16 @@
 
 #if GROUP > 1
 
-KERNEL ops_reduce(global T *out, ulong n PARAMETERS) {
+KERNEL ops_reduce(global T *out, INDEX n PARAMETERS) {
     local T shared[GROUP];
-    const ulong first = get_group_id(0) * (ulong)TILE;
+    const INDEX first = get_group_id(0) * (INDEX)TILE;
     const uint id = get_local_id(0);
     T values[ITEMS];
     if (n - first >= TILE) {
         UNROLL for (uint k = 0; k < ITEMS; k++) values[k] = VALUE(first + id + k * GROUP);
     } else {
         UNROLL for (uint k = 0; k < ITEMS; k++) {
-            const ulong i = first + id + k * GROUP;
+            const INDEX i = first + id + k * GROUP;
             values[k] = i < n ? VALUE(i) : IDENTITY;
         }
     }
@@ -34,8 +34,8 @@ KERNEL ops_reduce(global T *out, ulong n PARAMETERS) {
 #else
 
 // Folding an array onto its first quarter keeps the tree and still vectorises. TILE is a power of 4.
-KERNEL ops_reduce(global T *out, ulong n PARAMETERS) {
-    const ulong first = get_group_id(0) * (ulong)TILE;
+KERNEL ops_reduce(global T *out, INDEX n PARAMETERS) {
+    const INDEX first = get_group_id(0) * (INDEX)TILE;
     T values[TILE];
     const size_t count = clip(first, TILE, n);
     for (size_t k = 0; k < count; k++) values[k] = VALUE(first + k);

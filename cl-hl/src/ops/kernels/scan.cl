@@ -18,13 +18,13 @@
 
 #if GROUP > 1
 
-KERNEL ops_scan(global OUT *out, ulong out_at, global const T *carries, ulong n PARAMETERS) {
+KERNEL ops_scan(global OUT *out, INDEX out_at, global const T *carries, INDEX n PARAMETERS) {
     local SUM staged[PADDED(TILE)];
     local SUM scratch[SCAN_SCRATCH];
     local int has_negative;
     // Backwards, because the pass that summed the tiles left the last ones in the cache.
     const size_t tile = get_num_groups(0) - 1 - get_group_id(0);
-    const ulong first = tile * (ulong)TILE;
+    const INDEX first = tile * (INDEX)TILE;
     const uint id = get_local_id(0), count = clip(first, TILE, n);
     const SUM carry = tile > 0 ? carries[tile - INCLUSIVE] : 0;
     SUM ceiling = CEILING(tile);
@@ -69,9 +69,9 @@ KERNEL ops_scan(global OUT *out, ulong out_at, global const T *carries, ulong n 
 // Short runs keep rounding errors small and let the processor overlap their additions.
 #define RUN 32
 
-KERNEL ops_scan(global OUT *out, ulong out_at, global const T *carries, ulong n PARAMETERS) {
+KERNEL ops_scan(global OUT *out, INDEX out_at, global const T *carries, INDEX n PARAMETERS) {
     const size_t tile = get_group_id(0);
-    const ulong first = tile * (ulong)TILE;
+    const INDEX first = tile * (INDEX)TILE;
     const size_t count = clip(first, TILE, n);
     const SUM carry = tile > 0 ? carries[tile - INCLUSIVE] : 0;
     SUM values[TILE];

@@ -1,7 +1,7 @@
 // A counting sort of one tile on one core.
 
 KERNEL ops_count_digits(COUNT_PARAMETERS) {
-    const ulong first = get_group_id(0) * (ulong)TILE;
+    const INDEX first = get_group_id(0) * (INDEX)TILE;
     global const KEY *keys = (global const KEY *)key_bits + keys_at + first;
     const uint count = clip(first, TILE, n);
     uint seen[DIGITS];
@@ -13,7 +13,7 @@ KERNEL ops_count_digits(COUNT_PARAMETERS) {
 }
 
 KERNEL ops_scatter(SCATTER_PARAMETERS) {
-    const ulong first = get_group_id(0) * (ulong)TILE;
+    const INDEX first = get_group_id(0) * (INDEX)TILE;
     global const KEY *keys = (global const KEY *)key_bits + keys_at + first;
     global KEY *keys_out = (global KEY *)key_bits_out + keys_out_at;
     const uint count = clip(first, TILE, n);

@@ -1,14 +1,19 @@
 // A group sorts its tile in local memory, so that keys with one digit leave it side by side.
-// It works in teams of 32, each on its own run of the tile. GROUP is at least DIGITS.
+// It works in teams of 32, each on its own run of the tile.
 
 #define TEAMS (GROUP / 32)
 
+// The digits are shared out in order. In a large group some work-items get none.
+#define OWN_DIGITS ((DIGITS + GROUP - 1) / GROUP)
+#define FOR_OWN_DIGITS(j, digit) \
+    UNROLL for (uint j = 0, digit = id * OWN_DIGITS; j < OWN_DIGITS; j++, digit++) if (digit < DIGITS)
+
 KERNEL ops_count_digits(COUNT_PARAMETERS) {
     local uint seen[DIGITS];
-    const ulong first = get_group_id(0) * (ulong)TILE;
+    const INDEX first = get_group_id(0) * (INDEX)TILE;
     const uint id = get_local_id(0), count = clip(first, TILE, n);
     global const KEY *keys = (global const KEY *)key_bits + keys_at + first;
-    if (id < DIGITS) seen[id] = 0;
+    FOR_OWN_DIGITS(j, digit) seen[digit] = 0;
     SYNC();
     if (count == TILE) {
         KEY own[ITEMS];
@@ -18,7 +23,7 @@ KERNEL ops_count_digits(COUNT_PARAMETERS) {
         for (uint i = id; i < count; i += GROUP) atomic_inc(&seen[digit_of(keys[i], shift)]);
     }
     SYNC();
-    if (id < DIGITS) counts[id * get_num_groups(0) + get_group_id(0)] = seen[id];
+    FOR_OWN_DIGITS(j, digit) counts[digit * get_num_groups(0) + get_group_id(0)] = seen[digit];
 }
 
 #if NVIDIA_WARPS
@@ -77,12 +82,13 @@ KERNEL ops_scatter(SCATTER_PARAMETERS) {
         uint holders[TEAMS][DIGITS];
         KEY staged[TILE];
     } shared;
-    const ulong first = get_group_id(0) * (ulong)TILE;
+    const INDEX first = get_group_id(0) * (INDEX)TILE;
     const uint id = get_local_id(0), team = id / 32, lane = id % 32, count = clip(first, TILE, n);
     const uint mine = team * 32 * ITEMS + lane;
     global const KEY *keys = (global const KEY *)key_bits + keys_at + first + mine;
     global KEY *keys_out = (global KEY *)key_bits_out + keys_out_at;
-    const uint start_in_all = id < DIGITS ? starts[id * get_num_groups(0) + get_group_id(0)] : 0;
+    uint start_in_all[OWN_DIGITS] = {0};
+    FOR_OWN_DIGITS(j, digit) start_in_all[j] = starts[digit * get_num_groups(0) + get_group_id(0)];
 
     // The last tile is filled up with keys that stay behind the real ones.
     KEY own[ITEMS];
@@ -102,18 +108,18 @@ KERNEL ops_scatter(SCATTER_PARAMETERS) {
     }
     SYNC();
 
-    // Work-item d finds where each team's keys with digit d start in the sorted tile.
+    // The owner of a digit finds where each team's keys with it start in the sorted tile.
     uint total = 0;
-    if (id < DIGITS) {
-        UNROLL for (uint t = 0; t < TEAMS; t++) total += seen[t][id];
+    FOR_OWN_DIGITS(j, digit) {
+        UNROLL for (uint t = 0; t < TEAMS; t++) total += seen[t][digit];
     }
     const Before before = sums_before(total, scratch);
     uint start = before.runs + before.neighbours;
-    if (id < DIGITS) {
-        moved_by[id] = start_in_all - start;
+    FOR_OWN_DIGITS(j, digit) {
+        moved_by[digit] = start_in_all[j] - start;
         UNROLL for (uint t = 0; t < TEAMS; t++) {
-            const uint keys_of_team = seen[t][id];
-            seen[t][id] = start;
+            const uint keys_of_team = seen[t][digit];
+            seen[t][digit] = start;
             start += keys_of_team;
         }
     }

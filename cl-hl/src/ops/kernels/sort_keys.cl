@@ -19,15 +19,15 @@ INLINE uint digit_of(KEY key, uint shift) {
 }
 
 #define COUNT_PARAMETERS \
-    global uint *counts, global const void *key_bits, ulong keys_at, ulong n, uint shift
+    global uint *counts, global const void *key_bits, INDEX keys_at, INDEX n, uint shift
 
 #define SCATTER_PARAMETERS                                                                   \
-    global void *key_bits_out, ulong keys_out_at, global const void *key_bits, ulong keys_at, \
-    global const uint *starts, ulong n, uint shift VALUE_PARAMETERS
+    global void *key_bits_out, INDEX keys_out_at, global const void *key_bits, INDEX keys_at, \
+    global const uint *starts, INDEX n, uint shift VALUE_PARAMETERS
 
 #if WORDS > 0
 #define VALUE_PARAMETERS \
-    , global void *values_out, ulong values_out_at, global const void *values, ulong values_at
+    , global void *values_out, INDEX values_out_at, global const void *values, INDEX values_at
 #define WORD_IN(i, word) ((global const WORD *)values)[(values_at + (i)) * WORDS + (word)]
 #define WORD_OUT(i, word) ((global WORD *)values_out)[(values_out_at + (i)) * WORDS + (word)]
 #else

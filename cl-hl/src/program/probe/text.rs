@@ -8,7 +8,9 @@ use std::fmt::Write;
 
 /// Comes before the user's source, which may define these extensions' macros as it likes.
 pub(super) const PRELUDE: &str = "#ifdef cl_khr_fp16\n#define CL_HL_HAS_half\n#endif\n\
-                                  #ifdef cl_khr_fp64\n#define CL_HL_HAS_double\n#endif\n";
+                                  #ifdef cl_khr_fp64\n#define CL_HL_HAS_double\n#endif\n\
+                                  #if !defined(__EMBEDDED_PROFILE__) || defined(cles_khr_int64) || defined(__opencl_c_int64)\n\
+                                  #define CL_HL_HAS_long\n#define CL_HL_HAS_ulong\n#endif\n";
 
 /// With the names of the numbers, all that the probe uses and a source might have made a macro of.
 const KEYWORDS: [&str; 8] =
@@ -70,22 +72,20 @@ fn number_macros() -> String {
         let (name, all) = (scalar.c_name(), Number::LANES.map(term).join(" + "));
         let own = code_of(Number { scalar, lanes: 1 });
         let define = |value: &str| format!("#define CL_HL_IS_{name}(T) ({value})\n");
-        // Without its extension `half` exists only as a scalar, and `double` not at all.
-        let optional = |extension, without: &str| {
-            let enable = format!("#pragma OPENCL EXTENSION {extension} : enable\n");
-            format!(
-                "#ifdef CL_HL_HAS_{name}\n{enable}{}#else\n{}#endif\n",
-                define(&all),
-                define(without)
-            )
+        // Without its extension `half` exists only as a scalar, and the others not at all.
+        let optional = |enable: &str, without: &str| {
+            let (with, without) = (define(&all), define(without));
+            format!("#ifdef CL_HL_HAS_{name}\n{enable}{with}#else\n{without}#endif\n")
         };
+        let enable = |extension| format!("#pragma OPENCL EXTENSION {extension} : enable\n");
         text += &match scalar {
             Scalar::Char => define(&format!("CL_HL_SAME(T, signed char) ? {own} : {all}")),
             Scalar::Uchar => {
                 define(&format!("CL_HL_SAME(T, bool) ? (sizeof(bool) == 1) * {own} : {all}"))
             }
-            Scalar::Half => optional("cl_khr_fp16", &term(1)),
-            Scalar::Double => optional("cl_khr_fp64", "0"),
+            Scalar::Half => optional(&enable("cl_khr_fp16"), &term(1)),
+            Scalar::Double => optional(&enable("cl_khr_fp64"), "0"),
+            Scalar::Long | Scalar::Ulong => optional("", "0"),
             _ => define(&all),
         };
         sum += &format!("CL_HL_IS_{name}(T) + ");
