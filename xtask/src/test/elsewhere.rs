@@ -1,16 +1,29 @@
-//! The suite alone, on other systems.
+//! The suite alone, on other systems and posing as other vendors' drivers.
 
 use std::process::Command;
 use std::thread;
 
 use anyhow::{Context, Result, anyhow};
 
-use super::Run;
 use super::build::{self, Program};
+use super::{Run, Target};
 use crate::cross::{self, Launcher, System};
+use crate::drivers::Driver;
 
 /// A part of the suite that touches every area, for where the whole is slow. Each is a filter.
 const SHORT: &str = include_str!("short.txt");
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+pub enum Vendor {
+    /// AMD's GPUs
+    Amd,
+    /// Intel's GPUs
+    IntelGpu,
+    /// Apple's OpenCL 1.2
+    Apple,
+    /// A phone's GPU
+    Mobile,
+}
 
 /// The filters of the short form.
 pub fn short() -> Vec<&'static str> {
@@ -43,6 +56,31 @@ impl Run<'_> {
             let mut command = launcher.command(&suite.path);
             command.args(filters).arg("--color=never").env("MALLOC_PERTURB_", "165");
             self.step(&(None, Vec::new()), &format!("{}: suite", system.name()), command)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn posing(
+        &mut self,
+        vendors: &[Vendor],
+        drivers: &[Driver],
+        filters: &[&str],
+    ) -> Result<()> {
+        let drivers = if drivers.is_empty() { &[Driver::Pocl] } else { drivers };
+        let mut cargo = build::cargo_test();
+        cargo.arg("--test=suite");
+        let programs = build::with(cargo)?;
+        let suite =
+            programs.iter().find(|it| it.name == "suite").context("cargo built no suite")?;
+        check_filters(Command::new(&suite.path), filters)?;
+        for &driver in drivers {
+            let target: Target = (Some(driver), driver.prepare()?);
+            for vendor in vendors.iter().filter_map(clap::ValueEnum::to_possible_value) {
+                let mut command = Command::new(&suite.path);
+                command.args(filters).env("CL_TESTS_POSE_AS", vendor.get_name());
+                super::set_up(&mut command, &target, suite);
+                self.step(&target, &format!("suite as {}", vendor.get_name()), command)?;
+            }
         }
         Ok(())
     }

@@ -16,6 +16,7 @@ use crate::drivers::{self, Driver, Environment};
 use crate::system::{Package, has_program, prepare_example};
 use crate::{shell, tools};
 use build::{Kind, Program};
+use elsewhere::Vendor;
 use tally::Tally;
 
 /// Arguments for the examples that need some. `@` stands for the example's package folder.
@@ -52,7 +53,10 @@ pub struct Options {
     /// Run a short part of the suite on this system, installing what that needs; may be repeated
     #[arg(long, value_name = "NAME", group = "elsewhere", conflicts_with_all = ["all_drivers", "driver"])]
     system: Vec<System>,
-    /// Run the whole suite with --system
+    /// Run a short part of the suite with the driver, or else PoCL, posing as this vendor's; may be repeated
+    #[arg(long, value_name = "NAME", group = "elsewhere")]
+    pose_as: Vec<Vendor>,
+    /// Run the whole suite with --system or --pose-as
     #[arg(long, requires = "elsewhere", conflicts_with = "filter")]
     whole: bool,
     /// Run only the tests and examples whose names contain this
@@ -64,8 +68,8 @@ type Target = (Option<Driver>, Environment);
 
 pub fn run(options: &Options) -> Result<()> {
     let drivers = if options.all_drivers { Driver::value_variants() } else { &options.driver };
-    if !options.system.is_empty() {
-        return run_elsewhere(options);
+    if !options.system.is_empty() || !options.pose_as.is_empty() {
+        return run_elsewhere(options, drivers);
     }
     let mut targets: Vec<Target> = drivers
         .iter()
@@ -107,13 +111,17 @@ pub fn run(options: &Options) -> Result<()> {
     run.conclude()
 }
 
-fn run_elsewhere(options: &Options) -> Result<()> {
+fn run_elsewhere(options: &Options, drivers: &[Driver]) -> Result<()> {
     let filter = options.filter.as_deref();
     let filters =
         if options.whole || filter.is_some() { Vec::from_iter(filter) } else { elsewhere::short() };
     let mut run =
         Run { filter: filter.unwrap_or_default(), whole: options.whole, ..Run::default() };
-    run.on_systems(&options.system, &filters)?;
+    if options.system.is_empty() {
+        run.posing(&options.pose_as, drivers, &filters)?;
+    } else {
+        run.on_systems(&options.system, &filters)?;
+    }
     run.conclude()
 }
 
