@@ -5,6 +5,7 @@ mod bindings;
 mod cluster;
 mod cross;
 mod drivers;
+mod kernels;
 mod ledger;
 mod packages;
 mod release;
@@ -35,6 +36,8 @@ enum Task {
     CheckWindows,
     /// Type-check the library crates for macOS and Android
     CheckSystems,
+    /// Compile the library's kernels for AMD's and Intel's GPUs, and fail on scratch memory
+    CheckKernels(kernels::Options),
     /// Run the first program from the packaged crates and from git, and check it with the oldest Rust
     CheckPackages,
     /// Fail if the API, the programs or the files of a release no longer work
@@ -55,6 +58,7 @@ fn main() -> ExitCode {
         Task::Ledger(options) => ledger::run(&options),
         Task::CheckWindows => cross::check::run(cross::check::WINDOWS),
         Task::CheckSystems => cross::check::run(cross::check::NEVER_RUN),
+        Task::CheckKernels(options) => kernels::check(&options),
         Task::CheckPackages => packages::check(),
         Task::CheckRelease(options) => release::check(&options),
         Task::CheckCluster(options) => cluster::check(&options),

@@ -21,6 +21,8 @@ pub enum Package {
     Wine,
     Aarch64,
     I686,
+    AmdCompiler,
+    IntelCompiler,
 }
 
 /// Each package manager's command line, in the order of the columns of [`Package::names`].
@@ -49,6 +51,8 @@ impl Package {
             Self::Valgrind => ("valgrind", ["valgrind"; 3]),
             Self::ClBlast => ("CLBlast", ["libclblast1", "clblast", "clblast"]),
             Self::Wine => ("Wine and MinGW", ["wine wine64 gcc-mingw-w64-x86-64-win32", "", ""]),
+            Self::AmdCompiler => ("clang for AMD's GPUs", ["clang-15 rocm-device-libs", "", ""]),
+            Self::IntelCompiler => ("Intel's GPU compiler", ["libigc1 libigdfcl1", "", ""]),
             Self::Aarch64 => (
                 "the tools for 64-bit Arm",
                 ["gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user mmdebstrap", "", ""],

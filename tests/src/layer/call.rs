@@ -152,6 +152,14 @@ impl<'a> Call<'a> {
         Reply { word: to_word(address), ..self.reply(CL_SUCCESS) }
     }
 
+    /// Ends a command's call with a marker in its place, which keeps its order and gives its event.
+    pub fn reply_as_marker(&mut self) -> Reply {
+        let marker = crate::driver::real_api().clEnqueueMarkerWithWaitList.unwrap();
+        let (queue, count) = (self.get("command_queue"), self.get("num_events_in_wait_list"));
+        // SAFETY: all are the caller's.
+        self.reply(unsafe { marker(queue, count, self.get("event_wait_list"), self.get("event")) })
+    }
+
     /// The key of a `clGet*Info` call.
     pub fn key(&self) -> Option<cl_uint> {
         self.find("param_name")

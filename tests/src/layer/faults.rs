@@ -72,16 +72,14 @@ impl Layer {
             let is_failed = |event: cl_event| failed.get() == Some(&event.addr());
             match call.name() {
                 "clEnqueueNDRangeKernel" if failed.get().is_none() => {
-                    let (api, event) = (real_api(), call.get::<*mut cl_event>("event"));
-                    let (queue, count) = (call.get("command_queue"), call.wait_list().len() as u32);
-                    // SAFETY: all are the caller's. The reference keeps the event's address its own.
-                    unsafe {
-                        let marker = api.clEnqueueMarkerWithWaitList.unwrap();
-                        marker(queue, count, call.get("event_wait_list"), event);
-                        event.as_ref().inspect(|&&it| _ = api.clRetainEvent.unwrap()(it));
-                        failed.get_or_init(|| event.as_ref().map_or(0, |it| it.addr()));
-                    }
-                    call.reply(CL_SUCCESS)
+                    let reply = call.reply_as_marker();
+                    // SAFETY: the marker has stored it. Our reference keeps its address its own.
+                    let event = unsafe {
+                        let event = call.get::<*const cl_event>("event").as_ref();
+                        event.inspect(|&&it| _ = real_api().clRetainEvent.unwrap()(it))
+                    };
+                    failed.get_or_init(|| event.map_or(0, |it| it.addr()));
+                    reply
                 }
                 "clWaitForEvents" if call.wait_list().into_iter().any(is_failed) => {
                     call.forward();

@@ -5,7 +5,6 @@ use std::ops::Range;
 use cl_sys::*;
 
 use super::identity::Identity;
-use crate::driver::real_api;
 use crate::layer::Layer;
 use crate::layer::platforms::{device_key_since, platform_key_since};
 
@@ -45,14 +44,9 @@ pub fn impose(layer: &Layer, table: &mut Api) {
     });
 
     // GROMACS and KNLMeansCL: a fill without an event may not happen. Here it never does.
-    layer.on("clEnqueueFill*", |call| {
-        if call.get::<usize>("event") != 0 {
-            return call.forward();
-        }
-        let (barrier, waits) = (real_api().clEnqueueBarrierWithWaitList.unwrap(), call.wait_list());
-        let (queue, list) = (call.get("command_queue"), call.get("event_wait_list"));
-        // SAFETY: the queue and the list are the caller's.
-        call.reply(unsafe { barrier(queue, waits.len() as u32, list, std::ptr::null_mut()) })
+    layer.on("clEnqueueFill*", |call| match call.get::<usize>("event") {
+        0 => call.reply_as_marker(),
+        _ => call.forward(),
     });
 
     // OpenMM and TornadoVM: times count the ticks of a 24 MHz clock.
