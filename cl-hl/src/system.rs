@@ -37,6 +37,19 @@ pub(crate) fn call_at_exit(handler: extern "C" fn()) {
     unsafe { libc::atexit(handler) };
 }
 
+/// Whether the address is in the program or in one of its libraries, as constants are.
+#[cfg(unix)]
+pub(crate) fn is_static(address: *const u8) -> bool {
+    // SAFETY: the address is only looked up, and there is room for the answer.
+    unsafe { libc::dladdr(address.cast(), std::mem::MaybeUninit::uninit().as_mut_ptr()) != 0 }
+}
+
+/// No driver of these systems cares.
+#[cfg(not(unix))]
+pub(crate) fn is_static(_: *const u8) -> bool {
+    false
+}
+
 /// Files and folders that are this user's, and that nobody else may write.
 #[cfg(unix)]
 pub(crate) mod private {

@@ -99,7 +99,7 @@ impl Program {
         if let Some(result) = locked.last_build.get()
             && self.origin().driver.builds_binaries_once()
             && !self.has(info::program::SOURCE)?
-            && !self.has(info::program::IL)?
+            && (self.version() < crate::Version::V2_1 || !self.has(info::program::IL)?)
         {
             return result;
         }

@@ -82,8 +82,7 @@ impl Context {
 
     /// One of an event's profiling times.
     pub fn time_of(&self, ticks: u64) -> Duration {
-        let nanos = u128::from(ticks) * 1000 / u128::from(self.quirks.ticks_per_microsecond);
-        Duration::from_nanos(nanos.try_into().unwrap_or(u64::MAX))
+        Duration::from_nanos(ticks) * 1000 / self.quirks.ticks_per_microsecond
     }
 
     pub fn allows_out_of_order(&self) -> bool {

@@ -13,6 +13,7 @@ use super::rect::Rectangles;
 use super::span::{Place, Span};
 use super::sub_buffers::SubBuffersInUse;
 use crate::error::{Error, Result};
+use crate::system::is_static;
 use cl_core::{Blocking::No, Events, ExecutionStatus, MapFlags, MemFlags, Pitch, info};
 use std::mem::MaybeUninit;
 use std::ptr::{self, NonNull};
@@ -58,11 +59,11 @@ impl Queue {
                     self.with_arguments(launch, |it| core.enqueue_kernel(it, launch.size, events))?
                 }
                 Action::Transfer(it, host) => {
+                    let needs_seed = quirks.cannot_write_constants
+                        && it.direction() == Direction::Write
+                        && is_static(host);
                     let bytes = || std::slice::from_raw_parts(host.cast(), it.host_bytes());
-                    let seed = (quirks.cannot_write_constants
-                        && it.direction() == Direction::Write)
-                        .then(|| self.seed(bytes()))
-                        .transpose()?;
+                    let seed = needs_seed.then(|| self.seed(bytes())).transpose()?;
                     let host =
                         seed.as_deref().map_or(Place::Host(host.cast()), |it| Place::Buffer(it, 0));
                     let ends = it.direction().ends(it.span().place(), host);

@@ -131,8 +131,8 @@ quirks! {
     memory_release_blocks: bool = is.intel_gpu;
     /// On Apple a fill that has no event may not happen.
     fills_need_events: bool = is.apple;
-    /// Apple's driver for Intel's GPUs fails a write from a program's constants. We cannot tell those
-    /// from other memory, so each write from a slice becomes a copy from a new buffer.
+    /// Apple's driver for Intel's GPUs fails a write from a program's constants. Such a write becomes
+    /// a copy from a new buffer.
     cannot_write_constants: bool = is.apple_with_intel_gpu;
     /// On Apple Silicon, profiling times count the ticks of a 24 MHz clock instead of nanoseconds.
     ticks_per_microsecond: u32 = if is.apple_silicon { 24 } else { 1000 };
@@ -145,6 +145,7 @@ quirks! {
     program_release_blocks: bool = is.nvidia;
     links_need_fillers: bool = is.nvidia;
     doubles_local_memory: bool = is.rusticl;
+    refuses_quoted_folders: bool = is.apple;
     understates_device_groups: bool = is.amd;
     #[cfg_attr(not(feature = "ops"), expect(dead_code))]
     understates_kernel_groups: bool = is.nvidia || is.rusticl;

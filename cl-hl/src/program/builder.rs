@@ -129,6 +129,7 @@ impl<'ctx> ProgramBuilder<'ctx> {
         let sources = self.inputs()?.search(&own_options)?;
         check_options(&own_options)?;
         let [before, after] = &sources.search_options;
+        let after = &workarounds::harmless_folders(self.ctx, after);
         let options = [&[KEEP_ARGUMENT_INFO.to_owned()], &before[..], &self.options, after];
         let options = options.concat().join(" ");
         let files = sources.files.iter().map(|file| (&*file.name, &*file.text));

@@ -39,6 +39,13 @@ pub(crate) fn quiet_option(ctx: &Context) -> &'static str {
     ctx.driver.quirks.no_warnings
 }
 
+/// Those of the options that name folders which a build may do without. Apple refuses all options
+/// for the sake of one folder in quotes.
+pub(super) fn harmless_folders(ctx: &Context, options: &[String]) -> Vec<String> {
+    let is_refused = |it: &String| ctx.driver.quirks.refuses_quoted_folders && it.contains('"');
+    options.iter().filter(|option| !is_refused(option)).cloned().collect()
+}
+
 /// PoCL makes built-in kernels only after `clBuildProgram`, which the specification forbids.
 pub(super) fn must_build_built_in_kernels(ctx: &Context) -> bool {
     ctx.driver.quirks.builds_built_in_kernels

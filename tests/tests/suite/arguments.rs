@@ -72,8 +72,8 @@ const SOURCE: &str = "
     kernel void anything(global float *out, global const void *in) { *out = ((global const uchar *)in)[0]; }
     kernel void halves(global float *out, global const half *in) { *out = vload_half(1, in); }
     kernel void table(global float *out, constant float *in) { *out = in[1]; }
-    kernel void shifted(global float *out, uchar at, global const float *in, ulong from) { out[at] = in[from]; }
-    kernel void shifted_quads(global const float4 *in, ulong from) {}
+    kernel void shifted(global float *out, uchar at, global const float *in, uint from) { out[at] = in[from]; }
+    kernel void shifted_quads(global const float4 *in, uint from) {}
     kernel void swap(global float *a, global float *b) { float first = *a; *a = *b; *b = first; }
     kernel void ids(global uint *out) {
         size_t x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);

@@ -19,7 +19,7 @@ const ADVANCE: &str = "
         if (i < n) to[i] = from[i] + s.by;
     }
     kernel void advance_at(
-        step_t s, global const int *from, uint from_at, global int *to, ulong to_at, local int *room
+        step_t s, global const int *from, uint from_at, global int *to, uint to_at, local int *room
     ) {
         size_t i = get_global_id(0);
         if (i < 3) to[to_at + i] = from[from_at + i] + s.by;
@@ -139,6 +139,8 @@ fn a_launch_on_the_only_queue_leaves_the_heap_alone() {
 }
 
 fn assert_no_allocations(queue: &Queue, kernel: &Kernel, way: Way) {
+    // The layer itself allocates.
+    cl_tests::skip_if_posing();
     steady_launches(queue, kernel, way, |launches| {
         assert_eq!(heap::allocations_in(launches), 0, "{way:?}");
     });

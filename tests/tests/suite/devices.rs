@@ -62,7 +62,7 @@ fn known_drivers_have_their_known_features() {
     let offered =
         Vec::from_iter(Feature::ALL.iter().filter(|&&feature| device.supports(feature).unwrap()));
     assert!(offered.contains(&&Compiler));
-    if Driver::current() == Driver::Other {
+    if Driver::current() == Driver::Other || cl_tests::Vendor::current().is_some() {
         skip("the driver is not a known one");
     }
     assert_eq!(Vec::from_iter(telling.into_iter().filter(|f| offered.contains(&f))), expected);

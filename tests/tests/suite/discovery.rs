@@ -26,6 +26,7 @@ fn assert_transfers_work(ctx: &Context) {
 
 #[test]
 fn without_a_library_the_list_is_empty_and_the_error_names_what_was_tried() {
+    cl_tests::skip_if_posing();
     Child::new().env("CL_SYS_LIBRARY", "no-such-opencl").run(|| {
         assert_eq!(Device::all().unwrap(), []);
         assert_error(
@@ -256,6 +257,7 @@ fn pocl_without_its_cache_folder_is_not_called_missing() {
     if cfg!(not(unix)) {
         cl_tests::skip("the variables are those of PoCL on Unix");
     }
+    cl_tests::skip_if_posing();
     let file = tempfile::NamedTempFile::new().unwrap();
     let child = cl_tests::Child::new().env("XDG_CACHE_HOME", file.path());
     child.env("POCL_CACHE_DIR", file.path().join("pocl")).run(|| {

@@ -70,8 +70,11 @@ fn a_gate_that_nothing_waits_for_holds_nothing_back() {
     with_layer(|layer| {
         let ctx = Context::new().unwrap();
         let _gate = ctx.user_event().unwrap();
-        drop(ctx.queue().unwrap());
-        eventually("the queue's release", || layer.calls("clReleaseCommandQueue") == 1);
+        let (queue, is_held) =
+            (ctx.queue().unwrap(), || layer.live().contains_key("cl_command_queue"));
+        assert!(is_held());
+        drop(queue);
+        eventually("the queue's release", || !is_held());
     });
 }
 

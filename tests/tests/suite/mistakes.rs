@@ -405,6 +405,7 @@ fn m24_a_struct_laid_out_unlike_the_kernels() -> Result<()> {
 fn m25_no_driver() {
     let empty = tempfile::tempdir().unwrap();
     let no_driver = Child::new().env("OCL_ICD_VENDORS", empty.path()).env("OCL_ICD_FILENAMES", "");
+    cl_tests::skip_if_posing();
     let no_library = Child::new().env("CL_SYS_LIBRARY", "libNoSuchOpenCL.so");
     // Windows lists its drivers in the registry, where no variable can hide them.
     let (no_driver, cure) = if cfg!(windows) {

@@ -134,6 +134,6 @@ fn events_are_released_although_nobody_asks_for_the_profile() {
         let queue = profiling(&ctx, "main");
         let mut x = queue.zeros::<u32>(1).unwrap();
         (0..1000).for_each(|round| queue.write(&mut x, &[round]).unwrap());
-        assert!(layer.events_made() - layer.calls("clReleaseEvent") < 300);
+        assert!(layer.live().get("cl_event").is_none_or(|&held| held < 300));
     });
 }

@@ -115,7 +115,7 @@ fn warn_and_run() -> Result<()> {
     assert_eq!(answer(&ctx.build(typed)?)?, 1);
     // Drivers keep no log with what they take from their caches.
     let unique =
-        format!("constant ulong unique = {};", std::time::UNIX_EPOCH.elapsed().unwrap().as_nanos());
+        format!("constant char unique[] = \"{:?}\";", std::time::UNIX_EPOCH.elapsed().unwrap());
     let source = format!(
         "{unique}\n#warning mind the gap\nkernel void k(global int *o) {{ *o = __LINE__; }}"
     );

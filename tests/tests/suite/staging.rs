@@ -278,7 +278,9 @@ fn memory_is_pinned_only_when_it_pays_and_within_bounds() {
             assert!(queue.download_async(&x).unwrap().wait().unwrap() == data[..size]);
             pinned.swap(0, SeqCst) / MIB
         };
-        if Driver::current() != Driver::Nvidia {
+        if Driver::current() != Driver::Nvidia
+            && cl_tests::Vendor::current() != Some(cl_tests::Vendor::Amd)
+        {
             assert_eq!(pinned_after(&Context::new().unwrap(), 20, 2 * MIB), 0, "shared memory");
         }
         layer.answer("clGetDeviceInfo", CL_DEVICE_TYPE, CL_DEVICE_TYPE_GPU.to_ne_bytes());

@@ -7,6 +7,7 @@ use cl_tests::{Child, Layer, refused, with_layer};
 
 #[test]
 fn the_advice_on_installing_is_for_this_system() {
+    cl_tests::skip_if_posing();
     Child::new().env("CL_SYS_LIBRARY", "no-such-opencl").run(|| {
         let message = refused(Context::new(), ErrorKind::NoDevice, &["install"]).to_string();
         let (system, processor) = (std::env::consts::OS, std::env::consts::ARCH);

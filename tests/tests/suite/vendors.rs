@@ -191,7 +191,7 @@ fn on_apple_fills_happen() {
     posing_as(Vendor::Apple, |_| {
         let ctx = Context::new().unwrap();
         let queue = ctx.queue().unwrap();
-        let mut x = queue.upload(&[9; 1000]).unwrap();
+        let mut x = queue.upload(&vec![9; 1000]).unwrap();
         queue.fill(&mut x, 5).unwrap();
         assert_eq!(queue.download(&x).unwrap(), [5; 1000]);
         // The pool hands the same memory out again.
@@ -250,7 +250,11 @@ fn on_apple_headers_may_lie_in_a_folder_with_a_space() {
         unsafe { queue.launch(&kernel, 1, &mut x) }.unwrap();
         assert_eq!(queue.download(&x).unwrap(), [7]);
         let computed = build("#define NAME <seven.h>\n#include NAME");
-        refused(computed, ErrorKind::Build, &["refuses the options", "my headers"]);
+        refused(
+            computed,
+            ErrorKind::Build,
+            &["refuses the options", "my headers", "a space in its name"],
+        );
     });
 }
 

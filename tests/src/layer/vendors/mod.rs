@@ -73,6 +73,6 @@ pub fn posing_as(vendor: Vendor, body: impl FnOnce(&'static Layer)) {
 /// Ends a test that brings a library, a table of entry points or a platform of its own.
 pub fn skip_if_posing() {
     if Vendor::current().is_some() {
-        skip("it makes up a driver of its own");
+        skip("it needs a driver that no profile has changed");
     }
 }

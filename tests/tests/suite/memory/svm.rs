@@ -11,10 +11,12 @@ pub const SOURCE: &str = "
         to[get_global_id(0)] += from[get_global_id(0)];
     }
     kernel void widen(global const int4 *from) {}
+    #if !defined(__EMBEDDED_PROFILE__) || defined(cles_khr_int64)
     typedef struct Link { ulong next; long value; } Link;
     kernel void step(global const Link *link, global long *sum) {
         for (; link; link = (global const Link *)link->next) *sum += link->value;
-    }";
+    }
+    #endif";
 
 pub fn has_svm(queue: &Queue, grain: Grain) -> bool {
     let feature = match grain {

@@ -20,7 +20,7 @@ const SOURCE: &str = "
     KERNEL blend(global uint *to, global const uint *from, uint salt) {
         to[I] = to[I] * 31 + from[I] + salt;
     }
-    KERNEL blend_at(global uint *to, ulong to_at, global const uint *from, ulong from_at, uint salt) {
+    KERNEL blend_at(global uint *to, uint to_at, global const uint *from, uint from_at, uint salt) {
         to[to_at + I] = to[to_at + I] * 31 + from[from_at + I] + salt;
     }";
 

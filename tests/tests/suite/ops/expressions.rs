@@ -254,6 +254,9 @@ fn a_shape_is_built_once_and_released_with_its_context() {
     with_layer(|layer| {
         {
             let ctx = Context::new().unwrap();
+            // A phone refuses the first size.
+            let builds =
+                if cl_tests::Vendor::current() == Some(cl_tests::Vendor::Mobile) { 2 } else { 1 };
             for round in 1..4u8 {
                 let (queue, by, len) = (ctx.queue().unwrap(), f32::from(round), usize::from(round));
                 let (x, y) = (
@@ -262,7 +265,7 @@ fn a_shape_is_built_once_and_released_with_its_context() {
                 );
                 let z = ops::eval(&queue, by * &x + &y).unwrap();
                 assert_eq!(queue.download(&z).unwrap(), vec![by * by + 1.0; len]);
-                assert_eq!(layer.calls("clBuildProgram"), 1);
+                assert_eq!(layer.calls("clBuildProgram"), builds);
                 assert_eq!(layer.calls("clEnqueueNDRangeKernel"), len);
             }
         }

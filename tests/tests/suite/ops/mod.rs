@@ -23,6 +23,10 @@ fn has_doubles(queue: &Queue<'_>) -> bool {
     queue.device().supports(cl_hl::Feature::Fp64).unwrap()
 }
 
+fn has_longs(queue: &Queue<'_>) -> bool {
+    queue.device().supports(cl_hl::Feature::Int64).unwrap()
+}
+
 /// Oclgrind interprets each instruction, so it gets only small inputs.
 fn is_simulated() -> bool {
     Driver::current() == Driver::Oclgrind

@@ -21,18 +21,19 @@ pub fn philox(seed: u64, index: u64) -> u64 {
 #[test]
 fn uniform_numbers_are_the_same_on_every_device() -> Result<()> {
     let queue = queue();
-    // The published answer for a counter and key of zero.
-    assert_eq!(
-        queue.download(&ops::eval(&queue, ops::uniform::<u64>(1, 0))?)?,
-        [0xE169_C58D_6627_E8D5]
-    );
-
     let (len, seed) = (1031, 0x0123_4567_89AB_CDEF);
     let bits = || (0..len as u64).map(|i| philox(seed, i));
-    assert_same(
-        &queue.download(&ops::eval(&queue, ops::uniform::<u64>(len, seed))?)?,
-        &Vec::from_iter(bits()),
-    );
+    if super::has_longs(&queue) {
+        // The published answer for a counter and key of zero.
+        assert_eq!(
+            queue.download(&ops::eval(&queue, ops::uniform::<u64>(1, 0))?)?,
+            [0xE169_C58D_6627_E8D5]
+        );
+        assert_same(
+            &queue.download(&ops::eval(&queue, ops::uniform::<u64>(len, seed))?)?,
+            &Vec::from_iter(bits()),
+        );
+    }
     let mut x = Framed::new(&queue, &vec![0.0f32; len], 7.0);
     ops::fill_uniform(&queue, &mut x.view_mut(), seed)?;
     assert_same(

@@ -60,8 +60,10 @@ fn extremes_ignore_the_padding_of_a_tile() -> Result<()> {
     for len in lengths_around(&[2048]) {
         let (high, low) =
             (random(len, |rng| rng.i64(1 << 62..)), random(len, |rng| rng.i64(..-1 << 62)));
-        assert_eq!(ops::min(&queue, &queue.upload(&high)?)?, high.into_iter().min());
-        assert_eq!(ops::max(&queue, &queue.upload(&low)?)?, low.into_iter().max());
+        if super::has_longs(&queue) {
+            assert_eq!(ops::min(&queue, &queue.upload(&high)?)?, high.into_iter().min());
+            assert_eq!(ops::max(&queue, &queue.upload(&low)?)?, low.into_iter().max());
+        }
         let unsigned = random(len, |rng| rng.u16(40_000..));
         assert_eq!(ops::min(&queue, &queue.upload(&unsigned)?)?, unsigned.into_iter().min());
     }
@@ -147,8 +149,8 @@ fn results_land_in_pinned_memory_where_that_is_allowed() {
         for (staging, maps_so_far) in [(Staging::Never, 0), (Staging::Always, 1)] {
             let ctx = Context::builder().staging(staging).build().unwrap();
             let queue = ctx.queue().unwrap();
-            assert_eq!(ops::sum(&queue, ops::index(5)).unwrap(), 10);
-            assert_eq!(ops::sum(&queue, ops::index(6)).unwrap(), 15);
+            assert_eq!(ops::sum(&queue, ops::index(5).cast::<u32>()).unwrap(), 10);
+            assert_eq!(ops::sum(&queue, ops::index(6).cast::<u32>()).unwrap(), 15);
             assert_eq!(layer.calls("clEnqueueMapBuffer"), maps_so_far);
         }
         layer.assert_no_leaks();
@@ -165,8 +167,8 @@ fn threads_share_kernels_and_get_their_own_results() {
                 scope.spawn(move || {
                     for len in (4100 + thread..4140).step_by(4) {
                         assert_eq!(
-                            ops::sum(&queue, ops::index(len)).unwrap(),
-                            (len * (len - 1) / 2) as u64
+                            ops::sum(&queue, ops::index(len).cast::<u32>()).unwrap(),
+                            (len * (len - 1) / 2) as u32
                         );
                     }
                 });
@@ -192,7 +194,11 @@ fn running_sums_of_floats_that_are_not_negative_never_go_down() -> Result<()> {
         assert!(sums.is_sorted() && (f64::from(sums[len - 1]) / exact - 1.0).abs() < 1e-5);
     }
     // A tile with a negative value rises above the next one's start.
-    ops::inclusive_scan(&queue, &mut sums, (ops::index(len) % 1024).lt(512).select(1.0, -1.0))?;
+    ops::inclusive_scan(
+        &queue,
+        &mut sums,
+        (ops::index(len).cast::<u32>() % 1024).lt(512).select(1.0, -1.0),
+    )?;
     assert_eq!(ops::max(&queue, &sums)?, Some(512.0));
     Ok(())
 }

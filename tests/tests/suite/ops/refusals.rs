@@ -107,7 +107,7 @@ fn limits_are_named() -> Result<()> {
         Unsupported,
         &["48 buffers and numbers"],
     );
-    if usize::BITS > 38 {
+    if usize::BITS > 38 && super::has_longs(&queue) {
         refused(ops::sum(&queue, ops::index(usize::MAX)), Unsupported, &["274877906944"]);
     }
     let (mut keys, mut values) = (queue.zeros::<u32>(2)?, queue.zeros::<[u8; 513]>(2)?);

@@ -36,6 +36,9 @@ fn floats_sort_as_total_cmp() -> Result<()> {
         &Vec::from_iter(a.into_iter().map(f32::to_bits)),
     );
 
+    if !super::has_longs(&queue) {
+        return Ok(());
+    }
     // Also where the device has no f64 arithmetic.
     let mut a =
         [&special.map(f64::from)[..], &random(1000, |rng| f64::from_bits(rng.u64(..)))].concat();

@@ -178,7 +178,7 @@ fn a_sampler_and_an_image_may_have_other_names() {
     Child::new().run(|| {
         let ctx = Context::new().unwrap();
         let queue = ctx.queue().unwrap();
-        let source = "typedef sampler_t S;\ntypedef image2d_t I;\ntypedef ulong N;
+        let source = "typedef sampler_t S;\ntypedef image2d_t I;\ntypedef uint2 N;
             kernel void pick(global float *o, image2d_t from, S how) { *o = read_imagef(from, how, (int2)(9, 0)).x; }
             kernel void look(global float *o, I from, sampler_t how) { *o = read_imagef(from, how, (int2)(-9, 0)).x; }
             kernel void count(N n) {}";
