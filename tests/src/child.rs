@@ -89,9 +89,10 @@ impl Default for Child {
 }
 
 impl Child {
-    /// A child with our environment and a time-out of three minutes, or an hour in a large test.
+    /// A child with our environment and a time-out of three minutes, or an hour in a large test
+    /// and under an emulator.
     pub fn new() -> Self {
-        let seconds = if runner::is_large(&test_name()) { 3600 } else { 180 };
+        let seconds = if runner::is_large(&test_name()) || is_emulated() { 3600 } else { 180 };
         Self { variables: Vec::new(), timeout: Duration::from_secs(seconds) }
     }
 

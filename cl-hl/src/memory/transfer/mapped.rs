@@ -142,45 +142,51 @@ impl<P: Pixel, const N: usize> MappedImageMut<'_, P, N> {
 
     /// The rows, slice after slice or layer after layer.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = &[P]> {
-        // SAFETY: the row is mapped and aligned, and no command can be issued on it.
-        self.row_pointers().map(|row| unsafe { &*row })
+        self.row_starts().map(|[y, z]| self.shared_row(y, z).unwrap_or_default())
     }
 
     /// The rows, for writing.
     pub fn rows_mut(&mut self) -> impl ExactSizeIterator<Item = &mut [P]> {
-        // SAFETY: as for `rows`; each comes once, and overlaps no other.
-        self.row_pointers().map(|row| unsafe { &mut *row })
+        let rows = self.row_starts().map(|[y, z]| self.row(y, z));
+        // SAFETY: as for `shared_row`; each comes once, and overlaps no other.
+        rows.map(|row| row.map(|row| unsafe { &mut *row }).unwrap_or_default())
     }
 
     /// The pixel at this position from the corner of the region, if it is inside.
     pub fn get(&self, at: [usize; N]) -> Option<&P> {
-        // SAFETY: as for `rows`.
-        self.row_of(at).and_then(|row| unsafe { &*row }.get(at[0]))
+        let [x, y, z] = three_axes(at, 0);
+        self.shared_row(y, z)?.get(x)
     }
 
     /// The pixel at this position, for writing.
     pub fn get_mut(&mut self, at: [usize; N]) -> Option<&mut P> {
-        // SAFETY: as for `rows`, and the guard is borrowed exclusively.
-        self.row_of(at).and_then(|row| unsafe { &mut *row }.get_mut(at[0]))
+        let [x, y, z] = three_axes(at, 0);
+        // SAFETY: as for `shared_row`, and the guard is borrowed exclusively.
+        self.row(y, z).and_then(|row| unsafe { &mut *row }.get_mut(x))
     }
 
     fn part(&self) -> Cuboid {
         self.guard.span.span().part()
     }
 
-    fn row_of(&self, at: [usize; N]) -> Option<*mut [P]> {
-        let [_, y, z] = three_axes(at, 0);
-        at.iter().zip(self.part().size).all(|(&at, len)| at < len).then(|| self.row(y, z))
-    }
-
-    fn row_pointers(&self) -> impl ExactSizeIterator<Item = *mut [P]> {
+    /// The second and third coordinate of each row.
+    fn row_starts(&self) -> impl ExactSizeIterator<Item = [usize; 2]> + use<P, N> {
         let [_, height, depth] = self.part().size;
         let rows = if self.part().is_empty() { 0 } else { height * depth };
-        (0..rows).map(move |row| self.row(row % height, row / height))
+        (0..rows).map(move |row| [row % height, row / height])
     }
 
-    fn row(&self, y: usize, z: usize) -> *mut [P] {
-        self.guard.elements.as_ptr().wrapping_byte_add(y * self.pitch.row + z * self.pitch.slice)
+    fn shared_row(&self, y: usize, z: usize) -> Option<&[P]> {
+        // SAFETY: the row is mapped and aligned, and no command can be issued on it.
+        self.row(y, z).map(|row| unsafe { &*row })
+    }
+
+    /// `None` outside the region.
+    fn row(&self, y: usize, z: usize) -> Option<*mut [P]> {
+        let [width, height, depth] = self.part().size;
+        let first = self.guard.elements.as_ptr();
+        (width > 0 && y < height && z < depth)
+            .then(|| first.wrapping_byte_add(y * self.pitch.row + z * self.pitch.slice))
     }
 }
 
