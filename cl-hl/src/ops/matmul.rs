@@ -123,7 +123,7 @@ struct Matmul {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Inner {
     Cpu { lanes: usize },
-    Gpu { own_columns: usize, aligned: bool },
+    Gpu { own_columns: usize, aligned: bool, reads_ahead: bool },
 }
 
 impl Matmul {
@@ -144,13 +144,19 @@ impl Matmul {
             return Self { element, rows, columns, depth: 128, own_rows, inner };
         }
         let gpu = |rows, columns, depth, own| {
-            let inner = Inner::Gpu { own_columns: own, aligned };
+            let reads_ahead = style == Style::Nvidia || own == 4 && element.bytes == 4;
+            let inner = Inner::Gpu { own_columns: own, aligned, reads_ahead };
             Self { element, rows, columns, depth, own_rows: own, inner }
         };
-        if let Style::Gpu(group @ ..128) = style {
-            return gpu(group / 2, 32, 16, 4);
-        }
-        let (large, small) = (gpu(64, 128, 64 / usize::from(element.bytes), 8), gpu(32, 64, 16, 4));
+        // Intel's GPUs have 128 registers of four bytes for a work-item, and NVIDIA's twice as many.
+        let (large, small) = match (style, usize::from(element.bytes)) {
+            (Style::Nvidia, bytes) => (gpu(64, 128, 64 / bytes, 8), gpu(32, 64, 16, 4)),
+            (Style::Gpu(128..), 4) if element.is_float() => {
+                (gpu(64, 128, 8, 8), gpu(32, 64, 16, 4))
+            }
+            (Style::Gpu(256..), bytes) => (gpu(64, 64, 16, 4), gpu(32, 32, 64 / bytes, 4)),
+            (_, bytes) => return gpu(style.usual_group().min(64) / 2, 32, 64 / bytes, 4),
+        };
         let fills_large = m > small.rows
             && n > small.columns
             && 2 * large.tiles([m, n]) >= hardware.compute_units;
@@ -196,9 +202,10 @@ impl Blueprint for Matmul {
             Inner::Cpu { lanes } => program
                 .define("LANES", lanes)
                 .source("matmul_cpu.cl", include_str!("kernels/matmul_cpu.cl")),
-            Inner::Gpu { own_columns, aligned } => program
+            Inner::Gpu { own_columns, aligned, reads_ahead } => program
                 .define("OWN_COLUMNS", own_columns)
                 .define("ALIGNED", u8::from(aligned))
+                .define("READS_AHEAD", u8::from(reads_ahead))
                 .source("matmul_gpu.cl", include_str!("kernels/matmul_gpu.cl")),
         }
     }

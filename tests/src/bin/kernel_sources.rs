@@ -52,7 +52,8 @@ fn passes<E: Element>(queue: &Queue) -> Result<()> {
 fn arithmetic<T: Number>(queue: &Queue) -> Result<()> {
     job::<T>("arithmetic");
     let buffer = queue.zeros::<T>(1)?;
-    let (x, y) = (|| ops::expr(&buffer), || ops::uniform::<T>(1, 1));
+    let random = ops::uniform::<T>(1, 1);
+    let (x, y) = (|| ops::expr(&buffer), || random.clone());
     let holds = x().lt(y()) & x().le(y()) | !x().gt(y()) & x().ge(y()) | x().eq(y()) & x().ne(y());
     let chosen = holds.select(x() / y() - x() % y(), x().abs().clamp(y().min(x()), y().max(x())));
     ops::max(queue, chosen + ops::index(1).cast::<f32>().cast::<T>()).map(drop)

@@ -13,9 +13,9 @@ use anyhow::{Context, Result, ensure};
 use crate::drivers::Driver;
 use crate::shell;
 
-/// These may use scratch memory: a type probe is not tuned, and the vendors' own math functions and a
-/// call that is not inlined need it.
-const NOT_TUNED: [&str; 2] = ["probe", "functions"];
+/// These may use scratch memory: the type probe, and the long expressions that hold every operator and
+/// every function. For those a compiler stops unrolling and inlining, and its own functions need some.
+const NOT_TUNED: [&str; 3] = ["probe", "arithmetic", "functions"];
 
 #[derive(clap::Args)]
 pub struct Options {

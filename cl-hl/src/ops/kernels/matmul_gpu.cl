@@ -1,6 +1,7 @@
 // A group multiplies slabs of a and b that are DEPTH deep in local memory, loading the next pair
 // meanwhile. A work-item keeps OWN_ROWS x OWN_COLUMNS sums in registers. Data moves in quads, four
 // neighbours in a row; ALIGNED promises that every row starts at a multiple of four elements.
+// READS_AHEAD promises registers for a second set of factors and for an unrolled loop.
 
 #define QUAD JOIN(SUM, 4)
 
@@ -80,6 +81,16 @@ INLINE void take(SUM *to, local const QUAD *from, int count, int stride) {
     }
 }
 
+INLINE void accumulate(SUM sums[OWN_ROWS][OWN_COLUMNS], const SUM *a, const SUM *b) {
+    UNROLL for (int i = 0; i < OWN_ROWS; i++) {
+        UNROLL for (int step = 0; step < OWN_COLUMNS; step++) {
+            // To and fro, so that each product shares a factor with the one before.
+            const int j = i % 2 ? OWN_COLUMNS - 1 - step : step;
+            sums[i][j] += a[i] * b[j];
+        }
+    }
+}
+
 KERNEL ops_matmul(MATMUL_PARAMETERS) {
     local Slabs slabs[2];
     const Part part = MY_PART();
@@ -102,10 +113,13 @@ KERNEL ops_matmul(MATMUL_PARAMETERS) {
     uint side = 0;
     fetch(&share, part.depth, n - b_column, n);
     stage(slabs, &share);
+#if READS_AHEAD
     take(a_own[0], slabs->a[0] + row_quad, OWN_ROWS, 4);
     take(b_own[0], slabs->b[0] + column_quad, OWN_COLUMNS, 8);
+#endif
     for (int depth = part.depth; depth > 0; depth -= DEPTH) {
         fetch(&share, depth - DEPTH, n - b_column, n);
+#if READS_AHEAD
         // Each step reads the factors of the next, which for the last lie in the other slabs.
         UNROLL for (int d = 0; d < DEPTH; d++) {
             const int next = (d + 1) % DEPTH;
@@ -115,14 +129,17 @@ KERNEL ops_matmul(MATMUL_PARAMETERS) {
             }
             take(a_own[next % 2], slabs[side].a[next] + row_quad, OWN_ROWS, 4);
             take(b_own[next % 2], slabs[side].b[next] + column_quad, OWN_COLUMNS, 8);
-            UNROLL for (int i = 0; i < OWN_ROWS; i++) {
-                UNROLL for (int step = 0; step < OWN_COLUMNS; step++) {
-                    // To and fro, so that each product shares a factor with the one before.
-                    const int j = i % 2 ? OWN_COLUMNS - 1 - step : step;
-                    sums[i][j] += a_own[d % 2][i] * b_own[d % 2][j];
-                }
-            }
+            accumulate(sums, a_own[d % 2], b_own[d % 2]);
         }
+#else
+        _Pragma("unroll 1") for (int d = 0; d < DEPTH; d++) {
+            take(a_own[0], slabs[side].a[d] + row_quad, OWN_ROWS, 4);
+            take(b_own[0], slabs[side].b[d] + column_quad, OWN_COLUMNS, 8);
+            accumulate(sums, a_own[0], b_own[0]);
+        }
+        side ^= 1;
+        stage(slabs + side, &share);
+#endif
     }
 
     // Storing quads would tie the sums to neighbouring registers, which slows the loop above.
