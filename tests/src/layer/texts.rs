@@ -36,8 +36,8 @@ impl Call<'_> {
         // SAFETY: they describe one string, and outlive the call, which ends here.
         unsafe {
             self.set("count", 1u32);
-            self.set("strings", &raw const start);
-            self.set("lengths", &raw const length);
+            self.set("strings", std::ptr::from_ref(&start));
+            self.set("lengths", std::ptr::from_ref(&length));
         }
         self.forward()
     }

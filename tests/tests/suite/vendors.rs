@@ -13,7 +13,8 @@ use crate::scaffold::{AXPY, axpy, cross, eventually, structs};
 #[test]
 fn on_amd_a_launch_that_fails_alone_loses_the_context() {
     posing_as(Vendor::Amd, |layer| {
-        let waits: [fn(&Queue, &Queue, &cl_hl::Buffer<i32>) -> cl_hl::Result<()>; 3] = [
+        type Wait = fn(&Queue, &Queue, &cl_hl::Buffer<i32>) -> cl_hl::Result<()>;
+        let waits: [Wait; 3] = [
             |own, _, _| own.finish(),
             |own, _, y| own.download(y).map(drop),
             |_, other, y| other.download(y).map(drop),

@@ -55,9 +55,10 @@ impl Layer {
 
     /// The last release of a queue waits for its commands. Each queue has a token that ends with it.
     pub(super) fn finish_released_queues(&self) -> Arc<Handles<Arc<()>>> {
-        // SAFETY: the queue lives until the release that follows.
-        let finish =
-            |queue, _| _ = unsafe { real_api().clFinish.unwrap()(queue as cl_command_queue) };
+        let finish = |queue, _| {
+            // SAFETY: the queue lives until the release that follows.
+            unsafe { real_api().clFinish.unwrap()(queue as cl_command_queue) };
+        };
         self.follow("cl_command_queue", |_| Arc::default(), finish)
     }
 }

@@ -88,7 +88,7 @@ fn with_event(call: &mut Call, then: impl FnOnce(cl_event)) -> Reply {
     let (theirs, mut event): (*mut cl_event, _) = (call.get("event"), null_mut());
     // SAFETY: there is room for one event in `event`, and in `theirs` unless that is null.
     unsafe {
-        call.set("event", &raw mut event);
+        call.set("event", std::ptr::from_mut(&mut event));
         let reply = call.forward();
         call.set("event", theirs);
         if reply.status == CL_SUCCESS {
