@@ -168,6 +168,8 @@ fn only_what_others_cannot_write_is_trusted() {
 fn the_entry_used_longest_ago_makes_room() {
     with_layer(|layer| {
         let cache = tempdir().unwrap();
+        // No test launches these programs. PoCL's binaries grow with that, and theirs must be alike.
+        let build = |ctx: &Context, value: i32| drop(build(ctx, 900 + value));
         build(&caching(cache.path()), 1);
         let size = fs::metadata(&files(cache.path())[0]).unwrap().len();
         let foreign = cache.path().join("notes.clhl");
@@ -175,7 +177,7 @@ fn the_entry_used_longest_ago_makes_room() {
         let compiled = |limit, value| {
             let ctx =
                 Context::builder().cache_dir(cache.path()).cache_limit(limit).build().unwrap();
-            compiles(layer, || drop(build(&ctx, value))).0
+            compiles(layer, || build(&ctx, value)).0
         };
         assert_eq!(
             [2, 1, 3, 1, 3, 2].map(|value| compiled(size * 5 / 2, value)),
