@@ -127,13 +127,15 @@ fn the_logs_of_amds_old_compiler_give_diagnostics_and_serve_type_probes() {
 
 #[test]
 fn on_amd_and_intel_dropping_a_busy_queue_does_not_wait() {
-    for vendor in [Vendor::Amd, Vendor::IntelGpu] {
+    // Memory that is in use keeps its queue alive, which would hide the case without any.
+    for (vendor, uses_memory) in
+        [Vendor::Amd, Vendor::IntelGpu].into_iter().flat_map(|it| [(it, false), (it, true)])
+    {
         posing_as(vendor, |layer| {
             let ctx = Context::new().unwrap();
             let (busy, other) = (ctx.queue().unwrap(), ctx.queue().unwrap());
             let (mut x, stall) = (other.upload(&[0]).unwrap(), Stall::of(busy.as_core()));
-            let mut temporary = busy.zeros::<i32>(1).unwrap();
-            busy.fill(&mut temporary, 7).unwrap();
+            let temporary = uses_memory.then(|| busy.zeros::<i32>(1).unwrap());
             let marker = busy.marker().unwrap();
             drop((busy, temporary, marker, ctx.queue().unwrap()));
             other.fill(&mut x, 1).unwrap();
