@@ -87,6 +87,8 @@ impl Machine {
         }
         // A kernel that starts QEMU by itself passes these on too.
         environment.extend([("QEMU_LD_PREFIX", root.into()), ("QEMU_CPU", self.processor.into())]);
+        // With GLib's own allocator, QEMU can hang in a fork while another thread runs (QEMU issue 285).
+        environment.push(("G_SLICE", "always-malloc".into()));
         let emulator = (!is_native).then(|| self.emulator.into());
         Ok(Launcher { emulator, environment, folder: shell::root().join("tests") })
     }
