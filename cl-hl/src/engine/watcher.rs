@@ -81,7 +81,8 @@ pub(crate) fn call_when_ended(
 
 /// Drops `memory` once the fence has ended, and never if that cannot be found out.
 pub(crate) fn keep_until_ended(fence: &Fence, memory: impl Send + 'static) {
-    if fence.poll().unwrap_or(false) {
+    // Only sealing shows that an open run has been waited for.
+    if fence.seal().and_then(|()| fence.poll()).unwrap_or(false) {
         return;
     }
     let started = start().and_then(|()| fence.flush().or_else(|_| fence.flush()));

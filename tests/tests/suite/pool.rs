@@ -81,7 +81,10 @@ fn it_is_bounded_and_can_be_trimmed_or_turned_off() {
     with_layer(|layer| {
         let ctx = with_limit(10_000);
         let queue = ctx.queue().unwrap();
-        drop([4096, 2048, 4096, 16_384].map(|size| queue.zeros::<u8>(size).unwrap()));
+        let buffers = [4096, 2048, 4096, 16_384].map(|size| queue.zeros::<u8>(size).unwrap());
+        // On Intel's GPUs, memory that is still being filled would be released later.
+        queue.finish().unwrap();
+        drop(buffers);
         assert_eq!(held(&ctx), (2, 6144), "the oldest and the oversized are released");
         assert_eq!(layer.calls("clReleaseMemObject"), 2);
         assert_eq!((ctx.pool().trim(), held(&ctx)), (6144, (0, 0)));

@@ -175,6 +175,21 @@ fn on_intel_dropping_memory_in_use_does_not_wait() {
 }
 
 #[test]
+fn on_intel_memory_whose_work_was_waited_for_is_released_at_once() {
+    posing_as(Vendor::IntelGpu, |layer| {
+        let ctx = Context::builder().pool_limit(0).build().unwrap();
+        let queue = ctx.queue().unwrap();
+        // A release on another thread could come in time once, but not so often.
+        for round in 1..=50 {
+            let x = queue.zeros::<i32>(64).unwrap();
+            queue.finish().unwrap();
+            drop(x);
+            assert_eq!(layer.calls("clReleaseMemObject"), round);
+        }
+    });
+}
+
+#[test]
 fn on_intel_the_made_up_parameters_of_a_binary_count_as_unknown() {
     posing_as(Vendor::IntelGpu, |_| {
         let ctx = Context::new().unwrap();
