@@ -356,6 +356,8 @@ unsafe fn set_argument<R: Holder>(
             Argument::Plain { bytes, .. } => {
                 kernel.set_arg_raw(index, bytes.len(), bytes.as_ptr().cast())
             }
+            Argument::Words(bytes) => kernel.set_arg_raw(index, bytes.len(), bytes.as_ptr().cast()),
+            Argument::Record(mem) => kernel.set_arg_mem(index, mem),
             Argument::Size { value, width } => {
                 let low = if cfg!(target_endian = "big") { size_of::<u64>() - width } else { 0 };
                 kernel.set_arg_raw(index, width, (&raw const value).wrapping_byte_add(low).cast())

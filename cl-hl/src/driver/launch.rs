@@ -14,6 +14,10 @@ use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::sync::Arc;
 
+/// The length of the **record** that a work item fills in when it panics. It is zero until then.
+/// The first word is the ticket of the launch, and the second the number of the kernel.
+pub(crate) const RECORD_WORDS: usize = 32;
+
 pub(crate) struct Kernel {
     pub handle: DeferredRelease<cl_core::Kernel>,
     pub name: Arc<str>,
@@ -49,6 +53,10 @@ pub(crate) enum Argument<'a, R> {
         size: usize,
         layout: &'static Layout,
     },
+    /// Bytes of a generated kernel, whose ticket is filled in late.
+    Words(&'a [Cell<MaybeUninit<u8>>]),
+    /// The queue's record, which no command is ordered by.
+    Record(&'a cl_core::Mem),
     Null,
     Resource(ResourceArgument<'a, R>),
 }

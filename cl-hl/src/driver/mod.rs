@@ -33,7 +33,9 @@ pub(crate) use host::{Direction, HostSlice, HostTransfer};
 pub use image::ImageKind;
 pub(crate) use image::{ImageShape, check_pixel_count, format_name};
 pub(crate) use issue::{complete_user_event, no_event};
-pub(crate) use launch::{Argument, Borrow, Kernel, Launch, Passing, ResourceArgument};
+pub(crate) use launch::{
+    Argument, Borrow, Kernel, Launch, Passing, RECORD_WORDS, ResourceArgument,
+};
 pub(crate) use object::{GUARD_SIZE, Handle, Object};
 pub(crate) use queue::Queue;
 #[cfg(feature = "ops")]

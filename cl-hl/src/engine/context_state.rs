@@ -1,8 +1,11 @@
 use super::callers::Caller;
-use crate::driver;
+use crate::driver::{self, RECORD_WORDS};
 use crate::error::{Error, ErrorKind, Result};
 use crate::lock::{Mutex, rank};
 use std::sync::{Arc, OnceLock};
+
+/// Puts a kernel's record of a panic into words.
+type Explain = Box<dyn Fn(&[u32; RECORD_WORDS]) -> String + Send + Sync>;
 
 /// The part of a context that work in flight owns a share of.
 pub(crate) struct ContextState {
@@ -15,6 +18,8 @@ pub(crate) struct ContextState {
     pub(super) in_doubt: OnceLock<Mutex<rank::Leaf, Vec<Box<dyn Send>>>>,
     /// Has another share for each piece of memory that the watcher keeps.
     pub(super) kept: Arc<()>,
+    /// By the numbers of their kernels.
+    explainers: Mutex<rank::Leaf, Vec<Arc<Explain>>>,
     lost: OnceLock<Error>,
 }
 
@@ -26,8 +31,17 @@ impl ContextState {
             wakers: Caller::new("cl-hl wakers"),
             in_doubt: OnceLock::new(),
             kept: Arc::default(),
+            explainers: Mutex::default(),
             lost: OnceLock::new(),
         })
+    }
+
+    /// The number by which a kernel's panics find `explain`.
+    #[allow(dead_code)]
+    pub fn register_kernel(&self, explain: Explain) -> u32 {
+        let mut explainers = self.explainers.lock();
+        explainers.push(Arc::new(explain));
+        explainers.len() as u32 - 1
     }
 
     /// Marks the context as lost, and returns the first cause.

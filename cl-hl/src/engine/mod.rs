@@ -23,6 +23,8 @@ mod submit;
 mod user_event;
 mod watcher;
 
+#[allow(unused_imports)]
+pub(crate) use crate::driver::RECORD_WORDS;
 pub(crate) use context_state::ContextState;
 pub(crate) use fence::Fence;
 pub(crate) use overruns::Overruns;

@@ -18,6 +18,7 @@ pub(crate) struct QueueState {
     pub context: Arc<ContextState>,
     /// The highest serial among its commands that are known to have ended.
     pub(super) ended_up_to: AtomicU64,
+    record: std::sync::OnceLock<driver::Object>,
 }
 
 #[derive(Default)]
@@ -53,8 +54,17 @@ impl Run {
 impl QueueState {
     /// Until it is put in the list of queues, each of its commands has an event.
     pub fn new(context: &Arc<ContextState>, driver: driver::Queue) -> Arc<Self> {
-        let (schedule, ended_up_to) = Default::default();
-        Arc::new(Self { driver, context: Arc::clone(context), schedule, ended_up_to })
+        let (schedule, ended_up_to, record) = Default::default();
+        Arc::new(Self { driver, context: Arc::clone(context), schedule, ended_up_to, record })
+    }
+
+    /// Where its launches report a panic.
+    pub fn record(&self) -> Result<&cl_core::Mem> {
+        if let Some(record) = self.record.get() {
+            return Ok(record.mem());
+        }
+        let new = driver::Object::buffer_with(&self.driver.context, &[0u32; driver::RECORD_WORDS])?;
+        Ok(self.record.get_or_init(|| new).mem())
     }
 
     /// An in-order queue for the library's own commands.

@@ -103,6 +103,7 @@ fn describe(argument: &Argument<'_>) -> String {
         Argument::Plain { layout, .. } => layout.to_string(),
         Argument::Size { .. } => "usize".to_owned(),
         Argument::Local { layout, .. } => format!("Local<{layout}>"),
+        Argument::Words(_) | Argument::Record(_) => "a generated argument".to_owned(),
         Argument::Null => "a null pointer".to_owned(),
         Argument::Resource(given) => match given.resource.handle() {
             Handle::Buffer(_) | Handle::Gone => format!("a buffer of {}", given.layout),

@@ -7,7 +7,10 @@ mod fit;
 mod grid;
 mod guards;
 mod list;
+mod packed;
 mod run;
 
 pub use args::{Arg, ArgList, Args, Indirect, Local, Null};
 pub use grid::{Extent, Grid, IntoGrid};
+#[allow(unused_imports)]
+pub(crate) use packed::Packed;

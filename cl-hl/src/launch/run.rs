@@ -1,9 +1,10 @@
 use super::args::{Args, Push, PushAll};
 use super::binding::Binding;
 use super::check::{check_filters, check_owner, check_view};
-use super::grid::{IntoGrid, Plan};
+use super::grid::{Grid, IntoGrid, Plan};
 use super::guards::check_guards;
 use super::list::{Argument, Arguments, Totals, passes_again};
+use super::packed::Packed;
 use crate::context::Queue;
 use crate::device::Feature;
 use crate::driver::{self, Launch};
@@ -69,23 +70,45 @@ impl Queue<'_> {
         let mut arguments =
             Arguments { list: SmallVec::new(), context, last_fits, totals: Totals::default() };
         args.push(&mut arguments);
-        // SAFETY: by the caller's promise, and the plan is for this device and kernel.
-        unsafe { self.launch_planned(kernel, &plan, &mut arguments) }
-    }
-
-    /// # Safety
-    /// As for [`launch`](Self::launch), and the kernel is this context's.
-    unsafe fn launch_planned(
-        &self,
-        kernel: &Kernel<'_>,
-        plan: &Result<Plan>,
-        Arguments { list, totals, last_fits, .. }: &mut Arguments<'_>,
-    ) -> Result<()> {
+        let Arguments { list, totals, .. } = &mut arguments;
         let has_passed = [list.len(), last_fits.len()] == [totals.passed; 2] && !totals.has_views;
         let parameters =
             if has_passed { list.len() } else { self.check_arguments(kernel, list, totals)? };
-        let arguments = &list[..];
         self.check_local_memory(kernel, totals)?;
+        // SAFETY: by the caller's promise and the checks, and the plan is for this device and kernel.
+        unsafe { self.launch_checked(kernel, &plan, list, parameters) }
+    }
+
+    /// Issues a kernel that this library has generated. No type is checked.
+    ///
+    /// # Safety
+    /// As for [`launch`](Self::launch). The kernel has the parameters that [`Packed`] describes, and
+    /// writes only the buffers that are given as written.
+    #[allow(dead_code)]
+    pub(crate) unsafe fn launch_packed(
+        &self,
+        kernel: &Kernel<'_>,
+        grid: Grid,
+        packed: &mut Packed<'_>,
+    ) -> Result<()> {
+        during!(self.ctx.check_owns(kernel.ctx, "it"), "kernel `{}`", kernel.name())?;
+        let (plan, mut list) = (grid.plan(self, kernel), SmallVec::new());
+        during!(packed.lower(self, &mut list), "kernel `{}`", kernel.name())?;
+        self.check_local_memory(kernel, &Totals::default())?;
+        // SAFETY: by the caller's promise and the checks, and the plan is for this device and kernel.
+        unsafe { self.launch_checked(kernel, &plan, &list, list.len()) }
+    }
+
+    /// # Safety
+    /// As for [`Command::launch`], and the kernel is this context's. The plan is for it and this
+    /// device, and the first `parameters` of the arguments are those that are not indirect.
+    unsafe fn launch_checked(
+        &self,
+        kernel: &Kernel<'_>,
+        plan: &Result<Plan>,
+        arguments: &[Argument<'_>],
+        parameters: usize,
+    ) -> Result<()> {
         let size =
             during!(plan.as_ref().map_err(Error::clone), "kernel `{}`", kernel.name())?.work_size();
         let launch = Launch {
