@@ -272,7 +272,8 @@ impl Queue {
     /// Calls `then` while the kernel is locked and has the launch's arguments.
     ///
     /// # Safety
-    /// The kernel and the arguments are of this context, and each argument fits its parameter.
+    /// The kernel and the arguments are of this context, and each argument, or the filler, fits its
+    /// parameter.
     #[inline(always)]
     pub unsafe fn with_arguments<R: Holder, T>(
         &self,
@@ -290,8 +291,10 @@ impl Queue {
         };
         let (handle, mut sub_buffers) =
             (&**twin.as_deref().unwrap_or(&kernel.handle), None::<SubBuffersInUse<'_>>);
-        for (index, argument) in arguments[..parameters].iter().enumerate() {
-            let blame = |_: &_| launch.refused.set(Some(index));
+        let filler = &[Argument::Size { value: 0, width: size_of::<i32>() }];
+        let given = if kernel.has_filler { filler } else { &arguments[..parameters] };
+        for (index, argument) in given.iter().enumerate() {
+            let blame = |_: &_| launch.refused.set((index < parameters).then_some(index));
             let sub_buffer = match argument {
                 Argument::Resource(it) if it.passing == Passing::SubBuffer => sub_buffers
                     .get_or_insert_default()
@@ -328,10 +331,6 @@ impl Queue {
         // The driver's name for the kernel may differ from the user's.
         let name = kernel.handle.info(info::kernel::FUNCTION_NAME)?;
         let fresh = Arc::new(self.context.defer(program.create_kernel(&name)?));
-        if parameters == 0 && fresh.info(info::kernel::NUM_ARGS)? == 1 {
-            // SAFETY: a parameter that the signature hides is the `int` that some builds must add.
-            unsafe { fresh.set_arg(0, &0i32) }?;
-        }
         if pointers.is_empty() {
             return Ok(Some(Arc::clone(&last.insert((pattern, fresh)).1)));
         }

@@ -21,6 +21,8 @@ pub(crate) const RECORD_WORDS: usize = 32;
 pub(crate) struct Kernel {
     pub handle: DeferredRelease<cl_core::Kernel>,
     pub name: Arc<str>,
+    /// Its only parameter is the `int` that some builds must add, and that its signature hides.
+    pub(super) has_filler: bool,
     /// Setting arguments and enqueueing are one critical section.
     pub(super) arguments: Mutex<rank::KernelArguments, Option<(SvmPattern, Twin)>>,
 }
@@ -31,8 +33,8 @@ pub(super) type SvmPattern = smallvec::SmallVec<[bool; 32]>;
 pub(super) type Twin = Arc<DeferredRelease<cl_core::Kernel>>;
 
 impl Kernel {
-    pub fn new(handle: DeferredRelease<cl_core::Kernel>, name: &str) -> Self {
-        Self { handle, name: name.into(), arguments: Mutex::default() }
+    pub fn new(handle: DeferredRelease<cl_core::Kernel>, name: &str, has_filler: bool) -> Self {
+        Self { handle, name: name.into(), has_filler, arguments: Mutex::default() }
     }
 }
 

@@ -9,7 +9,7 @@ use crate::device::Device;
 use crate::error::{Error, Result, log_failure};
 use crate::lock::{Mutex, rank};
 use crate::types::ClType;
-use cl_core::{FilterMode, ImageDesc, Mem, MemFlags, Pitch, QueueProperties, info};
+use cl_core::{FilterMode, ImageDesc, Mem, MemFlags, MemType, Pitch, QueueProperties, info};
 use std::ffi::c_void;
 use std::ops::{DerefMut, Range};
 use std::ptr::NonNull;
@@ -101,6 +101,38 @@ impl Object {
         let mut svm = Self::of_svm(context, start, size.max(1));
         svm.show(size, false);
         svm
+    }
+
+    /// Refuses anything but a whole buffer of this context.
+    pub fn adopt_buffer(context: &Arc<Context>, mem: Mem) -> Result<Self> {
+        let mem = context.defer(mem);
+        context.check_adoptable(mem.info(info::mem::CONTEXT)?, "buffer")?;
+        let kind = mem.info(info::mem::TYPE)?;
+        refuse_if!(
+            kind != MemType::BUFFER,
+            Argument,
+            "expected a buffer to adopt, but got a {kind:?}"
+        );
+        refuse_if!(
+            context.defer(mem.info(info::mem::ASSOCIATED_MEMOBJECT)?).is_some(),
+            Argument,
+            "a sub-buffer cannot have views of its own; adopt its parent, and `slice` that"
+        );
+        let (size, flags) = (mem.info(info::mem::SIZE)?, mem.info(info::mem::FLAGS)?);
+        let mut buffer = Self::new(context, Handle::Buffer(mem.into_inner()), size);
+        buffer.permissions = Permissions::from_flags(flags);
+        Ok(buffer)
+    }
+
+    /// Refuses anything but a pipe of this context. It comes with the size of its packets.
+    pub fn adopt_pipe(context: &Arc<Context>, mem: Mem) -> Result<(Self, usize)> {
+        let mem = context.defer(mem);
+        context.check_adoptable(mem.info(info::mem::CONTEXT)?, "pipe")?;
+        let kind = mem.info(info::mem::TYPE)?;
+        refuse_if!(kind != MemType::PIPE, Argument, "the object is a {kind:?}, not a pipe");
+        let packet = mem.pipe_info(info::pipe::PACKET_SIZE)? as usize;
+        let size = (mem.pipe_info(info::pipe::MAX_PACKETS)? as usize).saturating_mul(packet);
+        Ok((Self::new(context, Handle::Pipe(mem.into_inner()), size), packet))
     }
 
     fn new(context: &Arc<Context>, handle: Handle, size: usize) -> Self {

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::memory::{Buffer, Image, Lease, Pipe, Pixel, Svm, byte_size, check_format};
 use crate::program::{Kernel, Program};
 use crate::types::{ClType, element_size};
-use cl_core::{BuildStatus, Mem, MemType, QueueProperties, info};
+use cl_core::{BuildStatus, Mem, QueueProperties, info};
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 
@@ -55,31 +55,14 @@ impl<'ctx, T: ClType> Buffer<'ctx, T> {
     /// - Host memory behind it is aligned as the device asks, and lasts until the driver destroys
     ///   the buffer.
     pub unsafe fn from_core(ctx: &'ctx Context, mem: cl_core::Mem) -> Result<Self> {
-        let mem = ctx.defer(mem);
-        ctx.driver.check_adoptable(mem.info(info::mem::CONTEXT)?, "buffer")?;
-        let kind = mem.info(info::mem::TYPE)?;
-        refuse_if!(
-            kind != MemType::BUFFER,
-            Argument,
-            "expected a buffer to adopt, but got a {kind:?}"
-        );
-        refuse_if!(
-            ctx.defer(mem.info(info::mem::ASSOCIATED_MEMOBJECT)?).is_some(),
-            Argument,
-            "a sub-buffer cannot have views of its own; adopt its parent, and `slice` that"
-        );
-        let (size, unit) = (mem.info(info::mem::SIZE)?, element_size::<T>());
+        let buffer = Object::adopt_buffer(&ctx.driver, mem)?;
+        let (size, unit) = (buffer.size(), element_size::<T>());
         refuse_if!(
             byte_size::<T>(ctx, size / unit)? != size,
             Range,
             "a buffer of {size} bytes is not a whole number of {} ({unit} bytes)",
             T::LAYOUT
         );
-        let permissions = Permissions::from_flags(mem.info(info::mem::FLAGS)?);
-        // SAFETY: the driver has told its context and its size.
-        let mut buffer =
-            unsafe { Object::adopt(&ctx.driver, Handle::Buffer(mem.into_inner()), size) };
-        buffer.permissions = permissions;
         Ok(Self::new(Lease::of(ctx, ctx.pool.adopt(buffer))))
     }
 }
@@ -142,20 +125,13 @@ impl<'ctx, T: ClType> Pipe<'ctx, T> {
     /// # Safety
     /// While the result's launches use it, no command that is not ordered against them does.
     pub unsafe fn from_core(ctx: &'ctx Context, mem: Mem) -> Result<Self> {
-        let mem = ctx.defer(mem);
-        ctx.driver.check_adoptable(mem.info(info::mem::CONTEXT)?, "pipe")?;
-        let kind = mem.info(info::mem::TYPE)?;
-        refuse_if!(kind != MemType::PIPE, Argument, "the object is a {kind:?}, not a pipe");
-        let (theirs, ours) = (mem.pipe_info(info::pipe::PACKET_SIZE)?, element_size::<T>());
+        let ((pipe, theirs), ours) = (Object::adopt_pipe(&ctx.driver, mem)?, element_size::<T>());
         refuse_if!(
-            theirs as usize != ours,
+            theirs != ours,
             Argument,
             "the pipe's packets have {theirs} bytes, but {} has {ours}",
             T::LAYOUT
         );
-        let size = (mem.pipe_info(info::pipe::MAX_PACKETS)? as usize).saturating_mul(ours);
-        // SAFETY: the driver has told its context.
-        let pipe = unsafe { Object::adopt(&ctx.driver, Handle::Pipe(mem.into_inner()), size) };
         Ok(Self::new(ctx, ctx.pool.adopt(pipe)))
     }
 }

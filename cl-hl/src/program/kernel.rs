@@ -78,11 +78,13 @@ impl<'ctx> Kernel<'ctx> {
                 local_bytes: workarounds::local_bytes(ctx, local_bytes),
             })
         };
+        let has_filler =
+            signature.parameters().is_empty() && handle.info(info::kernel::NUM_ARGS)? == 1;
         let core = KernelCore {
             last_fit: signature.parameters().iter().map(|_| LastFit::default()).collect(),
             needs: ctx.devices().iter().zip(&ctx.limits).map(needs).collect::<Result<_>>()?,
             program: Arc::clone(program),
-            driver: driver::Kernel::new(handle, signature.name()),
+            driver: driver::Kernel::new(handle, signature.name(), has_filler),
             signature,
         };
         Ok(Self { ctx, core: Arc::new(core) })

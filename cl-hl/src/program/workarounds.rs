@@ -202,7 +202,7 @@ fn with_fillers<L>(ctx: &Context, make: impl Fn(Form<'_>) -> Built<L>) -> Built<
 }
 
 /// The kernel that the driver lists under this name, and its signature, which may be among `saved`.
-/// A [`FILLER_PARAMETER`] is left out of that, and has its argument already.
+/// A [`FILLER_PARAMETER`] is left out of that, and each launch fills it.
 pub(super) fn create_kernel(
     ctx: &Context,
     program: &cl_core::Program,
@@ -223,10 +223,6 @@ pub(super) fn create_kernel(
         && (only.name(), only.type_name()) == (Some(FILLER_PARAMETER), Some("int"))
     {
         signature.parameters.clear();
-    }
-    if signature.parameters.is_empty() && kernel.info(info::kernel::NUM_ARGS)? == 1 {
-        // SAFETY: the hidden parameter is the filler's `int`, and nobody else has the kernel.
-        unsafe { kernel.set_arg(0, &0i32) }?;
     }
     Ok((kernel, signature))
 }

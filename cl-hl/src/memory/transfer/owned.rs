@@ -1,6 +1,6 @@
 //! Transfers that own their host memory until they have ended.
 
-use super::blocking::room_for;
+use super::borrowed::room_for;
 use crate::context::{Completion, Event, Queue};
 use crate::driver::HostSlice;
 use crate::engine::{Command, Fence, HostTransfer, Span, keep_until_ended};

@@ -91,7 +91,8 @@ fn run(
     questions: usize,
 ) -> Result<Vec<Answer>> {
     let queue = QueueState::private(&ctx.state, ctx.driver.index_of(device)?)?;
-    let kernel = driver::Kernel::new(ctx.defer(program.create_kernel("cl_hl_probe")?), PROBE);
+    let kernel =
+        driver::Kernel::new(ctx.defer(program.create_kernel("cl_hl_probe")?), PROBE, false);
     let mut answers = vec![Answer::default(); questions];
     let out = Resource::new(Object::buffer_with(&ctx.driver, &answers)?);
     let out = Span::whole(&out);

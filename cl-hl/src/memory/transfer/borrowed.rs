@@ -1,20 +1,99 @@
-//! Transfers that return when the data is there, and may therefore be staged.
+//! Transfers that borrow their host memory until the end of a scope. A blocking one is a scope of
+//! its own, and may therefore be staged.
 //!
 //! To others a staged transfer is one command. A bounced one really is. For a relayed one, a marker
 //! on the user's queue waits for all that it comes after. If no conflicting command has been issued
 //! by the time that ends, the transfer claims the resource and moves the data; a thread that issues
 //! such a command now waits for that. Nothing is locked or claimed while the marker waits.
 
-use crate::context::Queue;
+use crate::context::{Context, Queue};
 use crate::driver::{Direction, HostSlice, Rectangles};
 use crate::engine::{Command, Fence, HostTransfer, Span, Way};
 use crate::error::Result;
+use crate::lock::{Mutex, rank};
 use crate::system::{Advice, advise};
 use crate::types::{ClType, element_size};
+use smallvec::SmallVec;
+use std::marker::PhantomData;
 use std::time::Instant;
 
 /// How often another thread may get in first before a transfer takes the direct way.
 const TRIES: usize = 3;
+
+/// Starts transfers that borrow their host memory; see [`Context::scope`].
+pub struct Scope<'scope, 'env: 'scope> {
+    ctx: &'env Context,
+    pending: Mutex<rank::Fences, SmallVec<[Fence; 1]>>,
+    /// Invariant in both, or a borrow could be shortened to end before the scope does.
+    borrows: PhantomData<(&'scope mut &'scope (), &'env mut &'env ())>,
+}
+
+impl Context {
+    /// Runs `transfers`, which may start transfers on borrowed slices without waiting for each.
+    /// All of them have ended when this returns, also after an error or a panic.
+    ///
+    /// ```
+    /// let ctx = cl_hl::Context::new()?;
+    /// let (up, down) = (ctx.queue()?, ctx.queue()?);
+    /// let mut x = up.zeros::<i32>(3)?;
+    /// let (data, mut back) = ([1, 2, 3], [0; 3]);
+    /// ctx.scope(|s| {
+    ///     s.write(&up, &mut x, &data)?;
+    ///     s.read(&down, &x, &mut back)
+    /// })?;
+    /// assert_eq!(back, data);
+    /// # Ok::<(), cl_hl::Error>(())
+    /// ```
+    pub fn scope<'env, R>(
+        &'env self,
+        transfers: impl for<'scope> FnOnce(&'scope Scope<'scope, 'env>) -> Result<R>,
+    ) -> Result<R> {
+        let scope = Scope { ctx: self, pending: Mutex::default(), borrows: PhantomData };
+        // This waits also when the closure panics.
+        let drain = scopeguard::guard(&scope.pending, |pending| {
+            let pending = std::mem::take(&mut *pending.lock());
+            pending.iter().for_each(Fence::drain);
+        });
+        let result = transfers(&scope);
+        drop(drain);
+        result.and_then(|value| self.verdict().map(|()| value))
+    }
+}
+
+impl<'scope> Scope<'scope, '_> {
+    pub(crate) fn start(
+        &self,
+        queue: &Queue<'_>,
+        span: Span<'_>,
+        host: HostSlice<'scope>,
+        rectangles: Option<Rectangles>,
+    ) -> Result<()> {
+        self.ctx.check_owns(queue.ctx, "the queue")?;
+        let fence = self.issue(queue, &HostTransfer::new(span, host, rectangles)?)?;
+        fence.iter().try_for_each(Fence::flush)
+    }
+
+    fn issue(
+        &self,
+        queue: &Queue<'_>,
+        transfer: &HostTransfer<'_, 'scope>,
+    ) -> Result<Option<Fence>> {
+        // SAFETY: the slice is borrowed until the scope has drained the fence.
+        let command = unsafe { Command::transfer(transfer, transfer.host()) };
+        let Some(fence) = queue.submit(&command)? else { return Ok(None) };
+        let mut pending = self.pending.lock();
+        pending.push(fence.clone());
+        // Before the list grows, so that a long scope holds only what is in flight.
+        if pending.len() >= 64 && pending.len() == pending.capacity() {
+            pending.retain(|fence| !fence.poll().unwrap_or(false));
+            let len = pending.len();
+            pending.reserve(len);
+        }
+        Ok(Some(fence))
+    }
+}
+
+debug_as!(for Scope<'_, '_>, |_| "Scope {{ .. }}");
 
 /// An empty `Vec` with room for the elements of `span`, and their number.
 pub(super) fn room_for<T: ClType>(span: Span<'_>) -> Result<(Vec<T>, usize)> {
@@ -63,12 +142,10 @@ impl Queue<'_> {
             Some(Way::Relay) => self.relay(transfer)?,
             None => false,
         };
-        if !is_done {
-            // SAFETY: the transfer borrows the host's memory, and the command is drained at once.
-            let command = unsafe { Command::transfer(transfer, transfer.host()) };
-            self.submit(&command)?.iter().for_each(Fence::drain);
+        if is_done {
+            return self.ctx.verdict();
         }
-        self.ctx.verdict()
+        self.ctx.scope(|scope| scope.issue(self, transfer).map(drop))
     }
 
     /// False leaves the transfer to the direct way.
