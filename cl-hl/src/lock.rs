@@ -43,6 +43,7 @@ ranks! {
     Journal,
     /// The fences that `record`, a scope or a dropped queue has gathered.
     Fences,
+    Readings,
     Pool,
     Discards,
     Contexts,
@@ -58,6 +59,7 @@ ranks! {
     SubBufferTurn,
     SubBuffers,
     Watched,
+    Record,
     Failures,
     /// Several are taken only for reading.
     Gates,

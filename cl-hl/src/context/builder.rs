@@ -3,7 +3,7 @@ use super::device_choice::{best_of_kind, default_device};
 use super::front::Context;
 use crate::device::{Device, Limits, Platform};
 use crate::driver;
-use crate::engine::{ContextState, Overruns, Pool, QueueList, Shutdown, Stager, Staging};
+use crate::engine::{ContextState, Lookout, Overruns, Pool, QueueList, Shutdown, Stager, Staging};
 use crate::error::Result;
 use crate::lock::{Mutex, rank};
 use cl_core::{DeviceType, ErrorCallback, info};
@@ -165,8 +165,12 @@ impl ContextBuilder {
         let driver = driver::Context::new(core, devices, alignment)?;
         let state = ContextState::new(&driver);
         let queues = QueueList::new(&state);
+        let staging = self.staging_mode()?;
+        let is_across_bus = limits.iter().any(|limits| limits.has_own_memory);
+        let pins = staging == Staging::Always || staging == Staging::Auto && is_across_bus;
         Ok(Context {
-            stager: Stager::new(&state, self.staging_mode()?, self.staging_threads),
+            lookout: Lookout::new(&state, pins),
+            stager: Stager::new(&state, staging, self.staging_threads),
             shutdown: Shutdown::new(&queues),
             #[cfg(feature = "ops")]
             extras: Default::default(),

@@ -1,5 +1,5 @@
 use super::event::Event;
-use crate::engine::Watch;
+use crate::engine::{Fence, Watch};
 use crate::error::Result;
 use std::pin::Pin;
 use std::sync::Arc;
@@ -11,6 +11,8 @@ use std::time::{Duration, Instant};
 #[must_use = "futures do nothing unless awaited"]
 pub struct Completion<'ctx> {
     watch: Option<Watch>,
+    /// What is watched once the commands have ended, until it is known whether one has panicked.
+    reading: Option<Fence>,
     pub(crate) event: Event<'ctx>,
 }
 
@@ -22,9 +24,12 @@ impl Future for Completion<'_> {
         let ended = fence.poll()?;
         fence.outcome()?;
         if ended {
-            return Poll::Ready(self.event.ctx.verdict());
-        }
-        if !self.watch.as_ref().is_some_and(|watch| watch.renew(task.waker())) {
+            let Some(reading) = self.event.ctx.lookout.look(fence)? else {
+                return Poll::Ready(self.event.ctx.verdict([]));
+            };
+            self.watch = Some(Watch::new(&reading, task.waker())?);
+            self.reading = Some(reading);
+        } else if !self.watch.as_ref().is_some_and(|watch| watch.renew(task.waker())) {
             self.watch = Some(Watch::new(fence, task.waker())?);
         }
         Poll::Pending
@@ -81,7 +86,7 @@ impl<'ctx> IntoFuture for Event<'ctx> {
     type IntoFuture = Completion<'ctx>;
 
     fn into_future(self) -> Completion<'ctx> {
-        Completion { watch: None, event: self }
+        Completion { watch: None, reading: None, event: self }
     }
 }
 

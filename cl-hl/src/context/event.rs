@@ -1,7 +1,7 @@
 //! Waiting for commands: by blocking, by `await`, by callback, and from another queue.
 
 use super::front::Context;
-use crate::engine::{Fence, call_when_ended};
+use crate::engine::Fence;
 use crate::error::Result;
 use cl_core::{ExecutionStatus, QueueProperties, info};
 use std::sync::Arc;
@@ -49,7 +49,7 @@ impl<'ctx> Event<'ctx> {
     #[doc(alias = "clWaitForEvents")]
     pub fn wait(&self) -> Result<()> {
         self.fence.wait()?;
-        self.ctx.verdict()
+        self.ctx.verdict([&self.fence])
     }
 
     /// Blocks until all the events, of any contexts, have ended.
@@ -70,7 +70,10 @@ impl<'ctx> Event<'ctx> {
         let status = self.fence.status()?;
         self.fence.outcome()?;
         if status.has_ended() {
-            self.ctx.verdict()?;
+            if let Some(reading) = self.ctx.lookout.look(&self.fence)? {
+                return reading.flush().map(|()| ExecutionStatus::RUNNING);
+            }
+            self.ctx.verdict([])?;
         }
         Ok(status)
     }
@@ -81,7 +84,7 @@ impl<'ctx> Event<'ctx> {
     /// use any part of this library, and a panic ends only that callback.
     #[doc(alias = "clSetEventCallback")]
     pub fn on_complete(&self, callback: impl FnOnce(Result<()>) + Send + 'static) -> Result<()> {
-        call_when_ended(&self.fence, callback)
+        self.ctx.lookout.call_when_checked(&self.fence, callback)
     }
 
     /// Waits, and returns the sum of the commands' times on the device. The queue must be

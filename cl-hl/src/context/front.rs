@@ -1,7 +1,7 @@
 use super::cache_folder::CacheFolder;
 use crate::device::{Device, Feature, Limits};
 use crate::driver::{self, DeferredRelease};
-use crate::engine::{ContextState, Overruns, Pool, QueueList, Shutdown, Stager};
+use crate::engine::{ContextState, Fence, Lookout, Overruns, Pool, QueueList, Shutdown, Stager};
 use crate::error::Result;
 use crate::lock::{Mutex, rank};
 use std::sync::Arc;
@@ -25,6 +25,7 @@ pub struct Context {
     pub(crate) extras: super::extras::Extras,
     /// Set with `check_overruns`.
     pub(crate) overruns: Option<Overruns>,
+    pub(crate) lookout: Arc<Lookout>,
     /// A share of each program, where releasing one would block.
     pub(crate) programs: Mutex<rank::Programs, Vec<Arc<dyn Send + Sync>>>,
     pub(crate) pool: Pool,
@@ -98,8 +99,10 @@ impl Context {
         self.driver.check_owns(&owner.driver, what)
     }
 
-    /// What every wait and read ends with: whether its result can be trusted.
-    pub(crate) fn verdict(&self) -> Result<()> {
+    /// What every wait and read ends with: whether its result can be trusted. `awaited` are the
+    /// fences that have ended for it.
+    pub(crate) fn verdict<'a>(&self, awaited: impl IntoIterator<Item = &'a Fence>) -> Result<()> {
+        awaited.into_iter().try_for_each(|fence| self.lookout.check(fence))?;
         let overrun = self.overruns.as_ref().map_or(Ok(()), Overruns::report);
         self.state.check().and(overrun)
     }

@@ -66,6 +66,12 @@ impl<'ctx> Queue<'ctx> {
         self.submit_after(command, &[], false)
     }
 
+    /// For a command that the host will wait for. It gets an event.
+    pub(crate) fn submit_awaited(&self, command: &Command<'_>) -> Result<Option<Fence>> {
+        self.ctx.lookout.read_ahead(&self.state);
+        self.submit_after(command, &[], true)
+    }
+
     #[inline(always)]
     pub(crate) fn submit_after(
         &self,
@@ -103,8 +109,8 @@ impl Queue<'_> {
                 "this queue keeps no times; make it with `queue_builder().profiling(true)`"
             )
         })?;
-        let profile = journal.profile()?;
-        self.ctx.verdict().map(|()| profile)
+        let (profile, suspected) = journal.profile()?;
+        self.ctx.verdict(&suspected).map(|()| profile)
     }
 
     /// Leaves the commands issued so far, such as a warm-up, out of later profiles.

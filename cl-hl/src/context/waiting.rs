@@ -27,10 +27,22 @@ impl<'ctx> Queue<'ctx> {
         self.marker()?.wait_timeout(limit)
     }
 
+    /// Waits for the commands issued so far, and makes the queue usable again if they came after a
+    /// [kernel's panic](crate::ErrorKind::KernelPanic). What that kernel wrote stays incomplete.
+    ///
+    /// A panic of this queue's own kernels is cleared for every queue. One that it has only inherited,
+    /// through memory or an event, is cleared for this queue alone, so the panicking queue's user
+    /// still hears of it.
+    pub fn clear_panic(&self) -> Result<()> {
+        let Event { fence, .. } = self.marker()?;
+        fence.wait()?;
+        self.ctx.lookout.clear(&self.state, &fence)
+    }
+
     /// An event for all commands issued so far.
     #[doc(alias = "clEnqueueMarkerWithWaitList")]
     pub fn marker(&self) -> Result<Event<'ctx>> {
-        let fence = self.submit_after(&Command::marker(), &[], true)?;
+        let fence = self.submit_awaited(&Command::marker())?;
         Ok(Event::new(self.ctx, fence.ok_or_else(no_event)?))
     }
 
@@ -67,10 +79,12 @@ impl<'ctx> Queue<'ctx> {
             outer.lock().iter_mut().for_each(|all| all.extend_from_slice(&parts));
         }
         let result = result?;
+        let is_suspected = parts.iter().any(Fence::is_suspected);
+        let reads_ahead = is_suspected && self.ctx.lookout.read_ahead(&self.state);
         let end = match &parts[..] {
             [] => return Ok((result, Event::ended(self.ctx)?)),
-            [.., last] if parts.iter().all(Fence::has_ended) => last.clone(),
-            [only] => only.clone(),
+            [.., last] if !is_suspected && parts.iter().all(Fence::has_ended) => last.clone(),
+            [only] if !reads_ahead => only.clone(),
             // Threads may have shared the queue, so the last in the list need not be the last to run.
             all => self.state.submit(&Command::marker(), all, true)?.ok_or_else(no_event)?,
         };

@@ -7,7 +7,7 @@ use super::gates::DeferredRelease;
 use super::host::{Direction, HostTransfer, check_lengths};
 use super::image::{ImageKind, check_pixel_count, format_name};
 use super::launch::Launch;
-use super::object::{Address, Holder};
+use super::object::{Address, Holder, Object};
 use super::quirks::MOST_FILL_PATTERNS;
 use super::rect::Rectangles;
 use super::span::{Exclusive, Place, Span};
@@ -29,6 +29,8 @@ pub(super) enum Action<'a, R> {
     StandIn(&'a HostTransfer<'a, 'a, R>),
     /// A part of a staged transfer, which is not ordered by itself.
     Chunk(Span<'a, R>, Direction, *mut u8),
+    /// To the host at this address. Launches may write the record meanwhile.
+    ReadRecord(&'a Object, *mut u8),
     /// To the first span from the second.
     Copy(Span<'a, R>, Span<'a, R>, Option<&'a Rectangles>),
     Fill(Span<'a, R>, Pattern<'a>),
@@ -61,6 +63,13 @@ pub(crate) struct Mapping {
     pub skipped_rows: usize,
 }
 
+/// How a command orders the others of an out-of-order queue, whatever memory they use.
+#[derive(Clone, Copy)]
+pub(crate) struct Reach {
+    pub follows_all: bool,
+    pub precedes_all: bool,
+}
+
 /// How a copy gets to its destination.
 pub(crate) enum Route<'a, R> {
     Direct(Command<'a, R>),
@@ -87,6 +96,13 @@ impl<'a, R: Holder> Command<'a, R> {
     /// queue's context and not mapped, and no command that conflicts with this one runs meanwhile.
     pub unsafe fn chunk(span: Span<'a, R>, direction: Direction, host: *mut u8) -> Self {
         Self(Action::Chunk(span, direction, host))
+    }
+
+    /// # Safety
+    /// As for [`transfer`](Self::transfer), with the bytes of a record. The buffer is one, and is of
+    /// the queue's context.
+    pub unsafe fn read_record(record: &'a Object, host: *mut u8) -> Self {
+        Self(Action::ReadRecord(record, host))
     }
 
     /// A copy of elements of `unit` bytes: of all, or of a rectangle.
@@ -232,7 +248,7 @@ impl<'a, R: Holder> Command<'a, R> {
             Action::Launch(launch) => (launch.arguments.iter())
                 .all(|it| it.as_resource().is_none_or(|it| test(it.resource, it.writes))),
             Action::Barrier(uses) | Action::Foreign(uses) => uses.iter().all(|it| test(it.0, it.1)),
-            Action::Chunk(..) | Action::Marker => true,
+            Action::Chunk(..) | Action::ReadRecord(..) | Action::Marker => true,
         }
     }
 
@@ -242,6 +258,7 @@ impl<'a, R: Holder> Command<'a, R> {
             Action::Transfer(it, _) | Action::StandIn(it) => it.verb(),
             Action::Chunk(_, Direction::Write, _) => "write",
             Action::Chunk(..) => "read",
+            Action::ReadRecord(..) => "reading the reports of panics",
             Action::Copy(.., Some(_)) => "copy_rect",
             Action::Copy(to, from, None) => to.resource().choose([
                 from.resource().choose(["copy", "copy_image_to_buffer", "copy"]),
@@ -262,6 +279,22 @@ impl<'a, R: Holder> Command<'a, R> {
 
     pub fn kernel_name(&self) -> Option<&'a Arc<str>> {
         if let Action::Launch(launch) = self.0 { Some(&launch.kernel.name) } else { None }
+    }
+
+    /// Whether it is a launch that can panic.
+    #[inline(always)]
+    pub fn reports(&self) -> bool {
+        matches!(self.0, Action::Launch(launch) if launch.reports)
+    }
+
+    pub fn reach(&self, has_wait_list: bool) -> Reach {
+        let (follows_all, precedes_all) = match self.0 {
+            Action::Marker => (!has_wait_list, false),
+            Action::Barrier(_) => (!has_wait_list, true),
+            Action::Foreign(_) => (true, true),
+            _ => (false, false),
+        };
+        Reach { follows_all, precedes_all }
     }
 
     /// What it copies or fills.
@@ -294,7 +327,11 @@ impl<'a, R: Holder> Command<'a, R> {
     pub fn needs_event(&self) -> bool {
         matches!(
             self.0,
-            Action::Transfer(..) | Action::StandIn(_) | Action::Chunk(..) | Action::Map(..)
+            Action::Transfer(..)
+                | Action::StandIn(_)
+                | Action::Chunk(..)
+                | Action::ReadRecord(..)
+                | Action::Map(..)
         )
     }
 

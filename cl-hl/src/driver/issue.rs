@@ -6,7 +6,7 @@ use super::command::{Action, Command, Mapping, Pattern};
 use super::gates::DeferredRelease;
 use super::host::Direction;
 use super::image::ImageKind;
-use super::launch::{Argument, Launch, Passing, SvmPattern, Twin};
+use super::launch::{Argument, Launch, Passing, RECORD_WORDS, Report, SvmPattern, Twin};
 use super::object::{Address, Handle, Holder};
 use super::queue::Queue;
 use super::rect::Rectangles;
@@ -38,12 +38,14 @@ impl Queue {
     /// - Its resources are of this context, and not mapped unless it unmaps them.
     /// - It is ordered, by this queue or by `after`, against every command that it conflicts with.
     /// - A resource that [must outlive](super::Object::must_outlive_commands) the command does.
+    /// - `report` is given if it reports, and names a record of this context.
     #[inline(always)]
     pub unsafe fn issue<R: Holder>(
         &self,
         command: &Command<'_, R>,
         after: &[&cl_core::Event],
         wants_event: bool,
+        report: Option<Report<'_>>,
     ) -> Result<Option<cl_core::Event>> {
         let (core, quirks, mut event) = (&*self.core, &self.context.quirks, None);
         let makes_event = wants_event
@@ -55,9 +57,9 @@ impl Queue {
         // promised: spans lie inside their memory, and are as large as what they go to or come from.
         unsafe {
             match command.0 {
-                Action::Launch(launch) => {
-                    self.with_arguments(launch, |it| core.enqueue_kernel(it, launch.size, events))?
-                }
+                Action::Launch(launch) => self.with_arguments(launch, report, |it| {
+                    core.enqueue_kernel(it, launch.size, events)
+                })?,
                 Action::Transfer(it, host) => {
                     let needs_seed = quirks.cannot_write_constants
                         && it.direction() == Direction::Write
@@ -72,6 +74,10 @@ impl Queue {
                 Action::Chunk(span, direction, host) => {
                     let ends = direction.ends(span.place(), Place::Host(host.cast()));
                     self.copy(ends, span.bytes(), None, events)?;
+                }
+                Action::ReadRecord(record, host) => {
+                    let ends = [Place::Host(host.cast()), Place::Buffer(record.mem(), 0)];
+                    self.copy(ends, size_of::<[u32; RECORD_WORDS]>(), None, events)?;
                 }
                 Action::Copy(to, from, rectangles) => {
                     self.copy([to.place(), from.place()], to.bytes(), rectangles, events)?;
@@ -273,11 +279,12 @@ impl Queue {
     ///
     /// # Safety
     /// The kernel and the arguments are of this context, and each argument, or the filler, fits its
-    /// parameter.
+    /// parameter. `report` is as for [`issue`](Self::issue).
     #[inline(always)]
     pub unsafe fn with_arguments<R: Holder, T>(
         &self,
         launch: &Launch<'_, R>,
+        report: Option<Report<'_>>,
         then: impl FnOnce(&cl_core::Kernel) -> cl_core::Result<T>,
     ) -> Result<T> {
         let Launch { kernel, arguments, parameters, .. } = *launch;
@@ -295,15 +302,20 @@ impl Queue {
         let given = if kernel.has_filler { filler } else { &arguments[..parameters] };
         for (index, argument) in given.iter().enumerate() {
             let blame = |_: &_| launch.refused.set((index < parameters).then_some(index));
-            let sub_buffer = match argument {
+            let mem = match argument {
                 Argument::Resource(it) if it.passing == Passing::SubBuffer => sub_buffers
                     .get_or_insert_default()
                     .add(&self.context, it, arguments)
                     .inspect_err(blame)?,
+                Argument::Record(bytes) => report.map(|(record, ticket)| {
+                    let ticket = ticket.to_ne_bytes().map(MaybeUninit::new);
+                    bytes.iter().zip(ticket).for_each(|(to, byte)| to.set(byte));
+                    record.mem()
+                }),
                 _ => None,
             };
             // SAFETY: by the caller's promise; it lives past `then`, and the kernel is locked.
-            let set = unsafe { set_argument(handle, index as u32, argument, sub_buffer) };
+            let set = unsafe { set_argument(handle, index as u32, argument, mem) };
             set.map_err(Error::from).inspect_err(blame)?;
         }
         Ok(then(handle)?)
@@ -340,6 +352,8 @@ impl Queue {
     }
 }
 
+/// `mem` is the sub-buffer of a view, or the record.
+///
 /// # Safety
 /// As for [`cl_core::Kernel::set_arg_raw`].
 #[inline(always)]
@@ -347,7 +361,7 @@ unsafe fn set_argument<R: Holder>(
     kernel: &cl_core::Kernel,
     index: u32,
     argument: &Argument<'_, R>,
-    sub_buffer: Option<&cl_core::Mem>,
+    mem: Option<&cl_core::Mem>,
 ) -> cl_core::Result<()> {
     // SAFETY: by the caller's promise.
     unsafe {
@@ -356,7 +370,7 @@ unsafe fn set_argument<R: Holder>(
                 kernel.set_arg_raw(index, bytes.len(), bytes.as_ptr().cast())
             }
             Argument::Words(bytes) => kernel.set_arg_raw(index, bytes.len(), bytes.as_ptr().cast()),
-            Argument::Record(mem) => kernel.set_arg_mem(index, mem),
+            Argument::Record(_) => kernel.set_arg_mem(index, mem),
             Argument::Size { value, width } => {
                 let low = if cfg!(target_endian = "big") { size_of::<u64>() - width } else { 0 };
                 kernel.set_arg_raw(index, width, (&raw const value).wrapping_byte_add(low).cast())
@@ -365,7 +379,7 @@ unsafe fn set_argument<R: Holder>(
             Argument::Local { size, layout } => kernel.set_arg_local(index, size.max(layout.size)),
             Argument::Null => kernel.set_arg_mem(index, None),
             Argument::Resource(ref it) if it.passing == Passing::SubBuffer => {
-                kernel.set_arg_mem(index, sub_buffer)
+                kernel.set_arg_mem(index, mem)
             }
             Argument::Resource(ref it) => match it.resource.handle() {
                 Handle::Buffer(mem) | Handle::Image(mem, ..) | Handle::Pipe(mem) => {

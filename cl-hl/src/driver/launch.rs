@@ -2,7 +2,7 @@
 
 use super::gates::DeferredRelease;
 use super::image::ImageKind;
-use super::object::{Handle, Holder};
+use super::object::{Handle, Holder, Object};
 use super::queue::Queue;
 use super::span::Span;
 use crate::error::Result;
@@ -17,6 +17,9 @@ use std::sync::Arc;
 /// The length of the **record** that a work item fills in when it panics. It is zero until then.
 /// The first word is the ticket of the launch, and the second the number of the kernel.
 pub(crate) const RECORD_WORDS: usize = 32;
+
+/// The record that a launch reports into, and its ticket.
+pub(crate) type Report<'a> = (&'a Object, u32);
 
 pub(crate) struct Kernel {
     pub handle: DeferredRelease<cl_core::Kernel>,
@@ -57,8 +60,9 @@ pub(crate) enum Argument<'a, R> {
     },
     /// Bytes of a generated kernel, whose ticket is filled in late.
     Words(&'a [Cell<MaybeUninit<u8>>]),
-    /// The queue's record, which no command is ordered by.
-    Record(&'a cl_core::Mem),
+    /// The queue's record, which no command is ordered by. Setting it puts the ticket into these
+    /// bytes, which are those of a later argument.
+    Record(&'a [Cell<MaybeUninit<u8>>]),
     Null,
     Resource(ResourceArgument<'a, R>),
 }
@@ -138,11 +142,24 @@ pub(crate) struct Launch<'a, R> {
     /// How many of them are not indirect.
     pub parameters: usize,
     pub size: WorkSize<'a>,
+    /// One of the arguments is a record.
+    pub reports: bool,
     /// After an error, the argument that the driver has refused, if it was that.
     pub refused: Cell<Option<usize>>,
 }
 
-impl<R: Holder> Launch<'_, R> {
+impl<'a, R: Holder> Launch<'a, R> {
+    /// One that does not report.
+    #[inline(always)]
+    pub fn new(
+        kernel: &'a Kernel,
+        arguments: &'a [Argument<'a, R>],
+        parameters: usize,
+        size: WorkSize<'a>,
+    ) -> Self {
+        Self { kernel, arguments, parameters, size, reports: false, refused: None.into() }
+    }
+
     /// Refuses what this driver would crash on, or run with other ids.
     #[inline(always)]
     pub(super) fn check_for(&self, queue: &Queue) -> Result<()> {

@@ -24,7 +24,7 @@ mod sub_buffers;
 
 pub(crate) use access::Permissions;
 pub use access::{Access, HostAccess};
-pub(crate) use command::{Command, Mapping, Route};
+pub(crate) use command::{Command, Mapping, Reach, Route};
 pub(crate) use context::Context;
 pub(crate) use cuboid::{Cuboid, three_axes};
 pub(crate) use failures::status_error;
@@ -34,7 +34,7 @@ pub use image::ImageKind;
 pub(crate) use image::{ImageShape, check_pixel_count, format_name};
 pub(crate) use issue::{complete_user_event, no_event};
 pub(crate) use launch::{
-    Argument, Borrow, Kernel, Launch, Passing, RECORD_WORDS, ResourceArgument,
+    Argument, Borrow, Kernel, Launch, Passing, RECORD_WORDS, Report, ResourceArgument,
 };
 pub(crate) use object::{GUARD_SIZE, Handle, Object};
 pub(crate) use queue::Queue;

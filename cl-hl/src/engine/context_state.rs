@@ -1,11 +1,12 @@
 use super::callers::Caller;
-use crate::driver::{self, RECORD_WORDS};
+use super::record::{Spares, Words};
+use crate::driver;
 use crate::error::{Error, ErrorKind, Result};
 use crate::lock::{Mutex, rank};
 use std::sync::{Arc, OnceLock};
 
 /// Puts a kernel's record of a panic into words.
-type Explain = Box<dyn Fn(&[u32; RECORD_WORDS]) -> String + Send + Sync>;
+type Explain = Box<dyn Fn(&Words) -> String + Send + Sync>;
 
 /// The part of a context that work in flight owns a share of.
 pub(crate) struct ContextState {
@@ -16,8 +17,10 @@ pub(crate) struct ContextState {
     /// Set once a command has failed. A driver may fail one while earlier ones still run, so from
     /// then on the dropped memory that commands do not retain stays here until the context ends.
     pub(super) in_doubt: OnceLock<Mutex<rank::Leaf, Vec<Box<dyn Send>>>>,
-    /// Has another share for each piece of memory that the watcher keeps.
+    /// Has another share for each piece of memory that the watcher keeps, and each callback that
+    /// may still read a record.
     pub(super) kept: Arc<()>,
+    pub(super) spare_records: Arc<Spares>,
     /// By the numbers of their kernels.
     explainers: Mutex<rank::Leaf, Vec<Arc<Explain>>>,
     lost: OnceLock<Error>,
@@ -31,6 +34,7 @@ impl ContextState {
             wakers: Caller::new("cl-hl wakers"),
             in_doubt: OnceLock::new(),
             kept: Arc::default(),
+            spare_records: Arc::default(),
             explainers: Mutex::default(),
             lost: OnceLock::new(),
         })
@@ -42,6 +46,15 @@ impl ContextState {
         let mut explainers = self.explainers.lock();
         explainers.push(Arc::new(explain));
         explainers.len() as u32 - 1
+    }
+
+    /// The panic that a record tells of.
+    pub(super) fn explain(&self, words: &Words) -> Error {
+        let (number, explain) = (words[1], self.explainers.lock().get(words[1] as usize).cloned());
+        match explain {
+            Some(explain) => Error::new(ErrorKind::KernelPanic, explain(words)),
+            None => error!(KernelPanic, "a kernel panicked, and gave the unknown number {number}"),
+        }
     }
 
     /// Marks the context as lost, and returns the first cause.

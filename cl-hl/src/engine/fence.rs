@@ -37,6 +37,10 @@ impl Point for Fence {
     fn is_found_ended(&self) -> bool {
         self.poll().unwrap_or(false)
     }
+
+    fn is_suspected(&self) -> bool {
+        Fence::is_suspected(self)
+    }
 }
 
 impl Fence {
@@ -108,6 +112,18 @@ impl Fence {
     /// Whether it is known to have ended, without asking the driver.
     pub fn has_ended(&self) -> bool {
         self.signal.has_ended()
+    }
+
+    /// Whether it may come after a panic.
+    pub fn is_suspected(&self) -> bool {
+        self.signal.suspects().iter().any(|it| !it.is_settled())
+    }
+
+    /// Whether any panic that `other` comes after shows in this one too.
+    pub fn answers_for(&self, other: &Self) -> bool {
+        let is_included = |theirs| self.signal.suspects().iter().any(|it| it.includes(theirs));
+        other.queue().is_some_and(|queue| self.is_on(queue.id()))
+            && other.signal.suspects().iter().all(|it| it.is_settled() || is_included(it))
     }
 
     /// Whether it has ended. A failure that this finds loses the context.

@@ -22,6 +22,11 @@ pub(super) trait Point: Clone {
 
     /// This may ask the driver.
     fn is_found_ended(&self) -> bool;
+
+    /// Whether it may come after a panic, which later commands inherit even once it has ended.
+    fn is_suspected(&self) -> bool {
+        false
+    }
 }
 
 /// The last writer of a resource, and the readers since.
@@ -46,12 +51,26 @@ impl<F: Point> History<F> {
         self.writer.iter().chain(&self.readers)
     }
 
-    /// What a new command on `queue` must wait for, beyond the order of that queue.
-    pub fn conflicts(&self, queue: QueueId, writes: bool) -> impl Iterator<Item = &F> {
+    /// What a new command on `queue` comes after, beyond the order of that queue.
+    pub fn before(&self, queue: QueueId, writes: bool) -> impl Iterator<Item = &F> {
         let displaced = self.place_on(queue).map_or(0..0, |index| index..index + 1);
         let readers = if writes { &self.readers[..] } else { &self.readers[displaced] };
-        let is_implied = move |it: &F| it.is_known_ended() || queue.in_order && it.is_on(queue);
-        self.writer.iter().chain(readers).filter(move |it| !is_implied(it))
+        self.writer.iter().chain(readers).filter(move |it| !(queue.in_order && it.is_on(queue)))
+    }
+
+    /// Those of them that it must wait for.
+    pub fn conflicts(&self, queue: QueueId, writes: bool) -> impl Iterator<Item = &F> {
+        self.before(queue, writes).filter(|it| !it.is_known_ended())
+    }
+
+    /// Takes out the suspected commands that have ended, which a new owner has nothing to do with.
+    pub fn disown(&mut self) -> Vec<F> {
+        let is_past = |it: &mut F| it.is_known_ended() && it.is_suspected();
+        let mut past = Vec::from_iter(self.writer.take_if(is_past));
+        while let Some(index) = self.readers.iter_mut().position(is_past) {
+            past.push(self.readers.remove(index));
+        }
+        past
     }
 
     /// The reader that a new one on `queue` takes the place of, and must therefore come after.
@@ -70,7 +89,7 @@ impl<F: Point> History<F> {
         if let Some(index) = self.place_on(queue) {
             self.readers.remove(index);
         } else if (self.readers.len() + 1).is_multiple_of(READERS_BEFORE_THINNING) {
-            self.readers.retain(|reader| !reader.is_found_ended());
+            self.readers.retain(|reader| !reader.is_found_ended() || reader.is_suspected());
         }
         self.readers.push(fence.clone());
     }

@@ -135,7 +135,11 @@ impl Pool {
         } else {
             state.misses += 1;
         }
-        spare.map(|spare| spare.buffer)
+        drop(state);
+        let buffer = spare?.buffer;
+        // A fence may be the last share of its queue, whose release can block.
+        let _past = buffer.hazards.history.lock().disown();
+        Some(buffer)
     }
 
     /// Where the pool has no room for one more of this class, new memory would only push out the

@@ -2,6 +2,8 @@
 
 use super::context_state::ContextState;
 use super::history::QueueId;
+use super::ledger::Ledger;
+use super::record::Suspects;
 use super::signal::Signal;
 use crate::driver;
 use crate::error::Result;
@@ -18,7 +20,6 @@ pub(crate) struct QueueState {
     pub context: Arc<ContextState>,
     /// The highest serial among its commands that are known to have ended.
     pub(super) ended_up_to: AtomicU64,
-    record: std::sync::OnceLock<driver::Object>,
 }
 
 #[derive(Default)]
@@ -32,6 +33,7 @@ pub(super) struct Schedule {
     pub has_worked: bool,
     pub last_serial: u64,
     pub run: Option<Run>,
+    pub ledger: Ledger,
 }
 
 /// The commands without events since the last run was sealed.
@@ -41,30 +43,24 @@ pub(super) struct Run {
     pub number: u64,
     /// The serial of the first command with an event that came after all of them.
     pub followed_by: Option<u64>,
+    /// The queue's suspects just before that command.
+    pub suspects: Suspects,
 }
 
 impl Run {
     pub fn new() -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(2);
         let signal = Signal { verb: "a marker", is_unshared_run: true.into(), ..Signal::default() };
-        Self { signal: Arc::new(signal), number: NEXT.fetch_add(2, Relaxed), followed_by: None }
+        let (signal, number) = (Arc::new(signal), NEXT.fetch_add(2, Relaxed));
+        Self { signal, number, followed_by: None, suspects: Suspects::default() }
     }
 }
 
 impl QueueState {
     /// Until it is put in the list of queues, each of its commands has an event.
     pub fn new(context: &Arc<ContextState>, driver: driver::Queue) -> Arc<Self> {
-        let (schedule, ended_up_to, record) = Default::default();
-        Arc::new(Self { driver, context: Arc::clone(context), schedule, ended_up_to, record })
-    }
-
-    /// Where its launches report a panic.
-    pub fn record(&self) -> Result<&cl_core::Mem> {
-        if let Some(record) = self.record.get() {
-            return Ok(record.mem());
-        }
-        let new = driver::Object::buffer_with(&self.driver.context, &[0u32; driver::RECORD_WORDS])?;
-        Ok(self.record.get_or_init(|| new).mem())
+        let (schedule, ended_up_to) = Default::default();
+        Arc::new(Self { driver, context: Arc::clone(context), schedule, ended_up_to })
     }
 
     /// An in-order queue for the library's own commands.
@@ -83,14 +79,16 @@ impl QueueState {
 
     /// Seals the open run, if anything refers to it. After an error it is still open.
     pub(super) fn end_run(&self, schedule: &mut Schedule) -> Result<()> {
-        match &schedule.run {
-            Some(run) if run.followed_by.is_some_and(|it| it <= self.ended_up_to.load(Acquire)) => {
-                run.signal.ended.store(true, Release);
+        let Schedule { run, ledger, .. } = schedule;
+        if let Some(run) = run.as_ref().filter(|run| Arc::strong_count(&run.signal) > 1) {
+            let has_ended = run.followed_by.is_some_and(|it| it <= self.ended_up_to.load(Acquire));
+            let marker = (!has_ended).then(|| self.driver.marker()).transpose()?;
+            let is_followed = run.followed_by.is_some();
+            run.signal.suspect(if is_followed { run.suspects.clone() } else { ledger.all() });
+            match marker {
+                Some(marker) => _ = run.signal.event.set(marker),
+                None => run.signal.ended.store(true, Release),
             }
-            Some(run) if Arc::strong_count(&run.signal) > 1 => {
-                _ = run.signal.event.set(self.driver.marker()?);
-            }
-            _ => {}
         }
         schedule.run = None;
         Ok(())

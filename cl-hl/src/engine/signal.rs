@@ -1,3 +1,4 @@
+use super::record::{Suspect, Suspects};
 use std::sync::atomic::{AtomicBool, Ordering::Acquire};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -18,11 +19,25 @@ pub(super) struct Signal {
     pub ended: AtomicBool,
     /// The time of the work that the host did when this marker had ended.
     pub stands_for: OnceLock<Duration>,
+    /// The launches that can panic and that it comes after. A run gets them as it is sealed.
+    pub suspects: OnceLock<Suspects>,
+    /// How many readings of records had been started when it was first examined, having ended.
+    pub first_examined: OnceLock<u64>,
 }
 
 impl Signal {
     pub fn of(verb: &'static str, event: cl_core::Event) -> Self {
         Self { verb, event: event.into(), ..Self::default() }
+    }
+
+    pub fn suspects(&self) -> &[Suspect] {
+        self.suspects.get().map_or(&[], |suspects| suspects)
+    }
+
+    pub fn suspect(&self, suspects: Suspects) {
+        if !suspects.is_empty() {
+            _ = self.suspects.set(suspects);
+        }
     }
 
     pub fn has_ended(&self) -> bool {

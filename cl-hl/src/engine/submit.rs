@@ -2,10 +2,13 @@
 
 use super::fence::Fence;
 use super::history::{Point, cover, is_covered};
+use super::ledger::Ledger;
 use super::queue_state::{QueueState, Run, Schedule};
+use super::record::Suspects;
 use super::resource::{Command, Resource};
 use super::shutdown::watch_this_thread;
 use super::signal::Signal;
+use crate::driver::{Reach, Report};
 use crate::error::Result;
 use cl_core::Pitch;
 use smallvec::SmallVec;
@@ -34,17 +37,30 @@ impl QueueState {
         let wants_event = wants_event || command.needs_event();
         if !wants_event
             && after.is_empty()
-            && let Some(run) = &mut self.schedule.lock().run
+            && let Schedule { run: Some(run), ledger, .. } = &mut *self.schedule.lock()
             && command.all_uses(|it, writes| {
                 is_covered(it.hazards.cover.load(Relaxed), run.number, writes)
             })
         {
+            let report = self.enrol(command, ledger)?;
             run.followed_by = None;
             // SAFETY: each resource has been used like this in the run, so it is of this context and
             // not mapped, and its hazards name the run. Nothing else has come between.
-            return unsafe { self.driver.issue(command, &[], false) }.map(|_| None);
+            return unsafe { self.driver.issue(command, &[], false, report) }.map(|_| None);
         }
         self.submit_in_order(command, after, wants_event)
+    }
+
+    #[inline(always)]
+    fn enrol<'a>(
+        &self,
+        command: &Command<'_>,
+        ledger: &'a mut Ledger,
+    ) -> Result<Option<Report<'a>>> {
+        if !command.reports() {
+            return Ok(None);
+        }
+        ledger.enrol(&self.driver, &self.context.spare_records).map(Some)
     }
 
     fn submit_in_order(
@@ -101,10 +117,16 @@ impl QueueState {
 
             let has_event =
                 wants_event || !self.driver.in_order || !schedule.in_use || schedule.shares_data;
+            let Schedule { run, ledger, .. } = &mut *schedule;
+            if let Some(run) = run.as_mut().filter(|run| has_event && run.followed_by.is_none()) {
+                run.suspects = ledger.all();
+            }
+            let (report, reach) =
+                (self.enrol(command, ledger)?, command.reach(!wait_list.is_empty()));
             // SAFETY: the context and the mappings were seen to above, and each conflict has ended,
             // is earlier on this in-order queue, or is in the wait list. The hazards get the
             // command's fence below, by which a dropped resource outlives it.
-            let event = unsafe { self.driver.issue(command, &wait_list, has_event) }?;
+            let event = unsafe { self.driver.issue(command, &wait_list, has_event, report) }?;
             drop(wait_list);
             drop(conflicts);
 
@@ -116,6 +138,9 @@ impl QueueState {
             }
             let is_followed = !has_event || event.is_some();
             let (fence, run) = self.fence_of(command, event, &mut schedule);
+            let earlier = (uses.iter().zip(&histories))
+                .flat_map(|(&(_, writes), history)| history.before(self.id(), writes));
+            self.pass_on(earlier.chain(after), (command, &fence), reach, &mut schedule.ledger);
             for (&(resource, writes), history) in uses.iter().zip(&mut histories) {
                 history.add(&fence, self.id(), writes);
                 let run = run.filter(|_| !has_event && !command.is_clean_up());
@@ -134,6 +159,32 @@ impl QueueState {
                 self.context.check().map(|()| None)
             };
         }
+    }
+
+    /// Gives a command that has just been issued the suspects of what it comes after.
+    fn pass_on<'a>(
+        &self,
+        earlier: impl Iterator<Item = &'a Fence>,
+        (command, fence): (&Command<'_>, &Fence),
+        reach: Reach,
+        ledger: &mut Ledger,
+    ) {
+        let (inherited, event) =
+            (earlier.flat_map(|it| it.signal.suspects()), fence.signal.event.get());
+        if self.driver.in_order {
+            inherited.for_each(|it| ledger.inherit(it));
+            event.inspect(|_| fence.signal.suspect(ledger.all()));
+            return;
+        }
+        let mut awaited = Suspects::default();
+        inherited.for_each(|it| awaited.add(it));
+        if let Some((own, event)) = ledger.own().filter(|_| command.reports()).zip(event) {
+            if let Err(error) = own.record.follow(event) {
+                self.context.lose(error.during("following a kernel"));
+            }
+            awaited.add(&own);
+        }
+        fence.signal.suspect(ledger.place(awaited, reach));
     }
 
     /// Drivers hang or run a command that is enqueued behind a failed one, so each fence is polled.

@@ -65,7 +65,8 @@ pub enum ErrorKind {
     Io,
     /// The driver refused a call for another reason; see [`Error::status`].
     Driver,
-    /// A kernel written in Rust has panicked, and what it wrote is incomplete.
+    /// A kernel written in Rust has panicked, and what it wrote is incomplete; see
+    /// [`Queue::clear_panic`](crate::Queue::clear_panic).
     KernelPanic,
 }
 

@@ -28,7 +28,7 @@ impl Packed<'_> {
     #[inline(always)]
     pub(super) fn lower<'a>(
         &'a mut self,
-        queue: &'a Queue<'_>,
+        queue: &Queue<'_>,
         list: &mut SmallVec<[Argument<'a>; 32]>,
     ) -> Result<()> {
         for &(span, writes) in &self.buffers {
@@ -46,8 +46,7 @@ impl Packed<'_> {
         }
         let words = Cell::from_mut(&mut self.words[..]).as_slice_of_cells();
         if self.reports {
-            list.push(Argument::Record(queue.state.record()?));
-            words.iter().zip(1u32.to_ne_bytes()).for_each(|(to, it)| to.set(MaybeUninit::new(it)));
+            list.push(Argument::Record(words));
         }
         words.chunks(VECTOR_SIZE).for_each(|vector| list.push(Argument::Words(vector)));
         Ok(())

@@ -76,7 +76,7 @@ impl Queue<'_> {
             if has_passed { list.len() } else { self.check_arguments(kernel, list, totals)? };
         self.check_local_memory(kernel, totals)?;
         // SAFETY: by the caller's promise and the checks, and the plan is for this device and kernel.
-        unsafe { self.launch_checked(kernel, &plan, list, parameters) }
+        unsafe { self.launch_checked(kernel, &plan, list, parameters, false) }
     }
 
     /// Issues a kernel that this library has generated. No type is checked.
@@ -92,32 +92,29 @@ impl Queue<'_> {
         packed: &mut Packed<'_>,
     ) -> Result<()> {
         during!(self.ctx.check_owns(kernel.ctx, "it"), "kernel `{}`", kernel.name())?;
-        let (plan, mut list) = (grid.plan(self, kernel), SmallVec::new());
+        let (plan, reports, mut list) = (grid.plan(self, kernel), packed.reports, SmallVec::new());
         during!(packed.lower(self, &mut list), "kernel `{}`", kernel.name())?;
         self.check_local_memory(kernel, &Totals::default())?;
         // SAFETY: by the caller's promise and the checks, and the plan is for this device and kernel.
-        unsafe { self.launch_checked(kernel, &plan, &list, list.len()) }
+        unsafe { self.launch_checked(kernel, &plan, &list, list.len(), reports) }
     }
 
     /// # Safety
     /// As for [`Command::launch`], and the kernel is this context's. The plan is for it and this
-    /// device, and the first `parameters` of the arguments are those that are not indirect.
+    /// device, and the first `parameters` of the arguments are those that are not indirect. It
+    /// `reports` if one of them is a record.
     unsafe fn launch_checked(
         &self,
         kernel: &Kernel<'_>,
         plan: &Result<Plan>,
         arguments: &[Argument<'_>],
         parameters: usize,
+        reports: bool,
     ) -> Result<()> {
         let size =
             during!(plan.as_ref().map_err(Error::clone), "kernel `{}`", kernel.name())?.work_size();
-        let launch = Launch {
-            kernel: &kernel.core.driver,
-            arguments,
-            parameters,
-            size,
-            refused: None.into(),
-        };
+        let launch =
+            Launch { reports, ..Launch::new(&kernel.core.driver, arguments, parameters, size) };
         // SAFETY: by the caller's promise, and the arguments and the grid have been checked.
         let command = unsafe { Command::launch(&launch) };
         match (self.submit_after(&command, &[], false), &self.ctx.overruns) {
@@ -152,16 +149,16 @@ impl Queue<'_> {
         let parameters = self.check_arguments(kernel, &mut given.list, &given.totals)?;
         self.check_local_memory(kernel, &given.totals)?;
         let plan = during!(grid.to_grid().plan(self, kernel), "kernel `{}`", kernel.name())?;
-        let (size, arguments, refused) = (plan.work_size(), &given.list[..], None.into());
+        let size = plan.work_size();
         // Drivers refuse to be asked about an empty grid, which a launch takes.
         if size.global.contains(&0) {
             return Ok(kernel.core.needs[self.device_index].local_size.unwrap_or([1; 3]));
         }
-        let launch = Launch { kernel: &kernel.core.driver, arguments, parameters, size, refused };
+        let launch = Launch::new(&kernel.core.driver, &given.list, parameters, size);
         let queue = &self.state.driver;
         // SAFETY: by the caller's promise and the checks; the kernel is locked with its arguments set.
         unsafe {
-            queue.with_arguments(&launch, |it| {
+            queue.with_arguments(&launch, None, |it| {
                 queue.core.suggested_local_size(it, size.global, size.offset)
             })
         }

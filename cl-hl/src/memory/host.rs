@@ -109,7 +109,7 @@ impl<T: ClType> HostMemory<T> {
         // Not a marker: with nothing left to wait for, it would wait for the whole queue.
         buffer.end_mapping()?;
         buffer.hazards.unfinished().iter().try_for_each(|fence| fence.wait())?;
-        ctx.verdict()?;
+        ctx.verdict([])?;
         let is_let_go = ctx.driver.destroys_promptly() && !buffer.is_exposed.load(Relaxed);
         drop(buffer);
         let mut lent = block.lent.lock();

@@ -24,6 +24,8 @@ struct State {
     pending: Vec<(Fence, Name, usize)>,
     /// How many were still running at the last look.
     unended: usize,
+    /// Ended commands that answer for all that may have come after a panic.
+    suspected: Vec<Fence>,
     commands: VecDeque<TimedCommand>,
     totals: BTreeMap<Name, ProfileTotal>,
     /// Why a command is missing.
@@ -54,8 +56,8 @@ impl Journal {
         }
     }
 
-    /// Waits for the commands so far.
-    pub fn profile(&self) -> Result<Profile> {
+    /// Waits for the commands so far. It also gives those that may have come after a panic.
+    pub fn profile(&self) -> Result<(Profile, Vec<Fence>)> {
         let pending = self.state.lock().pending.clone();
         pending.iter().try_for_each(|(fence, ..)| fence.wait())?;
         let mut state = self.state.lock();
@@ -65,7 +67,7 @@ impl Journal {
         }
         let mut commands = Vec::from(state.commands.clone());
         commands.sort_by_key(|command| command.start);
-        Ok(Profile { commands, totals: state.totals.clone() })
+        Ok((Profile { commands, totals: state.totals.clone() }, state.suspected.clone()))
     }
 
     pub fn clear(&self) {
@@ -86,6 +88,10 @@ impl State {
                     self.keep(TimedCommand { name, track, bytes, queued, start, end });
                 }
                 Err(error) => _ = self.failure.get_or_insert(error),
+            }
+            if fence.is_suspected() {
+                self.suspected.retain(|old| !fence.answers_for(old));
+                self.suspected.push(fence);
             }
         }
         self.unended = self.pending.len();

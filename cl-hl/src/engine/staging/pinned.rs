@@ -19,7 +19,7 @@ pub(crate) struct PinnedBlock {
 
 impl PinnedBlock {
     /// `size` is not zero.
-    pub(super) fn new(
+    pub(in crate::engine) fn new(
         queue: Arc<QueueState>,
         ranges: &Arc<AddressRanges>,
         size: usize,

@@ -13,6 +13,7 @@ use crate::error::Result;
 use crate::lock::{Mutex, rank};
 use crate::system::{Advice, advise};
 use crate::types::{ClType, element_size};
+use scopeguard::ScopeGuard;
 use smallvec::SmallVec;
 use std::marker::PhantomData;
 use std::time::Instant;
@@ -23,9 +24,17 @@ const TRIES: usize = 3;
 /// Starts transfers that borrow their host memory; see [`Context::scope`].
 pub struct Scope<'scope, 'env: 'scope> {
     ctx: &'env Context,
-    pending: Mutex<rank::Fences, SmallVec<[Fence; 1]>>,
+    pending: Mutex<rank::Fences, Fences>,
     /// Invariant in both, or a borrow could be shortened to end before the scope does.
     borrows: PhantomData<(&'scope mut &'scope (), &'env mut &'env ())>,
+}
+
+type Fences = SmallVec<[Fence; 1]>;
+
+fn drain(pending: &Mutex<rank::Fences, Fences>) -> Fences {
+    let pending = std::mem::take(&mut *pending.lock());
+    pending.iter().for_each(Fence::drain);
+    pending
 }
 
 impl Context {
@@ -50,13 +59,10 @@ impl Context {
     ) -> Result<R> {
         let scope = Scope { ctx: self, pending: Mutex::default(), borrows: PhantomData };
         // This waits also when the closure panics.
-        let drain = scopeguard::guard(&scope.pending, |pending| {
-            let pending = std::mem::take(&mut *pending.lock());
-            pending.iter().for_each(Fence::drain);
-        });
+        let guard = scopeguard::guard(&scope.pending, |pending| drop(drain(pending)));
         let result = transfers(&scope);
-        drop(drain);
-        result.and_then(|value| self.verdict().map(|()| value))
+        let ended = drain(ScopeGuard::into_inner(guard));
+        result.and_then(|value| self.verdict(&ended).map(|()| value))
     }
 }
 
@@ -80,15 +86,18 @@ impl<'scope> Scope<'scope, '_> {
     ) -> Result<Option<Fence>> {
         // SAFETY: the slice is borrowed until the scope has drained the fence.
         let command = unsafe { Command::transfer(transfer, transfer.host()) };
-        let Some(fence) = queue.submit(&command)? else { return Ok(None) };
+        let Some(fence) = queue.submit_awaited(&command)? else { return Ok(None) };
         let mut pending = self.pending.lock();
-        pending.push(fence.clone());
         // Before the list grows, so that a long scope holds only what is in flight.
         if pending.len() >= 64 && pending.len() == pending.capacity() {
-            pending.retain(|fence| !fence.poll().unwrap_or(false));
+            pending.retain(|old| {
+                let is_needed = old.is_suspected() && !fence.answers_for(old);
+                is_needed || !old.poll().unwrap_or(false)
+            });
             let len = pending.len();
             pending.reserve(len);
         }
+        pending.push(fence.clone());
         Ok(Some(fence))
     }
 }
@@ -137,19 +146,19 @@ impl Queue<'_> {
         // Behind a user event a transfer must take its place in the order now, not when that is set.
         let way =
             self.ctx.stager.way(self.limits(), transfer).filter(|_| !self.ctx.state.is_gated());
-        let is_done = match way {
+        let staged = match way {
             Some(Way::Bounce) => self.bounce(transfer)?,
             Some(Way::Relay) => self.relay(transfer)?,
-            None => false,
+            None => None,
         };
-        if is_done {
-            return self.ctx.verdict();
+        if staged.is_some() {
+            return self.ctx.verdict(&staged);
         }
         self.ctx.scope(|scope| scope.issue(self, transfer).map(drop))
     }
 
-    /// False leaves the transfer to the direct way.
-    fn bounce(&self, transfer: &HostTransfer<'_, '_>) -> Result<bool> {
+    /// `None` leaves the transfer to the direct way.
+    fn bounce(&self, transfer: &HostTransfer<'_, '_>) -> Result<Option<Fence>> {
         let (host, size) = (transfer.host(), transfer.bytes());
         let writes = transfer.direction() == Direction::Write;
         let through = |pinned: *mut u8| {
@@ -159,23 +168,24 @@ impl Queue<'_> {
             writes.then(copy);
             // SAFETY: the block is ours until this returns, and the command is drained at once.
             let command = unsafe { Command::transfer(transfer, pinned) };
-            self.submit(&command)?.iter().for_each(Fence::drain);
+            let fence = self.submit_awaited(&command)?.inspect(Fence::drain);
             self.ctx.state.check()?;
             (!writes).then(copy);
-            Ok(true)
+            Ok(fence)
         };
         let bounce = || self.ctx.stager.bounce(self.device_index, size, through);
-        transfer.can_be_staged().then(bounce).flatten().unwrap_or(Ok(false))
+        transfer.can_be_staged().then(bounce).flatten().unwrap_or(Ok(None))
     }
 
-    /// False leaves the transfer to the direct way.
-    fn relay(&self, transfer: &HostTransfer<'_, '_>) -> Result<bool> {
+    /// `None` leaves the transfer to the direct way.
+    fn relay(&self, transfer: &HostTransfer<'_, '_>) -> Result<Option<Fence>> {
         let (ctx, size, command) = (self.ctx, transfer.bytes(), Command::stand_in(transfer));
         if !transfer.can_be_staged() || !ctx.stager.prepare(self.device_index, size) {
-            return Ok(false);
+            return Ok(None);
         }
         let hazards = &transfer.span().resource().hazards;
         for _ in 0..TRIES {
+            ctx.lookout.read_ahead(&self.state);
             let writes_before = hazards.writes_so_far();
             let Some(marker) = self.state.submit(&command, &[], true)? else { break };
             marker.drain();
@@ -189,8 +199,8 @@ impl Queue<'_> {
             unsafe { ctx.stager.relay(&mut ring, transfer, self.device_index, &ctx.pool) }?;
             marker.stand_for(began.elapsed());
             self.note(&command, &marker);
-            return Ok(true);
+            return Ok(Some(marker));
         }
-        Ok(false)
+        Ok(None)
     }
 }

@@ -92,9 +92,9 @@ impl Queue<'_> {
     ) -> Result<(Mapped<'a, T>, Pitch)> {
         let mut guard =
             Mapped { elements: NonNull::slice_from_raw_parts(NonNull::dangling(), 0), span };
-        let fence = self.submit(&Command::map(&guard.span, flags))?;
+        let fence = self.submit_awaited(&Command::map(&guard.span, flags))?;
         fence.iter().for_each(Fence::drain);
-        self.ctx.verdict()?;
+        self.ctx.verdict(&fence)?;
         let span = guard.span.span();
         let Some((start, pitch, skipped)) = fence.and(span.resource().mapped()) else {
             return Ok((guard, Pitch::default()));

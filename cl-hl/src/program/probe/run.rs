@@ -98,7 +98,7 @@ fn run(
     let out = Span::whole(&out);
     let argument = ResourceArgument::new(out, Answer::LAYOUT, Borrow::Exclusive, Passing::Direct);
     let (arguments, size) = (&[Argument::Resource(argument)], WorkSize::new(&[1]));
-    let launch = Launch { kernel: &kernel, arguments, parameters: 1, size, refused: None.into() };
+    let launch = Launch::new(&kernel, arguments, 1, size);
     // SAFETY: its one work item writes at most one answer for each question. It does not build
     // unless an answer is as wide there as here.
     queue.submit(&unsafe { Command::launch(&launch) }, &[], false)?;
