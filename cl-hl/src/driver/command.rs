@@ -6,7 +6,7 @@ use super::cuboid::check_same_size;
 use super::gates::DeferredRelease;
 use super::host::{Direction, HostTransfer, check_lengths};
 use super::image::{ImageKind, check_pixel_count, format_name};
-use super::launch::Launch;
+use super::launch::{Launch, Origin};
 use super::object::{Address, Holder, Object};
 use super::quirks::MOST_FILL_PATTERNS;
 use super::rect::Rectangles;
@@ -284,7 +284,7 @@ impl<'a, R: Holder> Command<'a, R> {
     /// Whether it is a launch that can panic.
     #[inline(always)]
     pub fn reports(&self) -> bool {
-        matches!(self.0, Action::Launch(launch) if launch.reports)
+        matches!(self.0, Action::Launch(launch) if launch.origin == Origin::Reporting)
     }
 
     pub fn reach(&self, has_wait_list: bool) -> Reach {

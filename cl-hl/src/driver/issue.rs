@@ -6,7 +6,7 @@ use super::command::{Action, Command, Mapping, Pattern};
 use super::gates::DeferredRelease;
 use super::host::Direction;
 use super::image::ImageKind;
-use super::launch::{Argument, Launch, Passing, RECORD_WORDS, Report, SvmPattern, Twin};
+use super::launch::{Argument, Launch, Origin, Passing, RECORD_WORDS, Report, SvmPattern, Twin};
 use super::object::{Address, Handle, Holder};
 use super::queue::Queue;
 use super::rect::Rectangles;
@@ -289,17 +289,18 @@ impl Queue {
     ) -> Result<T> {
         let Launch { kernel, arguments, parameters, .. } = *launch;
         launch.check_for(self)?;
-        let mut last_twin = kernel.arguments.lock();
+        let mut last = kernel.arguments.lock();
         let is_apart =
             self.context.sets_svm_apart.load(Relaxed) && arguments.iter().any(Argument::is_svm);
         let twin = match is_apart || arguments.len() > parameters {
-            true => self.twin(launch, is_apart, &mut last_twin)?,
+            true => self.twin(launch, is_apart, &mut last.twin)?,
             false => None,
         };
         let (handle, mut sub_buffers) =
             (&**twin.as_deref().unwrap_or(&kernel.handle), None::<SubBuffersInUse<'_>>);
         let filler = &[Argument::Size { value: 0, width: size_of::<i32>() }];
         let given = if kernel.has_filler { filler } else { &arguments[..parameters] };
+        let keeps_buffers = launch.origin != Origin::User && twin.is_none();
         for (index, argument) in given.iter().enumerate() {
             let blame = |_: &_| launch.refused.set((index < parameters).then_some(index));
             let mem = match argument {
@@ -314,8 +315,14 @@ impl Queue {
                 }),
                 _ => None,
             };
+            let number = if keeps_buffers { argument.buffer_number(report) } else { 0 };
+            let kept = last.buffers.get_mut(index).filter(|_| number != 0);
+            if kept.as_deref() == Some(&number) {
+                continue;
+            }
             // SAFETY: by the caller's promise; it lives past `then`, and the kernel is locked.
             let set = unsafe { set_argument(handle, index as u32, argument, mem) };
+            kept.into_iter().for_each(|it| *it = if set.is_ok() { number } else { 0 });
             set.map_err(Error::from).inspect_err(blame)?;
         }
         Ok(then(handle)?)

@@ -27,7 +27,14 @@ pub(crate) struct Kernel {
     /// Its only parameter is the `int` that some builds must add, and that its signature hides.
     pub(super) has_filler: bool,
     /// Setting arguments and enqueueing are one critical section.
-    pub(super) arguments: Mutex<rank::KernelArguments, Option<(SvmPattern, Twin)>>,
+    pub(super) arguments: Mutex<rank::KernelArguments, LastLaunch>,
+}
+
+#[derive(Default)]
+pub(super) struct LastLaunch {
+    pub twin: Option<(SvmPattern, Twin)>,
+    /// For the first parameters of a generated kernel, the number of the buffer that each has, or zero.
+    pub buffers: [u64; 16],
 }
 
 /// Which parameters get shared virtual memory.
@@ -125,6 +132,16 @@ impl<'a, R: Holder> Argument<'a, R> {
             .is_some_and(|it| it.resource.svm_address().is_some() && !it.bytes.is_empty())
     }
 
+    /// The number of the whole buffer that it is set as, or zero.
+    #[inline(always)]
+    pub(super) fn buffer_number(&self, report: Option<Report<'_>>) -> u64 {
+        match (self, report) {
+            (Self::Record(_), Some((record, _))) => record.number,
+            (Self::Resource(it), _) if it.passing == Passing::WithOffset => it.resource.number,
+            _ => 0,
+        }
+    }
+
     #[inline]
     pub fn as_resource(&self) -> Option<&ResourceArgument<'a, R>> {
         if let Self::Resource(given) = self { Some(given) } else { None }
@@ -136,20 +153,30 @@ impl<'a, R: Holder> Argument<'a, R> {
     }
 }
 
+/// Whose kernel is launched.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Origin {
+    /// Other code may have set its arguments.
+    User,
+    /// It has only such launches, so a buffer that it has need not be set again.
+    Generated,
+    /// The same, and one of its arguments is a record.
+    Reporting,
+}
+
 pub(crate) struct Launch<'a, R> {
     pub kernel: &'a Kernel,
     pub arguments: &'a [Argument<'a, R>],
     /// How many of them are not indirect.
     pub parameters: usize,
     pub size: WorkSize<'a>,
-    /// One of the arguments is a record.
-    pub reports: bool,
+    pub origin: Origin,
     /// After an error, the argument that the driver has refused, if it was that.
     pub refused: Cell<Option<usize>>,
 }
 
 impl<'a, R: Holder> Launch<'a, R> {
-    /// One that does not report.
+    /// Of a user's kernel.
     #[inline(always)]
     pub fn new(
         kernel: &'a Kernel,
@@ -157,7 +184,7 @@ impl<'a, R: Holder> Launch<'a, R> {
         parameters: usize,
         size: WorkSize<'a>,
     ) -> Self {
-        Self { kernel, arguments, parameters, size, reports: false, refused: None.into() }
+        Self { kernel, arguments, parameters, size, origin: Origin::User, refused: None.into() }
     }
 
     /// Refuses what this driver would crash on, or run with other ids.

@@ -34,7 +34,7 @@ pub use image::ImageKind;
 pub(crate) use image::{ImageShape, check_pixel_count, format_name};
 pub(crate) use issue::{complete_user_event, no_event};
 pub(crate) use launch::{
-    Argument, Borrow, Kernel, Launch, Passing, RECORD_WORDS, Report, ResourceArgument,
+    Argument, Borrow, Kernel, Launch, Origin, Passing, RECORD_WORDS, Report, ResourceArgument,
 };
 pub(crate) use object::{GUARD_SIZE, Handle, Object};
 pub(crate) use queue::Queue;

@@ -14,7 +14,7 @@ use std::ffi::c_void;
 use std::ops::{DerefMut, Range};
 use std::ptr::NonNull;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 /// Bytes of guard after a buffer: one work-group of 256 `float4`s.
 pub(crate) const GUARD_SIZE: usize = 4096;
@@ -38,6 +38,8 @@ pub(crate) struct Object {
     pub(super) has_many_views: AtomicBool,
     pub(super) handle: DeferredRelease<Handle>,
     pub(super) context: Arc<Context>,
+    /// Never zero, and never reused, as the address of a handle may be.
+    pub(super) number: u64,
     capacity: usize,
     /// The bytes that it shows. These and the guard fit the capacity.
     size: usize,
@@ -136,7 +138,9 @@ impl Object {
     }
 
     fn new(context: &Arc<Context>, handle: Handle, size: usize) -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(1);
         Self {
+            number: NEXT.fetch_add(1, Relaxed),
             sub_buffers: Mutex::default(),
             has_many_views: AtomicBool::new(false),
             handle: context.defer(handle),

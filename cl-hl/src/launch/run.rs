@@ -7,7 +7,7 @@ use super::list::{Argument, Arguments, Totals, passes_again};
 use super::packed::Packed;
 use crate::context::Queue;
 use crate::device::Feature;
-use crate::driver::{self, Launch};
+use crate::driver::{self, Launch, Origin};
 use crate::engine::Command;
 use crate::error::{Error, ErrorKind, Result};
 use crate::program::Kernel;
@@ -76,14 +76,14 @@ impl Queue<'_> {
             if has_passed { list.len() } else { self.check_arguments(kernel, list, totals)? };
         self.check_local_memory(kernel, totals)?;
         // SAFETY: by the caller's promise and the checks, and the plan is for this device and kernel.
-        unsafe { self.launch_checked(kernel, &plan, list, parameters, false) }
+        unsafe { self.launch_checked(kernel, &plan, list, parameters, Origin::User) }
     }
 
     /// Issues a kernel that this library has generated. No type is checked.
     ///
     /// # Safety
     /// As for [`launch`](Self::launch). The kernel has the parameters that [`Packed`] describes, and
-    /// writes only the buffers that are given as written.
+    /// writes only the buffers that are given as written. Nothing else sets its arguments.
     #[allow(dead_code)]
     pub(crate) unsafe fn launch_packed(
         &self,
@@ -92,29 +92,30 @@ impl Queue<'_> {
         packed: &mut Packed<'_>,
     ) -> Result<()> {
         during!(self.ctx.check_owns(kernel.ctx, "it"), "kernel `{}`", kernel.name())?;
-        let (plan, reports, mut list) = (grid.plan(self, kernel), packed.reports, SmallVec::new());
+        let (plan, mut list) = (grid.plan(self, kernel), SmallVec::new());
+        let origin = if packed.reports { Origin::Reporting } else { Origin::Generated };
         during!(packed.lower(self, &mut list), "kernel `{}`", kernel.name())?;
         self.check_local_memory(kernel, &Totals::default())?;
         // SAFETY: by the caller's promise and the checks, and the plan is for this device and kernel.
-        unsafe { self.launch_checked(kernel, &plan, &list, list.len(), reports) }
+        unsafe { self.launch_checked(kernel, &plan, &list, list.len(), origin) }
     }
 
     /// # Safety
     /// As for [`Command::launch`], and the kernel is this context's. The plan is for it and this
-    /// device, and the first `parameters` of the arguments are those that are not indirect. It
-    /// `reports` if one of them is a record.
+    /// device, and the first `parameters` of the arguments are those that are not indirect. All
+    /// that `origin` says is true.
     unsafe fn launch_checked(
         &self,
         kernel: &Kernel<'_>,
         plan: &Result<Plan>,
         arguments: &[Argument<'_>],
         parameters: usize,
-        reports: bool,
+        origin: Origin,
     ) -> Result<()> {
         let size =
             during!(plan.as_ref().map_err(Error::clone), "kernel `{}`", kernel.name())?.work_size();
         let launch =
-            Launch { reports, ..Launch::new(&kernel.core.driver, arguments, parameters, size) };
+            Launch { origin, ..Launch::new(&kernel.core.driver, arguments, parameters, size) };
         // SAFETY: by the caller's promise, and the arguments and the grid have been checked.
         let command = unsafe { Command::launch(&launch) };
         match (self.submit_after(&command, &[], false), &self.ctx.overruns) {
