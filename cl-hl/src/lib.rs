@@ -88,6 +88,12 @@ mod launch;
 
 mod interop;
 
+#[cfg(any(feature = "kernel", feature = "ops"))]
+mod codegen;
+
+#[cfg(feature = "kernel")]
+pub mod kernel;
+
 #[cfg(feature = "ops")]
 pub mod ops;
 
@@ -102,6 +108,8 @@ pub use cl_core::{
 };
 pub use cl_core::{DotProductAcceleration, DotProductCapabilities, NameList};
 pub use cl_hl_derive::ClType;
+#[cfg(feature = "kernel")]
+pub use cl_hl_derive::{device_fn, kernel};
 pub use half::f16;
 
 pub use context::{Completion, Context, ContextBuilder, Event, Queue, QueueBuilder, UserEvent};
@@ -128,5 +136,10 @@ pub use types::{ClType, Layout, vector};
 /// What `#[derive(ClType)]` expands to. Not part of the API.
 #[doc(hidden)]
 pub mod __derive {
-    pub use crate::types::{Field, zeroed};
+    pub use crate::types::{Field, Struct, zeroed};
 }
+
+/// What `#[kernel]` and `#[device_fn]` expand to. Not part of the API.
+#[cfg(feature = "kernel")]
+#[doc(hidden)]
+pub use kernel::expansion as __kernel;

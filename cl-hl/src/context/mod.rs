@@ -5,7 +5,7 @@ mod cache_folder;
 mod completion;
 mod device_choice;
 mod event;
-#[cfg(feature = "ops")]
+#[cfg(any(feature = "kernel", feature = "ops"))]
 mod extras;
 mod front;
 mod profile;

@@ -38,7 +38,7 @@ pub(crate) use launch::{
 };
 pub(crate) use object::{GUARD_SIZE, Handle, Object};
 pub(crate) use queue::Queue;
-#[cfg(feature = "ops")]
+#[cfg(any(feature = "kernel", feature = "ops"))]
 pub(crate) use quirks::loop_limit;
 pub(crate) use quirks::{cure_for_empty_platform, is_simulator, may_blame_local_size};
 pub(crate) use ranges::AddressRanges;

@@ -147,7 +147,7 @@ quirks! {
     doubles_local_memory: bool = is.rusticl;
     refuses_quoted_folders: bool = is.apple;
     understates_device_groups: bool = is.amd;
-    #[cfg_attr(not(feature = "ops"), expect(dead_code))]
+    #[cfg_attr(not(any(feature = "kernel", feature = "ops")), expect(dead_code))]
     understates_kernel_groups: bool = is.nvidia || is.rusticl;
 }
 
@@ -178,7 +178,7 @@ pub(crate) fn may_blame_local_size(status: Option<Status>) -> bool {
 }
 
 /// llvmpipe silently ends a work item's loops once they have gone round this often in all.
-#[cfg(feature = "ops")]
+#[cfg(any(feature = "kernel", feature = "ops"))]
 pub(crate) fn loop_limit(device_name: &str) -> Option<usize> {
     device_name.contains("llvmpipe").then_some(65_535)
 }

@@ -204,6 +204,36 @@ impl Grid {
     }
 }
 
+/// A grid as numbers, with ones and zeros for the axes that it lacks.
+#[cfg(feature = "kernel")]
+pub(crate) struct Sizes {
+    pub global: [usize; 3],
+    pub local: Option<[usize; 3]>,
+    pub offset: [usize; 3],
+    pub round_up: bool,
+}
+
+#[cfg(feature = "kernel")]
+impl Grid {
+    #[inline(always)]
+    pub(crate) fn sizes(&self) -> Result<Sizes> {
+        let len = self.global.len;
+        Ok(Sizes {
+            global: self.global.check("global size", len, 1)?,
+            offset: self.offset.map_or(Ok([0; 3]), |offset| offset.check("offset", len, 0))?,
+            local: self.local.map(|local| local.check("local size", len, 1)).transpose()?,
+            round_up: self.round_up,
+        })
+    }
+
+    /// With another global and local size.
+    #[inline(always)]
+    pub(crate) fn with_sizes(self, sizes: &Sizes) -> Self {
+        let axes = |sizes: [usize; 3]| Axes { len: self.global.len, ..sizes.to_axes() };
+        Self { global: axes(sizes.global), local: sizes.local.map(axes), ..self }
+    }
+}
+
 impl Axes {
     /// The numbers as sizes, with `filler` for the axes past `len`.
     #[inline(always)]

@@ -11,6 +11,8 @@ mod packed;
 mod run;
 
 pub use args::{Arg, ArgList, Args, Indirect, Local, Null};
+#[cfg(feature = "kernel")]
+pub(crate) use grid::Sizes;
 pub use grid::{Extent, Grid, IntoGrid};
 #[allow(unused_imports)]
 pub(crate) use packed::Packed;

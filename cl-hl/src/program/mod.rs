@@ -30,7 +30,7 @@ pub use link::{CompiledObject, Linker};
 pub use signature::{Parameter, Signature};
 pub(crate) use signature::{ParameterKind, Type};
 pub use spirv::SpirvBuilder;
-#[cfg(feature = "ops")]
+#[cfg(any(feature = "kernel", feature = "ops"))]
 pub(crate) use {
     kernel::KernelCore, workarounds::enforces_kernel_limits, workarounds::quiet_option,
 };

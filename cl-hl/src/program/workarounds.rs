@@ -79,7 +79,7 @@ pub(super) fn largest_group(
 
 /// Whether a group past a kernel's own limit is refused. NVIDIA reports 256 for a kernel that runs
 /// with 1,024, and rusticl 32.
-#[cfg(feature = "ops")]
+#[cfg(any(feature = "kernel", feature = "ops"))]
 pub(crate) fn enforces_kernel_limits(ctx: &Context) -> bool {
     !ctx.driver.quirks.understates_kernel_groups
 }

@@ -110,6 +110,23 @@ impl Layout {
         }
     }
 
+    /// Visits the offset and type of each scalar, for a value that lies at `start`.
+    #[cfg(feature = "kernel")]
+    pub(super) fn for_each_scalar(&self, start: usize, visit: &mut impl FnMut(usize, Scalar)) {
+        match self.shape {
+            Shape::Number(Number { scalar, lanes }) => {
+                (0..usize::from(lanes))
+                    .for_each(|lane| visit(start + lane * scalar.size(), scalar));
+            }
+            Shape::Array(element, len) => {
+                (0..len).for_each(|at| element.for_each_scalar(start + at * element.size, visit));
+            }
+            Shape::Struct(_, fields) => {
+                fields.iter().for_each(|it| it.layout.for_each_scalar(start + it.offset, visit));
+            }
+        }
+    }
+
     /// Every field at any depth as C would name it (`at`, `inner.weights[0]`), with its offset from
     /// the start. An array is represented by its first element.
     pub(crate) fn members(&self) -> Vec<(String, usize, &'static Layout)> {
@@ -178,6 +195,23 @@ scalars! {
     Half f16 "half";
     Float f32 "float";
     Double f64 "double";
+}
+
+#[cfg_attr(not(any(feature = "kernel", feature = "ops")), expect(dead_code))]
+impl Scalar {
+    pub const fn is_integer(self) -> bool {
+        self.integer_max().is_some()
+    }
+
+    /// Whether it is a signed integer.
+    pub const fn is_signed(self) -> bool {
+        matches!(self, Self::Char | Self::Short | Self::Int | Self::Long)
+    }
+
+    /// The unsigned integer of the same size.
+    pub const fn unsigned(self) -> Self {
+        [Self::Uchar, Self::Ushort, Self::Uint, Self::Ulong][self.size().ilog2() as usize]
+    }
 }
 
 impl Scalar {

@@ -1,12 +1,16 @@
 //! The types that host and device share, and how they are described.
 
+mod arithmetic;
 mod declare;
 mod layout;
+mod primitive;
 pub mod vector;
 
 pub(crate) use declare::{declaration, structs_within};
 pub use layout::{Field, Layout};
 pub(crate) use layout::{Number, Scalar, Shape};
+#[cfg(feature = "kernel")]
+pub(crate) use primitive::Primitive;
 
 /// A type that kernels and the host can both hold: integers of fixed width, `f16`, `f32`, `f64`,
 /// the [vectors](vector), arrays of these, and structs that derive the trait.
@@ -48,6 +52,20 @@ unsafe impl<T: ClType, const N: usize> ClType for [T; N] {
     const LAYOUT: &'static Layout = &Layout::new::<Self>(Shape::Array(T::LAYOUT, N));
 }
 
+/// A struct that derives [`ClType`], or a reference to one.
+pub trait Struct {
+    /// The struct itself.
+    type Base: ClType;
+}
+
+impl<T: Struct> Struct for &T {
+    type Base = T::Base;
+}
+
+impl<T: Struct> Struct for &mut T {
+    type Base = T::Base;
+}
+
 /// The value whose bits are all zero.
 pub const fn zeroed<T: ClType>() -> T {
     // SAFETY: every bit pattern is a valid `ClType`.
@@ -59,6 +77,23 @@ pub const fn zeroed<T: ClType>() -> T {
 pub(crate) fn bytes_of<T: ClType>(values: &[T]) -> &[std::mem::MaybeUninit<u8>] {
     // SAFETY: these are the slice's own bytes, which are only read, and `Copy` types have no cells.
     unsafe { std::slice::from_raw_parts(values.as_ptr().cast(), size_of_val(values)) }
+}
+
+/// The bits of each scalar in a value, in order.
+#[cfg(feature = "kernel")]
+pub(crate) fn scalars_of<T: ClType>(value: &T) -> Vec<u64> {
+    let (bytes, mut scalars) = (bytes_of(std::slice::from_ref(value)), Vec::new());
+    T::LAYOUT.for_each_scalar(0, &mut |at, scalar| {
+        // SAFETY: the layout says that a number lies here, so none of these bytes is padding.
+        let bytes = bytes[at..at + scalar.size()].iter().map(|it| unsafe { it.assume_init() });
+        let add = |bits, byte| bits << 8 | u64::from(byte);
+        scalars.push(if cfg!(target_endian = "big") {
+            bytes.fold(0, add)
+        } else {
+            bytes.rev().fold(0, add)
+        });
+    });
+    scalars
 }
 
 /// The size of an element. Lengths are found by dividing by it, so zero does not compile.

@@ -2,12 +2,16 @@
 //!
 //! Each converts from and to an array and derefs to one. A 3-vector takes the room of four lanes.
 //!
+//! All but those of `f16` have arithmetic, lane by lane, which is the same on the host and in Rust
+//! kernels. Integers wrap, in debug builds too.
+//!
 //! ```
 //! use cl_hl::Float3;
 //!
 //! let mut at = Float3::from([1.0, 2.0, 3.0]);
 //! at[2] += 1.0;
 //! assert_eq!(*at, [1.0, 2.0, 4.0]);
+//! assert_eq!((2.0 * at - Float3::splat(1.0)).swizzle([2, 0]), [7.0, 1.0].into());
 //! assert_eq!(size_of::<Float3>(), 16);
 //! ```
 
@@ -57,6 +61,11 @@ macro_rules! vectors {
                 /// A vector with `value` in every lane.
                 pub const fn splat(value: $lane) -> Self {
                     Self::new([value; $lanes])
+                }
+
+                /// The lanes.
+                pub const fn to_array(self) -> [$lane; $lanes] {
+                    self.lanes
                 }
             }
 

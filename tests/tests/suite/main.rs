@@ -26,6 +26,7 @@ mod gates;
 mod harness;
 mod host_memory;
 mod interop;
+mod kernels;
 #[cfg(target_pointer_width = "64")]
 mod large;
 mod libraries;

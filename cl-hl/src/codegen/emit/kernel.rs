@@ -1,0 +1,204 @@
+//! A whole kernel: its parameters and variables, its start and its end.
+
+use super::cooperation::SPARE_SCRATCH;
+use super::names::identifier;
+use super::operations::constant;
+use super::prelude::{Prelude, declarator};
+use super::statements::BARRIER;
+use super::writer::{Writer, word};
+use crate::codegen::builder::Function;
+use crate::codegen::dependence::analyse;
+use crate::codegen::ir::{Action, Expression, Value, any};
+use crate::codegen::regions::arrange;
+use crate::codegen::target::Target;
+use crate::codegen::types::{Space, Type};
+use crate::error::Result;
+
+/// How a kernel is called: with its buffers, then a record if it can panic, then its packed arguments.
+/// Those start with the launch's ticket and the kernel's number.
+pub(crate) struct Interface<'a> {
+    pub name: &'a str,
+    /// The pointer to each buffer's start.
+    pub buffers: &'a [Value],
+    /// Of the packed arguments: a multiple of 64, and then 0, 16 or 32 more.
+    pub bytes: usize,
+    pub local_size: Option<[usize; 3]>,
+    /// The most items in a group, if it has operations of the group.
+    pub largest_group: usize,
+    /// For a target that cuts loops: the byte at which the packed arguments have a word that is zero.
+    pub zero_at: Option<usize>,
+}
+
+pub(crate) struct Source {
+    pub text: String,
+    /// Of the kernel in the text.
+    pub name: String,
+    pub reports: bool,
+    pub local_bytes: usize,
+}
+
+pub(super) const HEAD: &str = "\
+// Without this, whether a * b + c rounds once or twice would be up to each compiler.
+#pragma OPENCL FP_CONTRACT OFF
+#define INLINE static inline __attribute__((always_inline))
+
+";
+
+/// Refuses a kernel in which the items of a group may reach different barriers.
+pub(crate) fn emit_kernel(
+    mut function: Function,
+    interface: &Interface<'_>,
+    target: &Target,
+) -> Result<Source> {
+    let findings = analyse(&function)?;
+    arrange(&mut function, &findings.is_shared);
+    let mut prelude = Prelude::default();
+    let mut writer = Writer::new(&function, &[], target, &mut prelude);
+    writer.must_load_once = &findings.must_load_once;
+    writer.opaque_zero = interface.zero_at.map(word);
+    let name = writer.names.fresh(&format!("{} kernel", identifier(interface.name)));
+    let mut parameters = writer.buffers(interface.buffers);
+    let mut locals = writer.variables();
+    if any(&function.body, &mut |it| matches!(it, Action::Let(_, Expression::Group(..)))) {
+        writer.prelude.count_items(interface.local_size);
+    }
+    writer.statements(&function.body);
+
+    let mut local_bytes = function.bytes_in(Space::Local);
+    for ty in std::mem::take(&mut writer.flow.scratch) {
+        let (name, len) = (writer.prelude.type_name(&ty), interface.largest_group + SPARE_SCRATCH);
+        writer.declare(format_args!("local {name} scratch_{name}[{len}]"));
+        local_bytes = local_bytes.saturating_add(len * ty.size());
+    }
+    if writer.flow.has_regions || writer.flow.votes {
+        writer.declare("bool failed = false");
+    }
+    if writer.flow.votes {
+        writer.declare("local uint votes[2]");
+        writer.declare("uint turn = 0, stop = 0");
+        locals.push(("votes".to_owned(), Type::Array(Type::U32.into(), 2)));
+        local_bytes = local_bytes.saturating_add(8);
+    }
+    let start = writer.zero(&locals, interface.local_size);
+    let reports = writer.finish();
+    parameters.extend(reports.then(|| "volatile global uint *record".to_owned()));
+    let vector = |at: usize| format!("uint{} words{}", (interface.bytes - at).min(64) / 4, at / 64);
+    parameters.extend((0..interface.bytes).step_by(64).map(vector));
+
+    let size = interface
+        .local_size
+        .map(|[x, y, z]| format!("__attribute__((reqd_work_group_size({x}, {y}, {z})))\n"));
+    let Writer { declarations, text, .. } = writer;
+    prelude.check(target)?;
+    let text = format!(
+        "{HEAD}{}{}kernel void {name}(\n    {}\n) {{\n{declarations}{start}{text}}}\n",
+        prelude.text,
+        size.unwrap_or_default(),
+        parameters.join(",\n    ")
+    );
+    Ok(Source { text, name, reports, local_bytes })
+}
+
+impl Writer<'_> {
+    /// They are `void *`, so that no launch has to ask the compiler about their types.
+    fn buffers(&mut self, buffers: &[Value]) -> Vec<String> {
+        let parameter = |(number, &pointer): (usize, &Value)| {
+            let ty = self.prelude.type_name(self.function.ty(pointer));
+            let name = self.christen(pointer);
+            self.declare(format_args!("{} = ({ty})buffer{number}", declarator(&ty, &name)));
+            match self.function.ty(pointer) {
+                Type::Pointer(region, _) if region.space == Space::ReadOnly => {
+                    format!("global const void *restrict buffer{number}")
+                }
+                _ => format!("global void *buffer{number}"),
+            }
+        };
+        buffers.iter().enumerate().map(parameter).collect()
+    }
+
+    /// Declares them all, and returns those in local memory.
+    fn variables(&mut self) -> Vec<(String, Type)> {
+        let mut locals = Vec::new();
+        for (number, variable) in self.function.variables.iter().enumerate() {
+            let name = variable.name.as_ref().map(|it| self.names.fresh(it));
+            let name = name.unwrap_or_else(|| format!("v{number}"));
+            let declared = declarator(&self.prelude.type_name(&variable.ty), &name);
+            match variable.space {
+                Space::Constant => {
+                    let contents =
+                        self.contents(&variable.ty, &mut variable.contents.iter().copied());
+                    self.prelude.text += &format!("constant {declared} = {contents};\n\n");
+                }
+                Space::Local => {
+                    self.declare(format_args!("local {declared}"));
+                    locals.push((name.clone(), variable.ty.clone()));
+                }
+                _ if !variable.ty.is_aggregate() => self.declare(format_args!("{declared} = 0")),
+                _ if variable.needs_zeros => self.declare(format_args!("{declared} = {{0}}")),
+                _ => self.declare(declared),
+            }
+            self.variables.push(name);
+        }
+        locals
+    }
+
+    fn contents(&mut self, ty: &Type, scalars: &mut dyn Iterator<Item = u64>) -> String {
+        let (parts, open, close) = match ty {
+            Type::Array(element, len) => (vec![Type::clone(element); *len], "{{".to_owned(), "}}"),
+            Type::Number(it) if it.lanes > 1 => (
+                vec![Type::of(it.scalar); it.lanes.into()],
+                format!("({})(", self.prelude.type_name(ty)),
+                ")",
+            ),
+            Type::Struct(_) | Type::Tuple(_) => {
+                (ty.fields().into_iter().map(|it| it.2).collect(), "{".to_owned(), "}")
+            }
+            _ => return constant(ty, scalars.next().unwrap_or(0)).text,
+        };
+        let parts = Vec::from_iter(parts.iter().map(|it| self.contents(it, scalars)));
+        let lines = Vec::from_iter(parts.chunks(8).map(|it| it.join(", ")));
+        format!("{open}{}{close}", lines.join(",\n    "))
+    }
+
+    /// The statements by which a group clears its local memory.
+    fn zero(&mut self, locals: &[(String, Type)], local_size: Option<[usize; 3]>) -> String {
+        if locals.is_empty() {
+            return String::new();
+        }
+        self.prelude.count_items(local_size);
+        let clear = |(name, ty): &(String, Type)| {
+            let (unit, size) = if ty.align() >= 4 { ("uint", 4) } else { ("uchar", 1) };
+            format!(
+                "    for (uint at = item_index(); at < {}; at += item_count()) ((local {unit} *)&{name})[at] = 0;\n",
+                ty.size() / size
+            )
+        };
+        String::from_iter(locals.iter().map(clear)) + &format!("    {BARRIER}\n")
+    }
+
+    /// Writes the end of the kernel, and says whether it needs a record.
+    fn finish(&mut self) -> bool {
+        if let Some(zero) = self.opaque_zero.clone() {
+            // Once the device has cut a loop, it runs each later one only once.
+            self.prelude.text += &format!(
+                "INLINE bool loops_were_cut(uint zero) {{
+    uint sum = zero;
+    for (uint round = 0; round < zero + 2; round++) sum = sum * sum + 3;
+    return sum != 12;
+}}
+
+#define LOOPS_WERE_CUT() loops_were_cut({zero})
+
+"
+            );
+            self.line("if (LOOPS_WERE_CUT()) goto panicked;");
+            self.flow.fails_outside = true;
+            self.flow.shown.get_or_insert(0);
+        }
+        if self.flow.fails_outside {
+            self.line("return;");
+            self.text += "panicked:\n    REPORT();\n";
+        }
+        self.flow.shown.inspect(|&shown| self.define_report(shown)).is_some()
+    }
+}

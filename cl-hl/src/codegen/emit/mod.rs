@@ -1,0 +1,16 @@
+//! The IR as OpenCL C 1.2.
+
+mod cooperation;
+#[cfg(feature = "ops")]
+mod inline;
+mod kernel;
+mod names;
+mod operations;
+mod prelude;
+mod statements;
+mod uses;
+mod writer;
+
+#[cfg(feature = "ops")]
+pub(crate) use inline::emit_functions;
+pub(crate) use kernel::{Interface, Source, emit_kernel};

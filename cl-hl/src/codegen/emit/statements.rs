@@ -1,0 +1,216 @@
+//! Statements as text, and the way out of a failed check.
+
+use super::names::literal;
+use super::operations::{Code, Level};
+use super::writer::{Writer, word};
+use crate::codegen::ir::{Action, Label, Loop, Rounds, Site, Statement, Value, any};
+use crate::codegen::types::Type;
+
+pub(super) const BARRIER: &str = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);";
+
+impl Writer<'_> {
+    pub fn statements(&mut self, body: &[Statement]) {
+        body.iter().for_each(|it| self.statement(it));
+    }
+
+    fn nested(&mut self, body: &[Statement]) {
+        self.depth += 1;
+        self.statements(body);
+        self.depth -= 1;
+    }
+
+    fn statement(&mut self, &Statement { number, ref action }: &Statement) {
+        match action {
+            Action::Let(value, expression) => self.define(number, *value, expression),
+            Action::Store(to, value) => {
+                let (value, to) = (self.take(*value), self.place(to));
+                self.effect(&format!("{} = {};", to.text, value.text));
+            }
+            Action::Copy(to, from) => {
+                let (from, to) = (self.source(number, from), self.place(to));
+                self.effect(&format!("{} = {};", to.text, from.text));
+            }
+            Action::Print(format, values) => {
+                let arguments = [vec![Code::atom(literal(format))], self.take_all(values)].concat();
+                self.effect(&format!(
+                    "{};",
+                    Code::call("printf", &Vec::from_iter(&arguments)).text
+                ));
+            }
+            Action::Barrier(_) => self.effect(BARRIER),
+            Action::Check { holds, site, shown, line, .. } => {
+                let (holds, failure) = (self.take(*holds), self.failure(*site, shown));
+                self.line(format_args!(
+                    "if (!{}) {{ {failure} }} // line {line}",
+                    holds.within(Level::Atom)
+                ));
+            }
+            Action::If(condition, yes, no, _) => {
+                let condition = self.take(*condition);
+                self.settle(true);
+                self.line(format_args!("if ({}) {{", condition.text));
+                self.nested(yes);
+                if !no.is_empty() {
+                    self.line("} else {");
+                    self.nested(no);
+                }
+                self.line("}");
+            }
+            Action::Block(label, body) => {
+                self.settle(true);
+                self.line("{");
+                self.nested(body);
+                self.line("}");
+                self.land(*label);
+            }
+            Action::Loop(it) => self.repeat(number, it),
+            Action::Exit(label, _) => match self.flow.loops.last() {
+                Some([exit, _]) if exit == label => self.line("break;"),
+                Some([_, next]) if next == label => self.line("continue;"),
+                _ => {
+                    self.flow.jumped_to.push(*label);
+                    self.line(format_args!("goto end{};", label.0));
+                }
+            },
+            Action::Region { body, may_have_failed } => self.region(number, body, *may_have_failed),
+            // A slot is written again only two votes later, when all have read it.
+            Action::Vote => {
+                self.flow.votes = true;
+                self.effect("if (failed) votes[turn] = 1;");
+                self.line(BARRIER);
+                self.line("stop = votes[turn];");
+                self.line("turn ^= 1;");
+            }
+            Action::Stop => self.line("if (stop) return;"),
+        }
+    }
+
+    /// A line that changes memory.
+    fn effect(&mut self, line: &str) {
+        self.settle(false);
+        self.line(line);
+    }
+
+    fn land(&mut self, label: Label) {
+        if self.flow.jumped_to.contains(&label) {
+            self.line(format_args!("end{}:;", label.0));
+        }
+    }
+
+    fn repeat(&mut self, number: usize, &Loop { exit, next, rounds, ref body, .. }: &Loop) {
+        self.settle(true);
+        let has_barrier =
+            body.iter().any(|it| matches!(it.action, Action::Barrier(_) | Action::Vote));
+        match rounds {
+            Rounds::UntilExit(_) if has_barrier => self.line("for (;;) {"),
+            // Compilers may assume that a loop ends, and drop checks that follow if it cannot.
+            Rounds::UntilExit(site) => {
+                let (rounds, failure) = (format!("rounds{number}"), self.failure(site, &[]));
+                self.line(format_args!("for ({} {rounds} = 1;; {rounds}++) {{", self.widest()));
+                self.line(format_args!("    if ({rounds} == 0) {{ {failure} }}"));
+            }
+            Rounds::Counted { index, start, end, step } => {
+                let ty = self.prelude.type_name(self.function.ty(index));
+                let (first, last) = (self.take(start).text, self.take(end).within(Level::Sum));
+                let name = self.christen(index);
+                let advance = match step {
+                    None => format!("{name}++"),
+                    Some(step) if self.has_room(end, step) => {
+                        format!("{name} += {}", self.take(step).text)
+                    }
+                    Some(step) => format!("{name} = add_sat({name}, {})", self.take(step).text),
+                };
+                self.line(format_args!(
+                    "for ({ty} {name} = {first}; {name} < {last}; {advance}) {{"
+                ));
+            }
+        }
+        self.flow.loops.push([exit, next]);
+        self.nested(body);
+        self.flow.loops.pop();
+        self.land(next);
+        self.line("}");
+        self.land(exit);
+    }
+
+    /// Whether their sum cannot overflow.
+    fn has_room(&self, end: Value, step: Value) -> bool {
+        let most = self.function.ty(end).scalar().and_then(|it| it.integer_max());
+        let ranges = self.function.range(end).zip(self.function.range(step));
+        ranges
+            .and_then(|(end, step)| end.1.checked_add(step.1))
+            .is_some_and(|sum| Some(sum) <= most)
+    }
+
+    fn region(&mut self, number: usize, body: &[Statement], may_have_failed: bool) {
+        self.settle(true);
+        self.flow.has_regions = true;
+        self.line(if may_have_failed { "if (!failed) {" } else { "{" });
+        self.flow.region = Some(number);
+        self.nested(body);
+        self.flow.region = None;
+        if any(body, &mut Action::may_fail) {
+            self.line(format_args!(
+                "    if (false) {{ panicked{number}: REPORT(); failed = true; }}"
+            ));
+        }
+        self.line("}");
+    }
+
+    pub fn widest(&self) -> &'static str {
+        if self.target.without_longs.is_some() { "uint" } else { "ulong" }
+    }
+
+    /// Notes the message and its values, and goes to where they are reported.
+    fn failure(&mut self, site: Site, shown: &[Value]) -> String {
+        self.flow.shown = self.flow.shown.max(Some(shown.len()));
+        self.flow.fails_outside |= self.flow.region.is_none();
+        let mut text = format!("site = {site}; ");
+        for (slot, &value) in shown.iter().enumerate() {
+            let code = match self.function.ty(value) {
+                Type::Number(it) if !it.scalar.is_integer() => Code::call(
+                    &format!("as_{}", it.scalar.unsigned().c_name()),
+                    &[&self.take(value)],
+                ),
+                _ => self.take(value),
+            };
+            text += &format!("shown{slot} = {}; ", code.text);
+        }
+        text + &format!(
+            "goto panicked{};",
+            self.flow.region.map(|it| it.to_string()).unwrap_or_default()
+        )
+    }
+
+    /// Defines `REPORT()`. The first work item to fail fills in the record: the launch's ticket, the
+    /// kernel's number, the site, the dimensions, and then in two words each its id and the values.
+    pub fn define_report(&mut self, shown: usize) {
+        let wide = self.widest();
+        let ids = (0..3).map(|axis| format!("get_global_id({axis})"));
+        let values = ids.chain((0..shown).map(|slot| format!("shown{slot}")));
+        let notes = values
+            .enumerate()
+            .map(|(at, it)| format!("        note(record + {}, {it}); \\\n", 4 + 2 * at));
+        let site = if self.opaque_zero.is_some() { "LOOPS_WERE_CUT() ? 0 : site" } else { "site" };
+        self.prelude.text += &format!(
+            "INLINE void note(volatile global uint *to, {wide} value) {{
+    to[0] = (uint)value;
+    to[1] = (uint)(value >> 16 >> 16);
+}}
+
+#define REPORT() \\
+    if (atomic_cmpxchg(record, 0u, {}) == 0u) {{ \\
+        record[1] = {}; \\
+        record[2] = {site}; \\
+        record[3] = get_work_dim(); \\
+{}    }}
+
+",
+            word(0),
+            word(4),
+            String::from_iter(notes)
+        );
+        self.declare("uint site = 0");
+        (0..shown).for_each(|slot| self.declare(format_args!("{wide} shown{slot} = 0")));
+    }
+}

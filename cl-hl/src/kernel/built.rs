@@ -1,0 +1,172 @@
+//! Builds each kernel once for a context and set of generic arguments.
+
+use super::groups::Chooser;
+use super::lower::{Translation, translate};
+use super::message::explain;
+use super::twin::facts::Twin;
+use crate::codegen::Target;
+use crate::context::Context;
+use crate::error::Result;
+use crate::lock::{Mutex, rank};
+use crate::program::{KernelCore, quiet_option};
+use std::any::TypeId;
+use std::sync::{Arc, OnceLock};
+
+const BUCKETS: usize = 64;
+
+/// A kernel with its generic arguments.
+#[derive(Clone, Copy)]
+pub struct Definition {
+    key: TypeId,
+    bucket: usize,
+    twin: fn() -> Twin,
+    local_size: Option<[usize; 3]>,
+}
+
+pub(super) struct Built {
+    pub core: Arc<KernelCore>,
+    pub translation: Translation,
+    /// By which its panics find their messages.
+    pub number: u32,
+    /// One for each device.
+    pub choosers: Vec<Chooser>,
+}
+
+/// Lists that only grow, so that a launch takes no lock.
+struct Kernels([Link; BUCKETS]);
+
+type Link = OnceLock<Box<Entry>>;
+
+struct Entry {
+    key: TypeId,
+    built: OnceLock<Built>,
+    building: Mutex<rank::BuiltKernels, ()>,
+    next: Link,
+}
+
+impl Default for Kernels {
+    fn default() -> Self {
+        Self([const { Link::new() }; BUCKETS])
+    }
+}
+
+/// `local_size = 64` or `local_size = [16, 16]`.
+#[diagnostic::on_unimplemented(message = "a local size is a `usize`, or an array of up to three")]
+pub trait LocalSize {
+    fn axes(self) -> Option<[usize; 3]>;
+}
+
+macro_rules! local_sizes {
+    ($($type:ty, |$it:pat_param| $axes:expr;)*) => {$(
+        impl LocalSize for $type {
+            #[inline]
+            fn axes(self) -> Option<[usize; 3]> {
+                let $it = self;
+                $axes
+            }
+        }
+    )*};
+}
+
+local_sizes! {
+    (), |()| None;
+    usize, |x| Some([x, 1, 1]);
+    [usize; 1], |[x]| Some([x, 1, 1]);
+    [usize; 2], |[x, y]| Some([x, y, 1]);
+    [usize; 3], |all| Some(all);
+}
+
+impl Definition {
+    /// The type of `_key` differs for each kernel and set of generic arguments.
+    #[inline]
+    pub fn new<K: 'static>(
+        _key: K,
+        id: u64,
+        local_size: impl LocalSize,
+        twin: fn() -> Twin,
+    ) -> Self {
+        Self {
+            key: TypeId::of::<K>(),
+            bucket: id as usize % BUCKETS,
+            twin,
+            local_size: local_size.axes(),
+        }
+    }
+
+    /// For a launcher that is an `unsafe fn`.
+    #[inline]
+    pub fn with_twin(self, twin: fn() -> Twin) -> Self {
+        Self { twin, ..self }
+    }
+
+    pub fn twin(self) -> Twin {
+        (self.twin)()
+    }
+
+    pub fn source(self) -> Result<String> {
+        translate(self.twin, self.local_size, &Target::FULL).map(|it| it.source.text)
+    }
+
+    #[inline]
+    pub(super) fn built<'ctx>(&self, ctx: &'ctx Context) -> Result<&'ctx Built> {
+        let mut link = &ctx.extras.get::<Kernels>().0[self.bucket];
+        loop {
+            let new = || Entry {
+                key: self.key,
+                built: OnceLock::new(),
+                building: Mutex::default(),
+                next: Link::new(),
+            };
+            let entry = link.get_or_init(|| Box::new(new()));
+            if entry.key == self.key {
+                return entry.built.get().map_or_else(|| self.build_once(ctx, entry), Ok);
+            }
+            link = &entry.next;
+        }
+    }
+
+    #[cold]
+    fn build_once<'ctx>(&self, ctx: &Context, entry: &'ctx Entry) -> Result<&'ctx Built> {
+        let _building = entry.building.lock();
+        match entry.built.get() {
+            Some(built) => Ok(built),
+            None => self.build(ctx).map(|built| entry.built.get_or_init(|| built)),
+        }
+    }
+
+    fn build(&self, ctx: &Context) -> Result<Built> {
+        let target = Target::of(ctx.devices())?;
+        let mut translation = translate(self.twin, self.local_size, &target)?;
+        let (name, text) = (translation.name, std::mem::take(&mut translation.source.text));
+        for (device, limits) in ctx.devices().iter().zip(&ctx.limits) {
+            for (bytes, most, what) in [
+                (translation.source.local_bytes, limits.local_bytes, "local memory"),
+                (translation.constant_bytes, limits.constant_bytes, "constant tables"),
+            ] {
+                refuse_if!(
+                    bytes as u64 > most,
+                    Build,
+                    "kernel `{name}` has {bytes} bytes of {what}, but {device} takes {most}"
+                );
+            }
+        }
+        let program = ctx.program().option(target.float_option()).option(quiet_option(ctx));
+        let file = format!("{}.cl", translation.source.name);
+        let kernel =
+            program.source(file, text).build().and_then(|it| it.kernel(&translation.source.name));
+        let mut kernel = during!(kernel, "kernel `{name}`")?;
+        // Profiles and errors show the user's name.
+        if let Some(core) = Arc::get_mut(&mut kernel.core) {
+            core.driver.name = name.into();
+        }
+        let choosers = ctx
+            .devices()
+            .iter()
+            .map(|device| Chooser::new(&kernel, device, translation.largest_group));
+        let choosers = choosers.collect::<Result<_>>()?;
+        let messages = std::mem::take(&mut translation.messages);
+        let number =
+            ctx.state.register_kernel(Box::new(move |record| explain(name, &messages, record)));
+        Ok(Built { core: kernel.core, translation, number, choosers })
+    }
+}

@@ -1,0 +1,22 @@
+//! From a kernel's twin to the IR, and on to its source.
+//!
+//! This checks the types once more and makes every check of an index itself, so guarantee 10 holds
+//! also for a twin that no macro has written.
+
+#[macro_use]
+mod state;
+
+mod builtins;
+mod calls;
+mod control;
+mod entry;
+mod expressions;
+mod formats;
+mod indexing;
+mod memory;
+mod operators;
+mod patterns;
+mod terms;
+
+pub(super) use entry::{Parameter, Translation, translate};
+pub(super) use state::Packed;

@@ -1,0 +1,31 @@
+//! Kernels written in Rust. `cargo xtask random-kernels` compares many more with the host.
+
+mod contract;
+mod escapes;
+mod forgeries;
+mod groups;
+mod language;
+mod launches;
+mod methods;
+mod sources;
+
+use cl_hl::{Context, ErrorKind, Feature, Queue, Result};
+use cl_tests::{refused, skip};
+use std::sync::LazyLock;
+
+/// A queue of its own, so that a panic poisons no other test.
+fn queue() -> Queue<'static> {
+    static CONTEXT: LazyLock<Context> = LazyLock::new(|| Context::new().unwrap());
+    if usize::BITS == 64 && !CONTEXT.supports(Feature::Int64).unwrap() {
+        skip("`usize` needs 64-bit integers");
+    }
+    CONTEXT.queue().unwrap()
+}
+
+/// Fails unless the launch is accepted and then panics with all the `facts`.
+#[track_caller]
+fn panics(queue: &Queue<'_>, launch: Result<()>, facts: &[&str]) {
+    launch.unwrap();
+    refused(queue.finish(), ErrorKind::KernelPanic, facts);
+    queue.clear_panic().unwrap();
+}
