@@ -68,6 +68,7 @@ pub(crate) enum Operation {
     Min,
     Max,
     /// The upper bound wins, and a NaN stays one.
+    #[cfg_attr(not(feature = "ops"), allow(dead_code))]
     Clamp,
     Not,
     And,

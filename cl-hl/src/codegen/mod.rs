@@ -16,7 +16,7 @@ mod types;
 
 pub(crate) use builder::Function;
 #[cfg(feature = "ops")]
-pub(crate) use emit::emit_functions;
+pub(crate) use emit::{Inline, emit_functions};
 pub(crate) use emit::{Interface, Source, emit_kernel};
 pub(crate) use ir::*;
 pub(crate) use target::Target;

@@ -158,9 +158,7 @@ fn build<'ctx>(queue: &Queue<'ctx>, blueprint: &impl Blueprint) -> Result<Vec<Ke
     let (Tile { group, items }, hardware) = (blueprint.tile(), Hardware::of(queue)?);
     let mut program = queue.context().program().define("GROUP", group).define("ITEMS", items);
     program = program.define("HAS_LONG", u8::from(hardware.has_longs()));
-    if hardware.rounds_division {
-        program = program.option("-cl-fp32-correctly-rounded-divide-sqrt");
-    }
+    program = program.option(hardware.target.float_option());
     // Some drivers print warnings, such as that a loop was not unrolled, to the user's terminal.
     let program = program.option(quiet_option(queue.context()));
     let program = program.source("common.cl", include_str!("kernels/common.cl"));

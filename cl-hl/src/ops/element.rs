@@ -1,6 +1,7 @@
 //! The types that operations work on.
 
-use crate::types::ClType;
+use crate::codegen;
+use crate::types::{ClType, Scalar};
 use half::f16;
 use std::fmt::Debug;
 
@@ -76,6 +77,11 @@ impl Type {
             Class::Float => ["", "half", "float", "double"],
         };
         by_size[self.bytes.ilog2() as usize]
+    }
+
+    pub(super) fn in_ir(self) -> codegen::Type {
+        let scalar = Scalar::ALL.iter().find(|it| it.c_name() == self.name());
+        scalar.map_or(codegen::Type::Bool, |&it| codegen::Type::of(it))
     }
 
     pub(super) fn is_float(self) -> bool {

@@ -1,11 +1,12 @@
 //! What decides the shape of a kernel, asked once for each context.
 
 use super::element::Type;
+use crate::codegen::Target;
 use crate::context::Queue;
-use crate::device::{Device, Feature};
+use crate::device::Device;
 use crate::driver;
 use crate::error::Result;
-use cl_core::{DeviceType, FpConfig};
+use cl_core::DeviceType;
 use std::sync::OnceLock;
 
 /// The smallest group that the kernels for GPUs work with.
@@ -30,12 +31,9 @@ pub(super) struct Hardware {
     pub largest_group: usize,
     /// The size of a CPU's vector registers.
     pub vector_bytes: usize,
-    pub rounds_division: bool,
+    pub target: Target,
     /// How often one work-item may go round its loops.
     pub loop_limit: Option<usize>,
-    /// The name of a device that lacks them.
-    without_doubles: Option<String>,
-    without_longs: Option<String>,
 }
 
 impl Hardware {
@@ -51,22 +49,13 @@ impl Hardware {
     }
 
     fn ask(device: &Device, all: &[Device]) -> Result<Self> {
-        let (mut largest_group, mut rounds_division, mut has_warps) = (usize::MAX, true, true);
-        let (mut without_doubles, mut without_longs) = (None, None);
+        let (mut largest_group, mut has_warps) = (usize::MAX, true);
         for device in all {
             let along_x = device.max_work_item_sizes()?.first().copied().unwrap_or(1);
             largest_group = largest_group.min(device.max_work_group_size()?).min(along_x).max(1);
-            rounds_division &=
-                device.single_fp_config()?.contains(FpConfig::CORRECTLY_ROUNDED_DIVIDE_SQRT);
             // Only NVIDIA's own compiler has this extension, and it takes inline PTX.
             has_warps &= device.has_extension("cl_nv_compiler_options")?
                 && device.local_mem_size()? >= 48 << 10;
-            if !device.supports(Feature::Fp64)? {
-                without_doubles = Some(device.to_string());
-            }
-            if !device.supports(Feature::Int64)? {
-                without_longs = Some(device.to_string());
-            }
         }
         // Simulators and llvmpipe call themselves CPUs, but run kernels the way a GPU does.
         let (kind, loop_limit) = (device.device_type()?, driver::loop_limit(&device.name()?));
@@ -79,10 +68,8 @@ impl Hardware {
             largest_group,
             vector_bytes: (device.native_vector_width_float()? as usize)
                 .saturating_mul(size_of::<f32>()),
-            rounds_division,
+            target: Target::of(all)?,
             loop_limit,
-            without_doubles,
-            without_longs,
         })
     }
 
@@ -96,7 +83,7 @@ impl Hardware {
     }
 
     pub fn has_longs(&self) -> bool {
-        self.without_longs.is_none()
+        self.target.without_longs.is_none()
     }
 
     /// The most elements of an array. It keeps the number of work-groups within what drivers can
@@ -107,17 +94,7 @@ impl Hardware {
 
     /// Refuses a type that a device cannot compute with.
     pub fn check(&self, number: Type) -> Result<()> {
-        let (device, what, instead, feature) = match number.is_float() {
-            true => (&self.without_doubles, "f64 arithmetic", "f32", Feature::Fp64),
-            false => (&self.without_longs, "64-bit integers", "32-bit ones", Feature::Int64),
-        };
-        match device.as_ref().filter(|_| number.bytes == 8) {
-            Some(device) => Err(error!(
-                Unsupported,
-                "{device} has no {what}; use {instead}, or ask `device.supports(Feature::{feature:?})` first"
-            )),
-            None => Ok(()),
-        }
+        if number.bytes == 8 { self.target.check_wide(number.is_float()) } else { Ok(()) }
     }
 }
 

@@ -7,6 +7,7 @@ use super::element::{Class, Element, Number, Type, Typed};
 use super::expr::IntoExpr;
 use super::expr::formula::{Bound, Formula};
 use super::hardware::{Hardware, Style};
+use crate::codegen::Operation;
 use crate::context::Queue;
 use crate::error::Result;
 use crate::launch::ArgList;
@@ -20,18 +21,11 @@ use half::f16;
 pub(super) enum Pass {
     /// Each as it is.
     Assign,
-    /// One value for each tile.
-    Fold(Fold),
+    /// One value for each tile, by `Add`, `Min` or `Max`.
+    Fold(Operation),
     /// Running sums: sum each tile, scan those sums, then scan each tile on top of its own. That reads
     /// the input twice, but no work-group waits for another and floats always round alike.
     Scan { inclusive: bool },
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Fold {
-    Sum,
-    Min,
-    Max,
 }
 
 /// Runs a pass that stores one element for each value, in a destination of the same length.
@@ -88,7 +82,8 @@ fn run<E: Element>(
     }
     let (tiles, mut carries) = (blueprint.tile.count(len), None);
     if matches!(pass, Pass::Scan { .. }) && tiles > 1 {
-        let sum = Tiled { pass: Pass::Fold(Fold::Sum), out: E::Value::TYPE, ..blueprint.clone() };
+        let sum =
+            Tiled { pass: Pass::Fold(Operation::Add), out: E::Value::TYPE, ..blueprint.clone() };
         let totals = run_into_new::<E::Value>(attempt, &sum, len, bound)?;
         // The same kind of scan, so that for a plain buffer one program serves every level.
         carries =
@@ -150,13 +145,13 @@ impl Blueprint for Tiled {
         let Self { pass, ref formula, out, .. } = *self;
         match pass {
             Pass::Assign => formula
-                .add_to(define_store(program, out))
+                .add_to(define_store(program, out), None)
                 .source("assign.cl", include_str!("kernels/assign.cl")),
             Pass::Fold(fold) => formula
-                .add_to(define_fold(program, fold, out))
+                .add_to(define_identity(program, fold, out), Some(fold))
                 .source("reduce.cl", include_str!("kernels/reduce.cl")),
             Pass::Scan { inclusive } => formula
-                .add_to(define_store(program, out))
+                .add_to(define_store(program, out), None)
                 .define("SUM", "WRAPPING(T)")
                 .define("IS_FLOAT", u8::from(out.is_float()))
                 .define("INCLUSIVE", u8::from(inclusive))
@@ -173,17 +168,15 @@ fn define_store(program: ProgramBuilder<'_>, out: Type) -> ProgramBuilder<'_> {
     program.define("OUT", out.name()).define("STORE(value, i, to)", store)
 }
 
-/// Defines `FOLD` and `IDENTITY` for values of this type.
-fn define_fold(program: ProgramBuilder<'_>, fold: Fold, out: Type) -> ProgramBuilder<'_> {
+/// Defines `IDENTITY` for values of this type.
+fn define_identity(program: ProgramBuilder<'_>, fold: Operation, out: Type) -> ProgramBuilder<'_> {
     const TOP_BIT: &str = "((WRAPPING(T))1 << (8 * sizeof(T) - 1))";
-    let (fold, identity) = match (fold, out.class) {
-        (Fold::Sum, _) => ("ADD", "0".to_owned()),
-        (Fold::Min, Class::Float) => ("FLOAT_MIN_OF", "NAN".to_owned()),
-        (Fold::Max, Class::Float) => ("FLOAT_MAX_OF", "NAN".to_owned()),
-        (Fold::Min, Class::Signed) => ("INT_MIN_OF", format!("~{TOP_BIT}")),
-        (Fold::Max, Class::Signed) => ("INT_MAX_OF", TOP_BIT.to_owned()),
-        (Fold::Min, _) => ("INT_MIN_OF", "-1".to_owned()),
-        (Fold::Max, _) => ("INT_MAX_OF", "0".to_owned()),
+    let identity = match (fold, out.class) {
+        (Operation::Min | Operation::Max, Class::Float) => "NAN",
+        (Operation::Min, Class::Signed) => &format!("~{TOP_BIT}"),
+        (Operation::Max, Class::Signed) => TOP_BIT,
+        (Operation::Min, _) => "-1",
+        _ => "0",
     };
-    program.define("FOLD", fold).define("IDENTITY", format!("((T){identity})"))
+    program.define("IDENTITY", format!("((T){identity})"))
 }

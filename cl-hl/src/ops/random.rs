@@ -24,13 +24,21 @@ use crate::memory::AsViewMut;
 /// # Ok::<(), cl_hl::Error>(())
 /// ```
 pub fn uniform<'a, T: Number>(len: usize, seed: u64) -> Expr<'a, T> {
-    Expr::random(if T::TYPE.is_float() { "UNIFORM" } else { "RANDOM_BITS" }, len, seed)
+    Expr::random(
+        match T::TYPE.name() {
+            "float" => "UNIFORM_FLOAT",
+            "double" => "UNIFORM_DOUBLE",
+            _ => "UNIFORM_INTEGER",
+        },
+        len,
+        seed,
+    )
 }
 
 /// `len` normally distributed numbers with mean 0 and variance 1. Between devices they differ
 /// by rounding.
 pub fn normal<'a, T: Float>(len: usize, seed: u64) -> Expr<'a, T> {
-    Expr::random("NORMAL", len, seed)
+    Expr::random(if size_of::<T>() == 4 { "NORMAL_FLOAT" } else { "NORMAL_DOUBLE" }, len, seed)
 }
 
 /// Fills a buffer or view with [`uniform`] numbers.

@@ -3,7 +3,8 @@
 use super::checks::named;
 use super::element::Number;
 use super::expr::{Expr, IntoExpr};
-use super::passes::{Fold, Pass, collect};
+use super::passes::{Pass, collect};
+use crate::codegen::Operation;
 use crate::context::Queue;
 use crate::error::Result;
 use crate::types::zeroed;
@@ -24,20 +25,20 @@ use crate::types::zeroed;
 /// # Ok::<(), cl_hl::Error>(())
 /// ```
 pub fn sum<'a, T: Number>(queue: &Queue<'_>, expr: impl IntoExpr<'a, T>) -> Result<T> {
-    named("sum", || Ok(reduce(queue, &expr.into_expr(), Fold::Sum)?.unwrap_or_else(zeroed)))
+    named("sum", || Ok(reduce(queue, &expr.into_expr(), Operation::Add)?.unwrap_or_else(zeroed)))
 }
 
 /// The smallest element, or `None` if there is none. It is NaN only if all are. Waits for the result.
 pub fn min<'a, T: Number>(queue: &Queue<'_>, expr: impl IntoExpr<'a, T>) -> Result<Option<T>> {
-    named("min", || reduce(queue, &expr.into_expr(), Fold::Min))
+    named("min", || reduce(queue, &expr.into_expr(), Operation::Min))
 }
 
 /// The largest element, or `None` if there is none. It is NaN only if all are. Waits for the result.
 pub fn max<'a, T: Number>(queue: &Queue<'_>, expr: impl IntoExpr<'a, T>) -> Result<Option<T>> {
-    named("max", || reduce(queue, &expr.into_expr(), Fold::Max))
+    named("max", || reduce(queue, &expr.into_expr(), Operation::Max))
 }
 
-fn reduce<T: Number>(queue: &Queue<'_>, expr: &Expr<'_, T>, fold: Fold) -> Result<Option<T>> {
+fn reduce<T: Number>(queue: &Queue<'_>, expr: &Expr<'_, T>, fold: Operation) -> Result<Option<T>> {
     let bound = expr.bind(queue)?;
     let len = bound.len()?;
     if len == 0 {

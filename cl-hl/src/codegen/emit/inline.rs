@@ -7,20 +7,32 @@ use crate::codegen::builder::Function;
 use crate::codegen::ir::Value;
 use crate::codegen::target::Target;
 
-/// Each has its head up to its name, its parameters with their C names and types, and its result.
-/// None has variables or checks.
-pub(crate) fn emit_functions<'a>(
-    functions: impl IntoIterator<Item = (&'a str, &'a Function, &'a [(Value, String)], Value)>,
-) -> String {
-    let (mut prelude, mut text) = (Prelude::default(), String::new());
-    for (head, function, parameters, result) in functions {
-        let mut writer = Writer::new(function, &[result], &Target::FULL, &mut prelude);
-        let declared =
-            parameters.iter().map(|(value, ty)| declarator(ty, &writer.christen(*value)));
-        let declared = Vec::from_iter(declared).join(", ");
+/// A function without variables or checks.
+pub(crate) struct Inline {
+    pub name: &'static str,
+    pub function: Function,
+    pub parameters: Vec<Value>,
+    pub result: Value,
+    /// Otherwise compilers are told not to inline it.
+    pub is_inline: bool,
+}
+
+pub(crate) fn emit_functions(functions: &[Inline]) -> String {
+    let (mut prelude, mut text, target) = (Prelude::default(), String::new(), Target::FULL);
+    for Inline { name, function, parameters, result, is_inline } in functions {
+        let mut writer = Writer::new(function, &[*result], &target, &mut prelude);
+        let declare = |&it: &Value| {
+            declarator(&writer.prelude.type_name(function.ty(it)), &writer.christen(it))
+        };
+        let parameters = Vec::from_iter(parameters.iter().map(declare)).join(", ");
         writer.statements(&function.body);
-        let result = writer.take(result).text;
-        text += &format!("{head}({declared}) {{\n{}    return {result};\n}}\n\n", writer.text);
+        let (ty, result) =
+            (writer.prelude.type_name(function.ty(*result)), writer.take(*result).text);
+        let linkage = if *is_inline { "INLINE" } else { "__attribute__((noinline))" };
+        text += &format!(
+            "{linkage} {ty} {name}({parameters}) {{\n{}    return {result};\n}}\n\n",
+            writer.text
+        );
     }
     format!("{HEAD}{}{text}", prelude.text)
 }

@@ -12,5 +12,5 @@ mod uses;
 mod writer;
 
 #[cfg(feature = "ops")]
-pub(crate) use inline::emit_functions;
+pub(crate) use inline::{Inline, emit_functions};
 pub(crate) use kernel::{Interface, Source, emit_kernel};

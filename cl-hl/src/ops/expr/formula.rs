@@ -1,16 +1,15 @@
 //! Lowers an expression to the steps that a kernel is built from and the arguments that it gets.
 
-use super::{Action, Expr, Function, Input, MAX_DEPTH, Node};
+use super::{Action, Expr, Input, MAX_DEPTH, Node};
+use crate::codegen::Operation;
 use crate::context::Queue;
 use crate::error::{Error, Result};
 use crate::launch::ArgList;
 use crate::ops::checks::check_readable;
 use crate::ops::element::{Constant, Type};
 use crate::ops::hardware::Hardware;
-use crate::program::ProgramBuilder;
 use crate::types::vector::Uint2;
 use smallvec::SmallVec;
-use std::fmt::Write;
 use std::ptr;
 
 const MAX_STEPS: usize = 1024;
@@ -18,29 +17,28 @@ const MAX_STEPS: usize = 1024;
 /// At 16 bytes each, this many leave room in the 1,024 bytes of parameters that every device takes.
 const MAX_INPUTS: usize = 48;
 
-/// Kernels unroll their loops, so a longer formula is called instead of being copied into each round.
-const MAX_INLINE_STEPS: usize = 64;
-
 /// The shape of an expression: all that decides its source, and none of its data.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Formula {
     /// Each uses only earlier ones, and the last is the result.
-    steps: Vec<Step>,
+    pub(super) steps: Vec<Step>,
+    /// Indices have 64 bits.
+    pub(super) has_longs: bool,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Step {
-    result: Type,
-    operation: Operation,
+pub(super) struct Step {
+    pub result: Type,
+    pub work: Work,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Operation {
+pub(super) enum Work {
     Load(Type),
     Constant,
     Index,
     Seed,
-    Call(Function, SmallVec<[u16; 4]>),
+    Call(Operation, SmallVec<[u16; 4]>),
 }
 
 /// A formula with its data, checked against a queue.
@@ -63,10 +61,12 @@ impl<'a, T> Expr<'a, T> {
     pub(in crate::ops) fn bind(&self, queue: &Queue<'_>) -> Result<Bound<'a>> {
         let mut bound = Bound::default();
         bound.lower(queue, &self.node, &mut Vec::new())?;
-        let (hardware, steps) = (Hardware::of(queue)?, &bound.formula.steps);
+        let hardware = Hardware::of(queue)?;
+        bound.formula.has_longs = hardware.has_longs();
+        let steps = &bound.formula.steps;
         for (step, position) in steps.iter().zip(1..) {
             // These two are only as wide as the device allows, unless they are the result.
-            let is_narrowed = matches!(step.operation, Operation::Index | Operation::Seed);
+            let is_narrowed = matches!(step.work, Work::Index | Work::Seed);
             if !is_narrowed || position == steps.len() {
                 hardware.check(step.result)?;
             }
@@ -120,7 +120,7 @@ impl<'a> Bound<'a> {
         if let Some(&(_, step)) = seen.iter().find(|(other, _)| ptr::eq(*other, node)) {
             return Ok(step);
         }
-        let operation = match node.action {
+        let work = match node.action {
             Action::Load(input) => {
                 if let Some(step) = self.step_that_loads(input) {
                     return Ok(step);
@@ -128,20 +128,20 @@ impl<'a> Bound<'a> {
                 check_readable(queue, input.span, "a buffer in the expression")?;
                 self.agree_on(input.span.width() / usize::from(input.element.bytes))?;
                 self.inputs.push(Argument::Memory(input, self.formula.steps.len() as u16));
-                Operation::Load(input.element)
+                Work::Load(input.element)
             }
             Action::Constant(constant) => {
                 self.inputs.push(Argument::Constant(constant));
-                Operation::Constant
+                Work::Constant
             }
             Action::Seed(seed) => {
                 self.inputs.push(Argument::Seed([seed as u32, (seed >> 32) as u32].into()));
-                Operation::Seed
+                Work::Seed
             }
-            Action::Index(len) => self.agree_on(len).map(|()| Operation::Index)?,
-            Action::Call(function) => {
+            Action::Index(len) => self.agree_on(len).map(|()| Work::Index)?,
+            Action::Call(operation) => {
                 let operands = node.operands.iter().map(|operand| self.lower(queue, operand, seen));
-                Operation::Call(function, operands.collect::<Result<_>>()?)
+                Work::Call(operation, operands.collect::<Result<_>>()?)
             }
             Action::TooDeep => return Err(too_large(MAX_DEPTH, "operations in a chain")),
         };
@@ -152,7 +152,7 @@ impl<'a> Bound<'a> {
         if self.inputs.len() > MAX_INPUTS {
             return Err(too_large(MAX_INPUTS, "buffers and numbers"));
         }
-        self.formula.steps.push(Step { result: node.result, operation });
+        self.formula.steps.push(Step { result: node.result, work });
         seen.push((node, step as u16));
         Ok(step as u16)
     }
@@ -182,70 +182,4 @@ fn too_large(limit: usize, what: &str) -> Error {
         Unsupported,
         "the expression has more than {limit} {what}; compute a part of it first with `ops::eval`"
     )
-}
-
-impl Formula {
-    /// Adds what kernels call "an expression": the type `T`, `PARAMETERS` and `VALUE(i)`.
-    pub fn add_to<'ctx>(&self, program: ProgramBuilder<'ctx>) -> ProgramBuilder<'ctx> {
-        let is_random =
-            |step: &Step| matches!(step.operation, Operation::Call(Function::Random(_), _));
-        let program = match self.steps.iter().any(is_random) {
-            true => program.source("random.cl", include_str!("../kernels/random.cl")),
-            false => program,
-        };
-        program
-            .source("arithmetic.cl", include_str!("../kernels/arithmetic.cl"))
-            .source("<expression>", self.source())
-    }
-
-    fn source(&self) -> String {
-        let (mut parameters, mut arguments, mut body) =
-            (String::new(), String::new(), String::new());
-        // Writing to a `String` cannot fail.
-        for (i, step) in self.steps.iter().enumerate() {
-            let result = match step.operation {
-                Operation::Index => "INDEX",
-                Operation::Seed => "uint2",
-                _ => step.result.name(),
-            };
-            let value = match &step.operation {
-                Operation::Load(element) => {
-                    let name = element.name();
-                    _ = write!(parameters, ", global const {name} *in{i}, INDEX in{i}_at");
-                    _ = write!(arguments, ", in{i}, in{i}_at");
-                    match *element == step.result {
-                        true => format!("in{i}[in{i}_at + i]"),
-                        false => format!("vload_half(in{i}_at + i, in{i})"),
-                    }
-                }
-                Operation::Constant | Operation::Seed => {
-                    _ = write!(parameters, ", {result} in{i}");
-                    _ = write!(arguments, ", in{i}");
-                    format!("in{i}")
-                }
-                Operation::Index => "i".to_owned(),
-                Operation::Call(function, operands) => {
-                    let operands =
-                        Vec::from_iter(operands.iter().map(|it| format!("v{it}"))).join(", ");
-                    match function {
-                        Function::Builtin(name) => format!("{name}({operands})"),
-                        Function::Arithmetic(name) | Function::Random(name) => {
-                            format!("{name}({result}, {operands})")
-                        }
-                    }
-                }
-            };
-            _ = writeln!(body, "    const {result} v{i} = {value};");
-        }
-        let result = self.steps.last().map_or("", |step| step.result.name());
-        let last = self.steps.len().saturating_sub(1);
-        let is_short = self.steps.len() <= MAX_INLINE_STEPS;
-        let linkage = if is_short { "INLINE" } else { "__attribute__((noinline))" };
-        format!(
-            "#define T {result}\n\
-             #define PARAMETERS {parameters}\n\
-             #define VALUE(i) value_at(i{arguments})\n\
-             {linkage} T value_at(INDEX i PARAMETERS) {{\n{body}    return v{last};\n}}\n"
-        )
-    }
 }

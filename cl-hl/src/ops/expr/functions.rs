@@ -1,7 +1,7 @@
 //! The methods of an expression, named as on Rust's numbers. Each works element by element.
 
-use super::Function::{self, Arithmetic, Builtin};
 use super::{Expr, IntoExpr};
+use crate::codegen::Operation::{self, Call};
 use crate::ops::element::{Float, Number};
 
 /// Methods that apply a function to `self` and to further operands of `T`.
@@ -15,48 +15,43 @@ macro_rules! methods {
 }
 
 macro_rules! comparisons {
-    ($($method:ident $name:literal $symbol:literal;)*) => {methods! {$(
+    ($($method:ident $name:ident $symbol:literal;)*) => {methods! {$(
         #[doc = concat!("Whether `self ", $symbol, " other`.")]
-        $method(other) -> Expr<'a, bool> = Arithmetic($name);
+        $method(other) -> Expr<'a, bool> = Operation::$name;
     )*}};
 }
 
 impl<'a, T: Number> Expr<'a, T> {
-    pub(super) fn by_class(int: &'static str, float: &'static str) -> Function {
-        Arithmetic(if T::TYPE.is_float() { float } else { int })
-    }
-
     methods! {
         /// The smaller of the two. A NaN loses to a number.
-        min(other) -> Self = Self::by_class("INT_MIN_OF", "FLOAT_MIN_OF");
+        min(other) -> Self = Operation::Min;
         /// The larger of the two. A NaN loses to a number.
-        max(other) -> Self = Self::by_class("INT_MAX_OF", "FLOAT_MAX_OF");
+        max(other) -> Self = Operation::Max;
         /// The nearest value from `low` to `high`, or `high` if that is the smaller. A NaN stays one.
-        clamp(low, high) -> Self = Self::by_class("INT_CLAMP", "FLOAT_CLAMP");
+        clamp(low, high) -> Self = Operation::Clamp;
         /// The absolute value. That of an integer's `MIN` wraps to `MIN`.
-        abs() -> Self = Self::by_class("INT_ABS", "FLOAT_ABS");
+        abs() -> Self = Operation::Abs;
     }
 
     /// Converts as `as` does: integers wrap, and a float is cut off towards zero and saturates,
     /// with NaN giving 0.
     pub fn cast<U: Number>(self) -> Expr<'a, U> {
-        let saturates = T::TYPE.is_float() && !U::TYPE.is_float();
-        Expr::call(Arithmetic(if saturates { "SATURATE" } else { "CONVERT" }), [self.node])
+        Expr::call(Operation::Cast, [self.node])
     }
 
     comparisons! {
-        lt "LT" "<";
-        le "LE" "<=";
-        gt "GT" ">";
-        ge "GE" ">=";
-        eq "EQ" "==";
-        ne "NE" "!=";
+        lt Lt "<";
+        le Le "<=";
+        gt Gt ">";
+        ge Ge ">=";
+        eq Eq "==";
+        ne Ne "!=";
     }
 }
 
 macro_rules! builtins {
     ($($method:ident $operands:tt $name:literal $summary:literal;)*) => {
-        methods! { $(#[doc = $summary] $method $operands -> Self = Builtin($name);)* }
+        methods! { $(#[doc = $summary] $method $operands -> Self = Call($name);)* }
     };
 }
 
@@ -95,9 +90,9 @@ impl<'a, T: Float> Expr<'a, T> {
 
     methods! {
         /// Whether this is NaN.
-        is_nan() -> Expr<'a, bool> = Builtin("isnan");
+        is_nan() -> Expr<'a, bool> = Call("isnan");
         /// Whether this is neither infinite nor NaN.
-        is_finite() -> Expr<'a, bool> = Builtin("isfinite");
+        is_finite() -> Expr<'a, bool> = Call("isfinite");
     }
 }
 
@@ -109,11 +104,11 @@ impl<'a> Expr<'a, bool> {
         yes: impl IntoExpr<'a, T>,
         no: impl IntoExpr<'a, T>,
     ) -> Expr<'a, T> {
-        Expr::call(Arithmetic("SELECT"), [self.node, yes.into_expr().node, no.into_expr().node])
+        Expr::call(Operation::Select, [self.node, yes.into_expr().node, no.into_expr().node])
     }
 
     /// 1 where this holds and 0 elsewhere. Sum it to count.
     pub fn cast<U: Number>(self) -> Expr<'a, U> {
-        Expr::call(Arithmetic("CONVERT"), [self.node])
+        Expr::call(Operation::Cast, [self.node])
     }
 }

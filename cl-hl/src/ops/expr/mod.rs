@@ -3,8 +3,10 @@
 pub(super) mod formula;
 mod functions;
 mod operators;
+mod source;
 
 use super::element::{Constant, Element, Number, Type, Typed};
+use crate::codegen::Operation;
 use crate::engine::Span;
 use crate::launch::ArgList;
 use crate::memory::{AsView, Buffer, View, ViewMut};
@@ -59,7 +61,7 @@ enum Action<'a> {
     Index(usize),
     /// Of random numbers. It is passed in halves, so that it needs no 64-bit integers.
     Seed(u64),
-    Call(Function),
+    Call(Operation),
     /// Stands for what was too deep, which bounds the recursion of lowering and of `drop`.
     TooDeep,
 }
@@ -72,25 +74,15 @@ struct Input<'a> {
     push: for<'b> fn(Span<'b>, &mut ArgList<'b>),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Function {
-    /// A function of OpenCL C.
-    Builtin(&'static str),
-    /// A macro of arithmetic.cl.
-    Arithmetic(&'static str),
-    /// A macro of random.cl.
-    Random(&'static str),
-}
-
 impl<'a, T: Typed> Expr<'a, T> {
     fn leaf(action: Action<'a>) -> Self {
         Self::from_node(Node { action, result: T::TYPE, operands: Vec::new(), depth: 0 })
     }
 
-    fn call<const N: usize>(function: Function, operands: [Arc<Node<'a>>; N]) -> Self {
+    fn call<const N: usize>(operation: Operation, operands: [Arc<Node<'a>>; N]) -> Self {
         let depth = 1 + operands.iter().map(|operand| operand.depth).max().unwrap_or(0);
         let (action, operands) = match depth {
-            ..=MAX_DEPTH => (Action::Call(function), operands.into()),
+            ..=MAX_DEPTH => (Action::Call(operation), operands.into()),
             _ => (Action::TooDeep, Vec::new()),
         };
         Self::from_node(Node { action, result: T::TYPE, operands, depth })
@@ -103,7 +95,7 @@ impl<'a, T: Typed> Expr<'a, T> {
     /// `len` values of one of random.cl's distributions.
     pub(super) fn random(distribution: &'static str, len: usize, seed: u64) -> Self {
         let seed = Expr::<u64>::leaf(Action::Seed(seed));
-        Self::call(Function::Random(distribution), [seed.node, index(len).node])
+        Self::call(Operation::Call(distribution), [seed.node, index(len).node])
     }
 }
 

@@ -1,18 +1,19 @@
 //! Rust's operators on expressions, buffers, views and numbers.
 
-use super::{Expr, Function, IntoExpr};
+use super::{Expr, IntoExpr};
+use crate::codegen::Operation;
 use crate::memory::{Buffer, View, ViewMut};
 use crate::ops::element::{Element, Number, with_numbers};
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Rem, Sub};
 
-/// Calls `$then!` with each operator: its trait, method, and macros for integers and for floats.
+/// Calls `$then!` with each operator: its trait and its method.
 macro_rules! with_operators {
     ($then:ident $($extra:tt)*) => {
-        $then!(Add add "ADD" "ADD" $($extra)*);
-        $then!(Sub sub "SUB" "SUB" $($extra)*);
-        $then!(Mul mul "MUL" "MUL" $($extra)*);
-        $then!(Div div "INT_DIV" "FLOAT_DIV" $($extra)*);
-        $then!(Rem rem "INT_REM" "FLOAT_REM" $($extra)*);
+        $then!(Add add $($extra)*);
+        $then!(Sub sub $($extra)*);
+        $then!(Mul mul $($extra)*);
+        $then!(Div div $($extra)*);
+        $then!(Rem rem $($extra)*);
     };
 }
 
@@ -27,12 +28,12 @@ macro_rules! with_arrays {
 }
 
 macro_rules! expr_first {
-    ($operator:ident $method:ident $int:literal $float:literal) => {
+    ($operator:ident $method:ident) => {
         impl<'a, T: Number, R: IntoExpr<'a, T>> $operator<R> for Expr<'a, T> {
             type Output = Self;
 
             fn $method(self, right: R) -> Self {
-                Self::call(Self::by_class($int, $float), [self.node, right.into_expr().node])
+                Self::call(Operation::$operator, [self.node, right.into_expr().node])
             }
         }
     };
@@ -40,7 +41,7 @@ macro_rules! expr_first {
 with_operators!(expr_first);
 
 macro_rules! array_first {
-    ($operator:ident $method:ident $int:literal $float:literal [$array:ty]) => {
+    ($operator:ident $method:ident [$array:ty]) => {
         impl<'a, E: Element, R: IntoExpr<'a, E::Value>> $operator<R> for $array {
             type Output = Expr<'a, E::Value>;
 
@@ -68,7 +69,7 @@ macro_rules! number_first {
     ($($number:ident $variant:ident $class:ident $traits:tt;)*) => {
         $(with_operators!(number_first $number);)*
     };
-    ($operator:ident $method:ident $int:literal $float:literal $number:ident) => {
+    ($operator:ident $method:ident $number:ident) => {
         with_arrays!(number_first $operator $method $number);
 
         impl<'a> $operator<Expr<'a, $number>> for $number {
@@ -94,20 +95,20 @@ with_numbers!(number_first);
 
 /// Operators whose operands are all of one type of expression.
 macro_rules! among_expressions {
-    ($([$($generics:tt)*] $value:ty: $operator:ident $method:ident($($right:ident)?) $name:literal;)*) => {$(
+    ($([$($generics:tt)*] $value:ty: $operator:ident $method:ident($($right:ident)?) $name:ident;)*) => {$(
         impl<$($generics)*> $operator for Expr<'_, $value> {
             type Output = Self;
 
             fn $method(self $(, $right: Self)?) -> Self {
-                Self::call(Function::Arithmetic($name), [self.node $(, $right.node)?])
+                Self::call(Operation::$name, [self.node $(, $right.node)?])
             }
         }
     )*};
 }
 
 among_expressions! {
-    [T: Number + Neg] T: Neg neg() "NEG";
-    [] bool: Not not() "NOT";
-    [] bool: BitAnd bitand(right) "AND";
-    [] bool: BitOr bitor(right) "OR";
+    [T: Number + Neg] T: Neg neg() Neg;
+    [] bool: Not not() Not;
+    [] bool: BitAnd bitand(right) And;
+    [] bool: BitOr bitor(right) Or;
 }

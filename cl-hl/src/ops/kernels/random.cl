@@ -27,9 +27,11 @@ INLINE INDEX wide(uint2 bits) {
     return (INDEX)bits.y << 16 << 16 | bits.x;
 }
 
-#define RANDOM_BITS(type, seed, i) ((type)wide(random_bits(seed, i).xy))
-#define UNIFORM(type, seed, i) unit_##type(random_bits(seed, i).xy)
-#define NORMAL(type, seed, i) normal_##type(random_bits(seed, i))
+#define UNIFORM_INTEGER(seed, i) wide(random_bits(seed, i).xy)
+#define UNIFORM_FLOAT(seed, i) unit_float(random_bits(seed, i).xy)
+#define UNIFORM_DOUBLE(seed, i) unit_double(random_bits(seed, i).xy)
+#define NORMAL_FLOAT(seed, i) normal_float(random_bits(seed, i))
+#define NORMAL_DOUBLE(seed, i) normal_double(random_bits(seed, i))
 
 // No step rounds, so every device gives the same number in [0, 1).
 INLINE float unit_float(uint2 bits) {

@@ -1,7 +1,5 @@
 // out[tile] = the tile's values, combined in a balanced tree whose shape depends on nothing but
-// the tile size. Needs an expression, FOLD (an operation of arithmetic.cl) and IDENTITY.
-
-#define COMBINE(a, b) FOLD(T, a, b)
+// the tile size. Needs an expression, combine(a, b) and IDENTITY.
 
 #if GROUP > 1
 
@@ -20,13 +18,13 @@ KERNEL ops_reduce(global T *out, INDEX n PARAMETERS) {
     }
     UNROLL for (uint width = ITEMS / 2; width > 0; width /= 2) {
         UNROLL for (uint k = 0; k < ITEMS / 2; k++) {
-            if (k < width) values[k] = COMBINE(values[k], values[k + width]);
+            if (k < width) values[k] = combine(values[k], values[k + width]);
         }
     }
     shared[id] = values[0];
     UNROLL for (uint width = GROUP / 2; width > 0; width /= 2) {
         SYNC();
-        if (id < width) shared[id] = COMBINE(shared[id], shared[id + width]);
+        if (id < width) shared[id] = combine(shared[id], shared[id + width]);
     }
     if (id == 0) out[get_group_id(0)] = shared[0];
 }
@@ -42,8 +40,8 @@ KERNEL ops_reduce(global T *out, INDEX n PARAMETERS) {
     for (size_t k = count; k < TILE; k++) values[k] = IDENTITY;
     UNROLL for (size_t width = TILE / 4; width > 0; width /= 4) {
         for (size_t k = 0; k < width; k++) {
-            values[k] = COMBINE(COMBINE(values[k], values[k + width]),
-                                COMBINE(values[k + 2 * width], values[k + 3 * width]));
+            values[k] = combine(combine(values[k], values[k + width]),
+                                combine(values[k + 2 * width], values[k + 3 * width]));
         }
     }
     out[get_group_id(0)] = values[0];
