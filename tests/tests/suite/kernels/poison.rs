@@ -88,7 +88,7 @@ const READS: [fn(&Queue, &mut Buffer<i32>) -> Result<()>; 11] = [
     |queue, y| block_on(queue.read_async(y, vec![0; 2])?).map(drop),
     |queue, y| block_on(queue.write_async(y, vec![0; 2])?).map(drop),
     |queue, y| queue.map(y).map(drop),
-    |queue, y| queue.map_read(y).map(drop),
+    |queue, y| queue.map_read(y, ..).map(drop),
     |queue, y| {
         let mut back = [0; 2];
         queue.context().scope(|scope| scope.read(queue, y, &mut back))
