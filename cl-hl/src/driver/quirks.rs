@@ -93,8 +93,10 @@ quirks! {
     /// PoCL before 7 crashes on a launch whose only memory object is a 1-D image over a buffer.
     crashes_on_lone_buffer_image: bool = is.old_pocl;
     /// Intel's CPU runtime deadlocks a worker thread for good when that thread is the last to let go
-    /// of an out-of-order queue, as after a release with work pending. It gets in-order queues.
-    in_order_only: bool = is.intel_cpu;
+    /// of an out-of-order queue, as after a release with work pending. Oclgrind's markers and barriers
+    /// order nothing on such a queue, so a wait would return before the commands have run. Both get
+    /// in-order queues.
+    in_order_only: bool = is.intel_cpu || is.oclgrind;
     /// rusticl may report a command as complete before the ones ahead of it, although they have run.
     /// A wait there cannot tell which overrun checks came before it, so it waits for all.
     statuses_lag: bool = is.rusticl;

@@ -38,7 +38,7 @@ impl<'ctx> Queue<'ctx> {
         refuse_if!(
             !queue.in_order && !ctx.driver.allows_out_of_order(),
             Unsupported,
-            "out-of-order queues can hang on {device}; make the queue in-order"
+            "out-of-order queues can hang or lose their order on {device}; make the queue in-order"
         );
         queue.device_index = ctx.driver.index_of(&device)?;
         Ok(Self::open(ctx, queue, profiles, None))
