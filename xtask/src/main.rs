@@ -8,6 +8,7 @@ mod drivers;
 mod kernels;
 mod ledger;
 mod packages;
+mod random;
 mod release;
 mod run;
 mod shell;
@@ -26,6 +27,8 @@ enum Task {
     Run(run::Options),
     /// Run the tests and the examples, installing what they need
     Test(test::Options),
+    /// Check that random Rust programs do the same on a device as on the host
+    RandomKernels(random::Options),
     /// Time cl-hl beside raw calls and other bindings
     Bench(bench::Options),
     /// Rewrite cl-sys's generated files from the Khronos headers
@@ -53,6 +56,7 @@ fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Run(options) => run::run(&options),
         Task::Test(options) => test::run(&options),
+        Task::RandomKernels(options) => random::run(&options),
         Task::Bench(options) => bench::run(&options),
         Task::RegenBindings(options) => bindings::run(&options),
         Task::Ledger(options) => ledger::run(&options),

@@ -239,7 +239,7 @@ impl Run<'_> {
 }
 
 /// Oclgrind prints its findings and carries on. Those about a kernel end with where it was.
-fn is_oclgrind_report(line: &str) -> bool {
+pub fn is_oclgrind_report(line: &str) -> bool {
     let marks =
         ["Invalid read of size", "Invalid write of size", " data race at ", "OCLGRIND FATAL ERROR"];
     line.starts_with("\tKernel: ") || marks.iter().any(|mark| line.contains(mark))
