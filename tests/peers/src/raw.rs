@@ -14,6 +14,18 @@ macro_rules! raw {
     }};
 }
 
+/// Sets a kernel's arguments to these variables, from the first on.
+#[macro_export]
+macro_rules! set_args {
+    ($api:expr, $kernel:expr, $($value:ident),*) => {{
+        let mut indices = 0..;
+        $(
+            let (index, size) = (indices.next().unwrap_or(0), size_of_val(&$value));
+            $crate::raw!($api, clSetKernelArg($kernel, index, size, (&raw const $value).cast()));
+        )*
+    }};
+}
+
 /// A context and a queue.
 pub struct Raw {
     pub api: &'static cl_sys::Api,

@@ -2,6 +2,9 @@
 //!
 //! Each program is `NAME-N.cl`, with its options in `NAME-N.options`. Only type probes are run.
 
+#[path = "../../peers/src/bin/kernels/rust.rs"]
+mod rust;
+
 use std::path::PathBuf;
 use std::{env, fs};
 
@@ -118,5 +121,6 @@ fn main() -> Result<()> {
         sorts: u32 f32 i64;
         products: i32 u64 f32 f64;
     }
+    rust::launch_each(&queue, |name| *JOB.lock() = (format!("rust-{name}"), 0))?;
     probe(&queue)
 }

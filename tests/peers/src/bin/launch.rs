@@ -8,7 +8,7 @@ use opencl3::memory::{CL_MEM_COPY_HOST_PTR, CL_MEM_READ_WRITE};
 use peers::raw::Raw;
 use peers::raw::cl_sys::{cl_kernel, cl_mem};
 use peers::setup::{self, Opencl3};
-use peers::{Contest, Result, Results, ensure, random_words, raw, timed};
+use peers::{Contest, Result, Results, ensure, random_words, raw, set_args, timed};
 use std::ptr::{null, null_mut};
 use std::time::Duration;
 
@@ -76,17 +76,6 @@ fn values(n: u32) -> (u32, u32) {
 fn turn(mut launch_and_finish: impl FnMut(u32) -> Result<()>) -> Result<Duration> {
     launch_and_finish(LEAD_IN)?;
     Ok(timed(|| launch_and_finish(LAUNCHES))? / LAUNCHES)
-}
-
-/// Sets a kernel's arguments to these variables, from the first on.
-macro_rules! set_args {
-    ($api:expr, $kernel:expr, $($value:ident),*) => {{
-        let mut indices = 0..;
-        $(
-            let (index, size) = (indices.next().unwrap_or(0), size_of_val(&$value));
-            raw!($api, clSetKernelArg($kernel, index, size, (&raw const $value).cast()));
-        )*
-    }};
 }
 
 /// A turn of raw launches. `set` is given the launch's number, and the buffers to read and to write.
