@@ -8,7 +8,7 @@ use crate::codegen::Target;
 use crate::context::Context;
 use crate::error::Result;
 use crate::lock::{Mutex, rank};
-use crate::program::{KernelCore, quiet_option};
+use crate::program::{KernelCore, optimiser_option, quiet_option};
 use std::any::TypeId;
 use std::sync::{Arc, OnceLock};
 
@@ -151,6 +151,7 @@ impl Definition {
             }
         }
         let program = ctx.program().option(target.float_option()).option(quiet_option(ctx));
+        let program = program.option(optimiser_option(ctx));
         let file = format!("{}.cl", translation.source.name);
         let kernel =
             program.source(file, text).build().and_then(|it| it.kernel(&translation.source.name));

@@ -39,6 +39,12 @@ pub(crate) fn quiet_option(ctx: &Context) -> &'static str {
     ctx.driver.quirks.no_warnings
 }
 
+/// For Rust kernels. Oclgrind's optimiser turns bit tricks into instructions that it cannot run.
+#[cfg(feature = "kernel")]
+pub(crate) fn optimiser_option(ctx: &Context) -> &'static str {
+    if ctx.driver.quirks.lacks_intrinsics { "-cl-opt-disable" } else { "" }
+}
+
 /// Those of the options that name folders which a build may do without. Apple refuses all options
 /// for the sake of one folder in quotes.
 pub(super) fn harmless_folders(ctx: &Context, options: &[String]) -> Vec<String> {

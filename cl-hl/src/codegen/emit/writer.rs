@@ -29,6 +29,7 @@ pub(super) struct Writer<'a> {
     /// An `uint` that is zero, though no compiler can know.
     pub opaque_zero: Option<String>,
     pub flow: Flow,
+    queries: Vec<(Query, u8)>,
     uses: Vec<Use>,
     codes: Vec<Option<Code>>,
     /// What a checked value stands for.
@@ -76,6 +77,7 @@ impl<'a> Writer<'a> {
             must_load_once: &[],
             opaque_zero: None,
             flow: Flow::default(),
+            queries: Vec::new(),
             uses: uses::count(function, results),
             codes: vec![None; function.values.len()],
             originals: vec![None; function.values.len()],
@@ -195,6 +197,17 @@ impl<'a> Writer<'a> {
         Code::unary(format!("*{}", self.address(place).cast(&ty).text))
     }
 
+    /// Each is asked once, at the start. A compiler would merge the calls of two branches into one
+    /// with a variable axis, and PoCL 7 cannot link that.
+    fn query(&mut self, query: Query, axis: u8, ty: &Type) -> Code {
+        let (name, ty) = (query_name(query), self.prelude.type_name(ty));
+        if !self.queries.contains(&(query, axis)) {
+            self.queries.push((query, axis));
+            self.declare(format_args!("const {ty} {name}{axis} = get_{name}({axis})"));
+        }
+        Code::atom(format!("{name}{axis}"))
+    }
+
     pub fn define(&mut self, number: usize, value: Value, expression: &Expression) {
         let (function, Use { count, outlives_region, .. }) = (self.function, self.uses[value.0]);
         let has_effect = matches!(expression, Expression::Atomic(..) | Expression::Group(..));
@@ -212,10 +225,7 @@ impl<'a> Writer<'a> {
                 let operands = Vec::from_iter(values.iter().map(operand));
                 self.prelude.operation(*operation, ty, &operands)
             }
-            &Expression::Query(query, axis) => {
-                Code::atom(format!("get_{}({axis})", query_name(query)))
-                    .cast(&self.prelude.type_name(ty))
-            }
+            &Expression::Query(query, axis) => self.query(query, axis, ty),
             &Expression::Argument(at) => argument(at, ty.size(), &self.prelude.type_name(ty)),
             Expression::Address(place) => self.address(place),
             Expression::Load(place) => self.source(number, place),

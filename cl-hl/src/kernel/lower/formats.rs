@@ -100,7 +100,10 @@ impl Lowerer<'_> {
         for part in parts {
             let (mut value, scalar, style) = match part {
                 Part::Text(plain) => {
-                    text += &plain.replace('%', "%%");
+                    // rusticl 22.3 prints `%%` as it stands.
+                    text += &plain.replace('%', "%c");
+                    let sign = self.function.constant(Type::of(Scalar::Int), b'%'.into());
+                    arguments.extend(plain.matches('%').map(|_| sign));
                     continue;
                 }
                 Part::Value(at, ty, style) => {

@@ -252,7 +252,7 @@ fn a_device_that_cuts_loops_short_says_so() {
     }
     let queue = queue();
     let mut x = queue.zeros::<u32>(4).unwrap();
-    let launch = run(&queue, 1, &mut x.slice_mut(..2).unwrap(), 65_537);
+    let launch = run(&queue, 1, &mut x.slice_mut(..2).unwrap(), 65_538);
     if Driver::current() == Driver::Rusticl {
         panics(&queue, launch, &["after 65,535 rounds"]);
         assert_eq!(queue.download(&x).unwrap()[2..], [0, 0]);

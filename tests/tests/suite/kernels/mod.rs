@@ -7,6 +7,7 @@ mod groups;
 mod language;
 mod launches;
 mod methods;
+mod poison;
 mod sources;
 
 use cl_hl::{Context, ErrorKind, Feature, Queue, Result};

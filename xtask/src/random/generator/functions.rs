@@ -112,7 +112,7 @@ impl Generator {
             }
             parameters.push(Parameter { ty, borrow, has_any_len });
         }
-        let (name, bound) = (self.name("f"), generic.map(|it| it.0));
+        let (name, bound) = (self.name("g"), generic.map(|it| it.0));
         Some(Function { name, bound, is_method, parameters, result })
     }
 
