@@ -14,5 +14,5 @@ pub use args::{Arg, ArgList, Args, Indirect, Local, Null};
 #[cfg(feature = "kernel")]
 pub(crate) use grid::Sizes;
 pub use grid::{Extent, Grid, IntoGrid};
-#[allow(unused_imports)]
+#[cfg(feature = "kernel")]
 pub(crate) use packed::Packed;

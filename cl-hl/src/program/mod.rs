@@ -34,3 +34,5 @@ pub use spirv::SpirvBuilder;
 pub(crate) use {
     kernel::KernelCore, workarounds::enforces_kernel_limits, workarounds::quiet_option,
 };
+#[cfg(feature = "kernel")]
+pub(crate) use workarounds::optimiser_option;
