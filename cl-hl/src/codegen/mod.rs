@@ -11,6 +11,7 @@ mod emit;
 mod ir;
 mod ranges;
 mod regions;
+mod schedule;
 mod target;
 mod types;
 

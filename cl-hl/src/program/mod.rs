@@ -30,9 +30,9 @@ pub use link::{CompiledObject, Linker};
 pub use signature::{Parameter, Signature};
 pub(crate) use signature::{ParameterKind, Type};
 pub use spirv::SpirvBuilder;
+#[cfg(feature = "kernel")]
+pub(crate) use workarounds::optimiser_option;
 #[cfg(any(feature = "kernel", feature = "ops"))]
 pub(crate) use {
     kernel::KernelCore, workarounds::enforces_kernel_limits, workarounds::quiet_option,
 };
-#[cfg(feature = "kernel")]
-pub(crate) use workarounds::optimiser_option;

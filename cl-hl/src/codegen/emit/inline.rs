@@ -28,10 +28,11 @@ pub(crate) fn emit_functions(functions: &[Inline]) -> String {
         writer.statements(&function.body);
         let (ty, result) =
             (writer.prelude.type_name(function.ty(*result)), writer.take(*result).text);
+        writer.declare_hoisted();
         let linkage = if *is_inline { "INLINE" } else { "__attribute__((noinline))" };
         text += &format!(
-            "{linkage} {ty} {name}({parameters}) {{\n{}    return {result};\n}}\n\n",
-            writer.text
+            "{linkage} {ty} {name}({parameters}) {{\n{}{}    return {result};\n}}\n\n",
+            writer.declarations, writer.text
         );
     }
     format!("{HEAD}{}{text}", prelude.text)

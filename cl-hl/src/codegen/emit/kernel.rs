@@ -10,6 +10,7 @@ use crate::codegen::builder::Function;
 use crate::codegen::dependence::analyse;
 use crate::codegen::ir::{Action, Expression, Value, any};
 use crate::codegen::regions::arrange;
+use crate::codegen::schedule::gather_checks;
 use crate::codegen::target::Target;
 use crate::codegen::types::{Space, Type};
 use crate::error::Result;
@@ -52,6 +53,7 @@ pub(crate) fn emit_kernel(
 ) -> Result<Source> {
     let findings = analyse(&function)?;
     arrange(&mut function, &findings.is_shared);
+    gather_checks(&mut function.body, function.values.len());
     let mut prelude = Prelude::default();
     let mut writer = Writer::new(&function, &[], target, &mut prelude);
     writer.must_load_once = &findings.must_load_once;
@@ -81,6 +83,7 @@ pub(crate) fn emit_kernel(
     }
     let start = writer.zero(&locals, interface.local_size);
     let reports = writer.finish();
+    writer.declare_hoisted();
     parameters.extend(reports.then(|| "volatile global uint *record".to_owned()));
     let vector = |at: usize| format!("uint{} words{}", (interface.bytes - at).min(64) / 4, at / 64);
     parameters.extend((0..interface.bytes).step_by(64).map(vector));
@@ -168,9 +171,11 @@ impl Writer<'_> {
         self.prelude.count_items(local_size);
         let clear = |(name, ty): &(String, Type)| {
             let (unit, size) = if ty.align() >= 4 { ("uint", 4) } else { ("uchar", 1) };
+            // With constant bounds a compiler unrolls it, and most rounds need no test.
+            let len = ty.size() / size;
             format!(
-                "    for (uint at = item_index(); at < {}; at += item_count()) ((local {unit} *)&{name})[at] = 0;\n",
-                ty.size() / size
+                "    for (uint at = 0; at < {len}; at += item_count())
+        if (at + item_count() <= {len} || at + item_index() < {len}) ((local {unit} *)&{name})[at + item_index()] = 0;\n"
             )
         };
         String::from_iter(locals.iter().map(clear)) + &format!("    {BARRIER}\n")
@@ -191,11 +196,10 @@ impl Writer<'_> {
 
 "
             );
-            self.line("if (LOOPS_WERE_CUT()) goto panicked;");
-            self.flow.fails_outside = true;
+            // A cut loop takes none of its exits, so only what follows them all is sure to run.
+            self.text += "panicked:\n    if ((site != 0) | LOOPS_WERE_CUT()) REPORT();\n";
             self.flow.shown.get_or_insert(0);
-        }
-        if self.flow.fails_outside {
+        } else if self.flow.fails_outside {
             self.line("return;");
             self.text += "panicked:\n    REPORT();\n";
         }

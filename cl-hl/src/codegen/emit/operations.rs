@@ -68,15 +68,17 @@ pub(super) fn constant(ty: &Type, bits: u64) -> Code {
     let Some(scalar) = ty.scalar() else { return Code::atom((bits != 0).to_string()) };
     let spare = 64 - 8 * scalar.size();
     let signed = (bits << spare) as i64 >> spare;
-    let float = |value: f64, digits: String| match value {
-        _ if value.is_finite() => digits,
-        _ => {
-            let sign = if value.is_sign_negative() { "-" } else { "" };
-            format!(
-                "{sign}({}){}",
-                scalar.c_name(),
-                if value.is_nan() { "NAN" } else { "INFINITY" }
-            )
+    let float = |value: f64, digits: String| {
+        let (suffix, quiet) = if scalar == Scalar::Float { ("f", 1 << 22) } else { ("", 1 << 51) };
+        let sign = if signed < 0 { "-" } else { "" };
+        match value {
+            _ if value.is_finite() => digits,
+            _ if value.is_infinite() => format!("{sign}({})INFINITY", scalar.c_name()),
+            // `NAN` has other bits than Rust's, and is no constant expression.
+            _ => {
+                let kind = if bits & quiet == 0 { "nans" } else { "nan" };
+                format!("{sign}__builtin_{kind}{suffix}(\"{:#x}\")", bits & (quiet - 1))
+            }
         }
     };
     let text = match scalar {
@@ -91,9 +93,7 @@ pub(super) fn constant(ty: &Type, bits: u64) -> Code {
         Scalar::Ushort | Scalar::Half => format!("(ushort){bits}"),
         Scalar::Float => {
             let value = f32::from_bits(bits as u32);
-            let exact =
-                if value.is_sign_negative() { -f64::from(value.abs()) } else { value.into() };
-            float(exact, format!("{value:?}f"))
+            float(value.into(), format!("{value:?}f"))
         }
         Scalar::Double => float(f64::from_bits(bits), format!("{:?}", f64::from_bits(bits))),
     };

@@ -10,7 +10,34 @@ pub(super) const BARRIER: &str = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_F
 
 impl Writer<'_> {
     pub fn statements(&mut self, body: &[Statement]) {
-        body.iter().for_each(|it| self.statement(it));
+        let is_check = |it: &Statement| matches!(it.action, Action::Check { .. });
+        for run in body.chunk_by(|a, b| is_check(a) && is_check(b)) {
+            match run {
+                [one] => self.statement(one),
+                checks => self.checks(checks),
+            }
+        }
+    }
+
+    /// Several in a row cost one branch. Only a work item that takes it finds out which has failed.
+    fn checks(&mut self, checks: &[Statement]) {
+        let mut all = Vec::new();
+        for check in checks {
+            if let Action::Check { holds, site, shown, line, .. } = &check.action {
+                all.push((self.take(*holds).within(Level::Atom), self.failure(*site, shown), line));
+            }
+        }
+        let Some(((holds, failure, line), earlier)) = all.split_last() else { return };
+        if earlier.is_empty() {
+            return self.line(format_args!("if (!{holds}) {{ {failure} }} // line {line}"));
+        }
+        let conditions = Vec::from_iter(all.iter().map(|it| &*it.0)).join(" & ");
+        self.line(format_args!("if (!({conditions})) {{"));
+        for (holds, failure, line) in earlier {
+            self.line(format_args!("    if (!{holds}) {{ {failure} }} // line {line}"));
+        }
+        self.line(format_args!("    {failure} // line {line}"));
+        self.line("}");
     }
 
     fn nested(&mut self, body: &[Statement]) {
@@ -19,8 +46,9 @@ impl Writer<'_> {
         self.depth -= 1;
     }
 
-    fn statement(&mut self, &Statement { number, ref action }: &Statement) {
-        match action {
+    fn statement(&mut self, statement: &Statement) {
+        let number = statement.number;
+        match &statement.action {
             Action::Let(value, expression) => self.define(number, *value, expression),
             Action::Store(to, value) => {
                 let (value, to) = (self.take(*value), self.place(to));
@@ -38,13 +66,7 @@ impl Writer<'_> {
                 ));
             }
             Action::Barrier(_) => self.effect(BARRIER),
-            Action::Check { holds, site, shown, line, .. } => {
-                let (holds, failure) = (self.take(*holds), self.failure(*site, shown));
-                self.line(format_args!(
-                    "if (!{}) {{ {failure} }} // line {line}",
-                    holds.within(Level::Atom)
-                ));
-            }
+            Action::Check { .. } => self.checks(std::slice::from_ref(statement)),
             Action::If(condition, yes, no, _) => {
                 let condition = self.take(*condition);
                 self.settle(true);
@@ -81,6 +103,7 @@ impl Writer<'_> {
                 self.line("stop = votes[turn];");
                 self.line("turn ^= 1;");
             }
+            Action::Stop if self.opaque_zero.is_some() => self.line("if (stop) goto panicked;"),
             Action::Stop => self.line("if (stop) return;"),
         }
     }
@@ -106,7 +129,8 @@ impl Writer<'_> {
             // Compilers may assume that a loop ends, and drop checks that follow if it cannot.
             Rounds::UntilExit(site) => {
                 let (rounds, failure) = (format!("rounds{number}"), self.failure(site, &[]));
-                self.line(format_args!("for ({} {rounds} = 1;; {rounds}++) {{", self.widest()));
+                self.hoist(self.widest(), &rounds);
+                self.line(format_args!("for ({rounds} = 1;; {rounds}++) {{"));
                 self.line(format_args!("    if ({rounds} == 0) {{ {failure} }}"));
             }
             Rounds::Counted { index, start, end, step } => {
@@ -120,9 +144,8 @@ impl Writer<'_> {
                     }
                     Some(step) => format!("{name} = add_sat({name}, {})", self.take(step).text),
                 };
-                self.line(format_args!(
-                    "for ({ty} {name} = {first}; {name} < {last}; {advance}) {{"
-                ));
+                self.hoist(&ty, &name);
+                self.line(format_args!("for ({name} = {first}; {name} < {last}; {advance}) {{"));
             }
         }
         self.flow.loops.push([exit, next]);

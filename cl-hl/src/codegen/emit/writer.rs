@@ -10,6 +10,7 @@ use crate::codegen::ir::{Base, Expression, Label, Place, Query, Step, Value};
 use crate::codegen::target::Target;
 use crate::codegen::types::Type;
 use crate::types::Scalar;
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
 /// A longer expression gets a name.
@@ -29,6 +30,8 @@ pub(super) struct Writer<'a> {
     /// An `uint` that is zero, though no compiler can know.
     pub opaque_zero: Option<String>,
     pub flow: Flow,
+    /// Names by their types.
+    hoisted: BTreeMap<String, Vec<String>>,
     queries: Vec<(Query, u8)>,
     uses: Vec<Use>,
     codes: Vec<Option<Code>>,
@@ -77,6 +80,7 @@ impl<'a> Writer<'a> {
             must_load_once: &[],
             opaque_zero: None,
             flow: Flow::default(),
+            hoisted: BTreeMap::new(),
             queries: Vec::new(),
             uses: uses::count(function, results),
             codes: vec![None; function.values.len()],
@@ -92,6 +96,20 @@ impl<'a> Writer<'a> {
 
     pub fn declare(&mut self, declaration: impl std::fmt::Display) {
         _ = writeln!(self.declarations, "    {declaration};");
+    }
+
+    /// Has a name declared at the top. Clang routes a `goto` through the end of each scope with
+    /// variables that it leaves, and NVIDIA's compiler keeps those detours in every round of a loop.
+    pub fn hoist(&mut self, ty: &str, name: &str) {
+        self.hoisted.entry(ty.to_owned()).or_default().push(name.to_owned());
+    }
+
+    pub fn declare_hoisted(&mut self) {
+        for (ty, names) in std::mem::take(&mut self.hoisted) {
+            for names in names.chunks(if ty.ends_with('*') { 1 } else { 10 }) {
+                self.declare(declarator(&ty, &names.join(", ")));
+            }
+        }
     }
 
     /// Names a value, and returns the name.
@@ -146,6 +164,9 @@ impl<'a> Writer<'a> {
         let (ty, name) = (self.prelude.type_name(self.function.ty(value)), self.christen(value));
         if self.uses[value.0].outlives_region {
             self.declare(format_args!("{} = 0", declarator(&ty, &name)));
+            self.line(format_args!("{name} = {};", code.text));
+        } else if self.depth > 1 {
+            self.hoist(&ty, &name);
             self.line(format_args!("{name} = {};", code.text));
         } else {
             self.line(format_args!("{} = {};", declarator(&ty, &name), code.text));
@@ -203,7 +224,10 @@ impl<'a> Writer<'a> {
         let (name, ty) = (query_name(query), self.prelude.type_name(ty));
         if !self.queries.contains(&(query, axis)) {
             self.queries.push((query, axis));
-            self.declare(format_args!("const {ty} {name}{axis} = get_{name}({axis})"));
+            // Groups are small, and a compiler that is told so computes in 32 bits.
+            let cast =
+                if matches!(query, Query::LocalId | Query::LocalSize) { "(uint)" } else { "" };
+            self.declare(format_args!("const {ty} {name}{axis} = {cast}get_{name}({axis})"));
         }
         Code::atom(format!("{name}{axis}"))
     }

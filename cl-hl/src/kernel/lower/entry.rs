@@ -151,14 +151,19 @@ impl Lowerer<'_> {
         // Only the body tells whether the grid may be padded, but the mask comes before it.
         let (_, mut body) = self.apart(|this| this.body(arguments))?;
         self.leavable(FUNCTION, None, |this| {
+            let mut is_padding = None;
             for axis in
-                (0..3).filter(|&it| this.reads_axis[it] && !this.uses_groups).collect::<Vec<_>>()
+                Vec::from_iter((0..3).filter(|&it| this.reads_axis[it] && !this.uses_groups))
             {
-                let id = this
-                    .function
-                    .define(Type::USIZE, Expression::Query(Query::GlobalId, axis as u8));
+                let id = Expression::Query(Query::GlobalId, axis as u8);
+                let id = this.function.define(Type::USIZE, id);
                 let end = this.packed_size(Packed::End(axis));
-                let is_padding = this.compare(Operation::Ge, id, end);
+                let is_past = this.compare(Operation::Ge, id, end);
+                is_padding = Some(
+                    is_padding.map_or(is_past, |it| this.compute(Operation::Or, &[it, is_past])),
+                );
+            }
+            if let Some(is_padding) = is_padding {
                 this.when(is_padding, "if", |this| {
                     this.jump::<()>(FUNCTION, Term::UNIT, "return")
                 })?;

@@ -260,3 +260,23 @@ fn a_device_that_cuts_loops_short_says_so() {
         assert_eq!((launch.unwrap(), queue.download(&x).unwrap()), ((), vec![0, 1, 0, 0]));
     }
 }
+
+#[test]
+fn so_does_one_that_cuts_a_loop_with_barriers() {
+    #[kernel(local_size = 4)]
+    fn run(item: Item, x: &mut [u32], rounds: u32) {
+        let own = item.local_id(0);
+        for round in 0..rounds {
+            x[own] = round;
+            item.barrier();
+        }
+    }
+    let queue = queue();
+    let mut x = queue.zeros::<u32>(4).unwrap();
+    let launch = run(&queue, 4, &mut x, 70_000);
+    if Driver::current() == Driver::Rusticl {
+        panics(&queue, launch, &["after 65,535 rounds"]);
+    } else {
+        assert_eq!((launch.unwrap(), queue.download(&x).unwrap()), ((), vec![69_999; 4]));
+    }
+}

@@ -141,7 +141,16 @@ fn jumps(x: u32) -> u64 {
     }
 }
 
+#[device_fn]
+fn special_floats(x: u32) -> u64 {
+    const MARKED: f32 = f32::from_bits(0xffc0_1234);
+    const TABLE: [f32; 5] = [f32::NAN, MARKED, f32::INFINITY, f32::NEG_INFINITY, -0.0];
+    let alone = if x < 8 { f32::NAN } else { MARKED };
+    u64::from(TABLE[x as usize % 5].to_bits()) << 32 | u64::from(alone.to_bits())
+}
+
 agree!(expressions_and_control_flow: literals order);
+agree!(constants_keep_their_bits: special_floats);
 
 static PRIMES: [u16; 8] = [2, 3, 5, 7, 11, 13, 17, 19];
 const PAIRS: &[(u8, bool)] = &[(1, true), (2, false), (3, true)];
