@@ -1,4 +1,4 @@
-//! Safe, fast OpenCL. The only `unsafe` in an ordinary program is running its own kernel.
+//! Safe, fast OpenCL. The only `unsafe` in an ordinary program is running a kernel in OpenCL C.
 //!
 //! ```
 //! use cl_hl::Context;
@@ -31,7 +31,8 @@
 //! | To | See |
 //! |---|---|
 //! | choose a device | [`Context::new`], [`ContextBuilder`], [`Device`], [`Feature`] |
-//! | build kernels | [`Context::build`], [`ProgramBuilder`], [`Program`], [`Linker`], [`SpirvBuilder`] |
+//! | write a kernel in Rust, and launch it safely | the module `kernel` |
+//! | build kernels in OpenCL C | [`Context::build`], [`ProgramBuilder`], [`Program`], [`Linker`], [`SpirvBuilder`] |
 //! | run one | [`Queue::launch`], [`Arg`], [`Grid`] |
 //! | compute without a kernel | the module `ops` |
 //! | share a struct or a vector with a kernel | [`ClType`](trait@ClType), [`vector`] |

@@ -43,6 +43,7 @@ macro_rules! manual {
 manual! {
     readme: "README.md",
     guide: "docs/guide.md",
+    kernels: "docs/kernels.md",
     operations: "docs/operations.md",
     memory: "docs/memory.md",
     programs: "docs/programs.md",

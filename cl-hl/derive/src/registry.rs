@@ -72,6 +72,7 @@ pub fn register(
             #[doc(hidden)]
             pub struct __Function;
             #[doc(hidden)]
+            #[diagnostic::do_not_recommend]
             impl ::cl_hl::__kernel::Registered<__Function> for ::cl_hl::__kernel::Id<#id> {
                 const FUNCTION: __Function = __Function;
             }

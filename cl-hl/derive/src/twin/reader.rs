@@ -75,8 +75,8 @@ impl Reader {
     }
 
     pub fn probe(&mut self, span: Span) -> Ident {
-        let probe =
-            format_ident!("probe{}", self.probes.len(), span = Span::mixed_site().located_at(span));
+        // With a hygienic name, rustc would show errors at the attribute and not at the user's expression.
+        let probe = format_ident!("__cl_hl_probe{}", self.probes.len(), span = span);
         self.probes.push(probe.clone());
         probe
     }
