@@ -4,7 +4,7 @@ use crate::registry::{new_id, no_lints, register};
 use crate::twin::{self, Twin};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
-use syn::{Attribute, Block, Error, ImplItem, Item, Result, Signature, Visibility};
+use syn::{Attribute, Block, Error, ImplItem, Item, ReceiverKind, Result, Signature, Visibility};
 
 pub fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
     if !options.is_empty() {
@@ -57,10 +57,12 @@ fn siblings(
         (attributes.iter().filter(|it| it.path().is_ident("cfg")), no_lints());
     let front = quote!(#(#conditions)* #no_lints #[doc(hidden)] #visibility);
     let (by_path, by_method) = (twin::sibling(name, false), twin::sibling(name, true));
-    let method = signature.receiver().map(|_| {
+    let method = signature.receiver().map(|receiver| {
         let head = head(&by_method, signature, &quote!(&self, _), &probes[1..]);
         let all = probes.iter().map(|_| quote!(::cl_hl::__kernel::Probe::NEW));
-        quote!(#front #head { Self::#by_path #generics ((#(#all,)*)) })
+        let is_reference = matches!(receiver.kind, ReceiverKind::Reference(..));
+        let check = twin::refuse_hidden_method(name).filter(|_| is_reference);
+        quote!(#front #head { #check Self::#by_path #generics ((#(#all,)*)) })
     });
     let head = head(&by_path, signature, &quote!(_), &probes);
     Ok(quote!(#front #head { #callee } #method))

@@ -44,11 +44,13 @@ pub fn expand(options: TokenStream, mut function: ItemFn) -> TokenStream {
     };
     let registered = register(name, id, &visibility, &method);
     let definition = quote!(::cl_hl::__kernel::find::<#id, _>().kernel #generics ());
-    let vouched = twin::is_unsafe(&function.sig)
-        .then(|| quote!(.with_twin(|| unsafe { #definition.twin().for_unsafe_launch() })));
+    let definition = match twin::is_unsafe(&function.sig) {
+        true => quote!((unsafe { #definition.vouched() })),
+        false => definition,
+    };
     let [queue, grid] = own_names();
     quote! {
-        #front { #definition #vouched .launch(#queue, #grid, &[#(#arguments),*]) }
+        #front { #definition.launch(#queue, #grid, &[#(#arguments),*]) }
         #checked
         #registered
     }

@@ -14,6 +14,8 @@ pub(crate) struct Function {
     pub(super) values: Vec<ValueInfo>,
     pub(super) variables: Vec<VariableInfo>,
     pub(super) statements: usize,
+    /// The numbers of the checks that only a work item which has already panicked can fail.
+    pub(super) vouched_checks: Vec<usize>,
     labels: usize,
 }
 
@@ -140,6 +142,11 @@ impl Function {
         let proof = self.value(Type::Bool);
         self.push(Action::Check { proof, holds, site, shown, line });
         proof
+    }
+
+    /// Says that the check just added holds unless an earlier one has failed.
+    pub fn vouch_for_check(&mut self) {
+        self.vouched_checks.push(self.statements - 1);
     }
 
     /// The value, for uses that are safe only because a check has passed.

@@ -34,6 +34,8 @@ struct Graph<'a> {
     nodes: Vec<Node>,
     /// The statement that gives each value.
     givers: Vec<Option<usize>>,
+    /// The node of all private memory that a chosen reference may lead into.
+    chosen: usize,
     barriers: Vec<(usize, Origin)>,
     addresses: Vec<usize>,
     /// The loads from memory that other items may write, and whether they can hold an integer.
@@ -48,14 +50,19 @@ pub(super) fn analyse(function: &Function) -> Result<Findings> {
         function,
         nodes: Vec::from_iter((0..function.statements).map(|_| Node::default())),
         givers: vec![None; function.values.len()],
+        chosen: function.statements + function.variables.len(),
         barriers: Vec::new(),
         addresses: Vec::new(),
         racing: Vec::new(),
     };
     for variable in &function.variables {
         let differs = variable.has_escaped.then_some(CHOSEN);
-        graph.nodes.push(Node { differs, ..Node::default() });
+        let data = Vec::from_iter(differs.map(|_| graph.chosen));
+        graph.nodes.push(Node { data, differs, ..Node::default() });
     }
+    graph
+        .nodes
+        .push(Node { data: (function.statements..graph.chosen).collect(), ..Node::default() });
     let start = graph.point(Vec::new());
     graph.walk(&function.body, start);
 
@@ -111,8 +118,10 @@ impl Graph<'_> {
         self.addresses.extend(action.addresses().iter().filter_map(|it| self.givers[it.0]));
         let [read, written] = action.accesses();
         read.inspect(|place| self.read(number, place));
-        if let Some(variable) = written.and_then(|it| it.region.variable) {
-            self.nodes[self.function.statements + variable.0].data.push(number);
+        match written.map(|it| (it.region.variable, it.region.space)) {
+            Some((Some(it), _)) => self.nodes[self.function.statements + it.0].data.push(number),
+            Some((None, Space::Private)) => self.nodes[self.chosen].data.push(number),
+            _ => {}
         }
         match action {
             Action::Let(value, it) => self.givers[value.0] = Some(self.expression(number, it)),
@@ -158,7 +167,10 @@ impl Graph<'_> {
                 self.nodes[number].data.push(self.function.statements + variable.0);
             }
             (Space::ReadOnly, None) => {}
-            (_, None) => self.nodes[number].differs = Some(CHOSEN),
+            (_, None) => {
+                self.nodes[number].differs = Some(CHOSEN);
+                self.nodes[number].data.push(self.chosen);
+            }
         }
     }
 

@@ -10,8 +10,11 @@ pub(crate) struct Value(pub(super) usize);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Label(pub(super) usize);
 
-/// The number of a message, which the front end keeps. Zero is a loop that the device has cut short.
+/// The number of a message, which the front end keeps.
 pub(crate) type Site = u32;
+
+/// The device has cut a loop short.
+pub(crate) const CUT_LOOP: Site = 0;
 
 pub(crate) type Values = SmallVec<[Value; 3]>;
 
@@ -173,7 +176,7 @@ pub(crate) enum Action {
         body: Vec<Statement>,
         may_have_failed: bool,
     },
-    /// A barrier at which the group learns whether one of its items has panicked.
+    /// A barrier at which the group learns whether one of its items has panicked. Then all skip regions.
     Vote,
     /// Ends the group if a vote has found a panic.
     Stop,
@@ -282,6 +285,17 @@ impl Action {
             }
             _ => [&[], &[]],
         }
+    }
+
+    pub(super) fn bodies_mut(&mut self) -> impl Iterator<Item = &mut Vec<Statement>> {
+        let bodies = match self {
+            Self::If(_, yes, no, _) => [Some(yes), Some(no)],
+            Self::Block(_, body) | Self::Loop(Loop { body, .. }) | Self::Region { body, .. } => {
+                [Some(body), None]
+            }
+            _ => [None, None],
+        };
+        bodies.into_iter().flatten()
     }
 
     pub(super) fn may_fail(&self) -> bool {

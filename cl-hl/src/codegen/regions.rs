@@ -2,12 +2,13 @@
 //!
 //! Such an item cannot leave, since the others wait for it at barriers. It goes on running the
 //! **shared** statements, which decide what barriers are reached and depend on no other, and skips the
-//! **regions** between them. A loop that it would never have finished is ended by a vote.
+//! **regions** between them. A vote tells the others, before they can get into a loop that never ends
+//! for want of its work.
 
 use super::builder::Function;
-use super::ir::{Action, Loop, Rounds, Statement, any};
+use super::ir::{Action, Expression, Loop, Rounds, Statement, any};
 
-/// A loop with no more rounds than this is sat out.
+/// Loops with no more rounds than this, with those of the loops around them, are sat out.
 const SHORT_LOOP: u64 = 4096;
 
 struct Arranger<'a> {
@@ -16,16 +17,41 @@ struct Arranger<'a> {
     /// For each value, whether it is computed in a region.
     is_skippable: Vec<bool>,
     may_have_failed: bool,
+    /// Since the last vote, items may have read what one that has panicked has not written.
+    may_be_misled: bool,
+    /// The rounds of the loops around this point, up to the nearest with a vote.
+    rounds_around: u64,
 }
 
 pub(super) fn arrange(function: &mut Function, is_shared: &[bool]) {
-    if is_shared.contains(&true) {
-        let (body, is_skippable) =
-            (std::mem::take(&mut function.body), vec![false; function.values.len()]);
-        let body =
-            Arranger { function, is_shared, is_skippable, may_have_failed: false }.body(body);
-        function.body = body;
+    let mut body = std::mem::take(&mut function.body);
+    let vouched = &function.vouched_checks;
+    if !vouched.is_empty() {
+        remove(&mut body, &|number| !is_shared[number] && vouched.binary_search(&number).is_ok());
     }
+    if is_shared.contains(&true) {
+        let is_skippable = vec![false; function.values.len()];
+        let (may_have_failed, may_be_misled, rounds_around) = (false, false, 1);
+        body = Arranger {
+            function,
+            is_shared,
+            is_skippable,
+            may_have_failed,
+            may_be_misled,
+            rounds_around,
+        }
+        .body(body);
+    }
+    function.body = body;
+}
+
+fn remove(body: &mut Vec<Statement>, test: &impl Fn(usize) -> bool) {
+    body.retain(|it| !test(it.number));
+    body.iter_mut().flat_map(|it| it.action.bodies_mut()).for_each(|it| remove(it, test));
+}
+
+fn meets_group(action: &Action) -> bool {
+    matches!(action, Action::Barrier(_) | Action::Vote | Action::Let(_, Expression::Group(..)))
 }
 
 impl Arranger<'_> {
@@ -35,6 +61,8 @@ impl Arranger<'_> {
             if self.is_shared[statement.number] {
                 self.close(&mut region, &mut arranged);
                 self.descend(&mut statement.action);
+                self.may_be_misled |=
+                    self.may_have_failed && any(std::slice::from_ref(&statement), &mut meets_group);
                 arranged.push(statement);
                 continue;
             }
@@ -60,39 +88,57 @@ impl Arranger<'_> {
         if !region.is_empty() {
             let (body, may_have_failed) = (std::mem::take(region), self.may_have_failed);
             self.may_have_failed |= any(&body, &mut Action::may_fail);
+            let mut is_long = |it: &Action| matches!(it, Action::Loop(it) if self.most_rounds(it.rounds) > SHORT_LOOP);
+            if self.may_be_misled && any(&body, &mut is_long) {
+                self.may_be_misled = false;
+                match arranged
+                    .iter_mut()
+                    .rfind(|it| !matches!(&it.action, Action::Let(_, it) if it.is_pure()))
+                {
+                    Some(Statement { action: last @ Action::Barrier(_), .. }) => {
+                        *last = Action::Vote
+                    }
+                    _ => arranged.push(self.function.statement(Action::Vote)),
+                }
+            }
             arranged.push(self.function.statement(Action::Region { body, may_have_failed }));
         }
     }
 
     fn descend(&mut self, action: &mut Action) {
-        match action {
-            Action::If(_, yes, no, _) => {
-                *yes = self.body(std::mem::take(yes));
-                *no = self.body(std::mem::take(no));
+        let Action::Loop(it) = action else {
+            let before = self.may_be_misled;
+            for body in action.bodies_mut() {
+                *body = self.body(std::mem::take(body));
+                self.may_be_misled |= before;
             }
-            Action::Block(_, body) => *body = self.body(std::mem::take(body)),
-            Action::Loop(it) => {
-                self.may_have_failed |= any(&it.body, &mut Action::may_fail);
-                it.body = self.body(std::mem::take(&mut it.body));
-                if self.may_have_failed && !self.is_short(it.rounds) {
-                    self.add_vote(it);
-                }
-            }
-            _ => {}
+            return;
+        };
+        self.may_have_failed |= any(&it.body, &mut Action::may_fail);
+        self.may_be_misled |= self.may_have_failed && any(&it.body, &mut meets_group);
+        let (around, before) = (self.rounds_around, self.may_be_misled);
+        let rounds = around.saturating_mul(self.most_rounds(it.rounds));
+        let votes = self.may_have_failed && rounds > SHORT_LOOP;
+        self.rounds_around = if votes || !self.may_have_failed { 1 } else { rounds };
+        it.body = self.body(std::mem::take(&mut it.body));
+        (self.rounds_around, self.may_be_misled) = (around, self.may_be_misled | before);
+        if votes {
+            self.add_vote(it);
         }
     }
 
-    fn is_short(&self, rounds: Rounds) -> bool {
-        let Rounds::Counted { start, end, .. } = rounds else { return false };
+    fn most_rounds(&self, rounds: Rounds) -> u64 {
+        let Rounds::Counted { start, end, .. } = rounds else { return u64::MAX };
         let ends = self.function.range(start).zip(self.function.range(end));
-        ends.is_some_and(|(start, end)| end.1.saturating_sub(start.0) <= SHORT_LOOP)
+        ends.map_or(u64::MAX, |(start, end)| end.1.saturating_sub(start.0))
     }
 
     /// The vote takes the place of a barrier that every round reaches, if there is one.
     fn add_vote(&mut self, Loop { body, next, .. }: &mut Loop) {
         let mut skips_rest = |it: &Action| matches!(it, Action::Exit(label, _) if label == next);
         let sure = body.iter().take_while(|&it| !any(std::slice::from_ref(it), &mut skips_rest));
-        match sure.into_iter().position(|it| matches!(it.action, Action::Barrier(_))) {
+        match sure.into_iter().position(|it| matches!(it.action, Action::Barrier(_) | Action::Vote))
+        {
             Some(barrier) => body[barrier].action = Action::Vote,
             None => body.insert(0, self.function.statement(Action::Vote)),
         }

@@ -1,7 +1,7 @@
 //! Moves checks ahead of the loads before them, so that a device has those loads in flight together.
 //! Checks keep their order, and nothing moves across a statement that has an effect.
 
-use super::ir::{Action, Expression, Loop, Statement};
+use super::ir::{Action, Expression, Statement};
 
 /// Statements without effects, in the order in which they will run.
 #[derive(Default)]
@@ -47,24 +47,12 @@ impl Scheduler {
                 }
                 _ => {
                     self.end(&mut wave, body);
-                    self.descend(&mut statement.action);
+                    statement.action.bodies_mut().for_each(|it| self.body(it));
                     body.push(statement);
                 }
             }
         }
         self.end(&mut wave, body);
-    }
-
-    fn descend(&mut self, action: &mut Action) {
-        match action {
-            Action::If(_, yes, no, _) => [yes, no].into_iter().for_each(|it| self.body(it)),
-            Action::Block(_, body)
-            | Action::Loop(Loop { body, .. })
-            | Action::Region { body, .. } => {
-                self.body(body);
-            }
-            _ => {}
-        }
     }
 
     fn end(&mut self, wave: &mut Wave, body: &mut Vec<Statement>) {

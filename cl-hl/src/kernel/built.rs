@@ -21,6 +21,7 @@ pub struct Definition {
     bucket: usize,
     twin: fn() -> Twin,
     local_size: Option<[usize; 3]>,
+    pub(super) is_vouched: bool,
 }
 
 pub(super) struct Built {
@@ -90,17 +91,17 @@ impl Definition {
             bucket: id as usize % BUCKETS,
             twin,
             local_size: local_size.axes(),
+            is_vouched: false,
         }
     }
 
-    /// For a launcher that is an `unsafe fn`.
+    /// Lets an `unsafe fn` be launched.
+    ///
+    /// # Safety
+    /// The conditions of the function hold in each launch through the result.
     #[inline]
-    pub fn with_twin(self, twin: fn() -> Twin) -> Self {
-        Self { twin, ..self }
-    }
-
-    pub fn twin(self) -> Twin {
-        (self.twin)()
+    pub unsafe fn vouched(self) -> Self {
+        Self { is_vouched: true, ..self }
     }
 
     pub fn source(self) -> Result<String> {

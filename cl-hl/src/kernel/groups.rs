@@ -3,7 +3,7 @@
 
 use super::lower::Translation;
 use crate::device::Device;
-use crate::driver::is_simulator;
+use crate::driver::{is_simulator, loop_limit};
 use crate::error::Result;
 use crate::launch::Sizes;
 use crate::program::{Kernel, enforces_kernel_limits};
@@ -12,11 +12,15 @@ use cl_core::DeviceType;
 const USUAL_GROUP: usize = 256;
 /// What a GPU runs in step, and reads with one access if it lies in a row.
 const TEAM: usize = 32;
+/// llvmpipe also runs loops in the lanes that a group leaves idle, where they may use up its limit on rounds.
+const VECTOR_LANES: usize = 16;
 
 /// For one kernel on one device.
 pub(super) struct Chooser {
     /// A power of two.
     largest: usize,
+    /// The least width of a padded group.
+    narrowest: usize,
     extents: [usize; 3],
     compute_units: usize,
     is_cpu: bool,
@@ -33,6 +37,7 @@ impl Chooser {
         };
         Ok(Self {
             largest: 1 << USUAL_GROUP.min(allowed).min(own).min(limits.group_size).max(1).ilog2(),
+            narrowest: if loop_limit(&device.name()?).is_some() { VECTOR_LANES } else { 1 },
             extents: limits.group_extent.map(|it| 1 << it.max(1).ilog2()),
             compute_units: (device.max_compute_units()? as usize).max(1),
             is_cpu: kind.contains(DeviceType::CPU) && !is_simulator(kind),
@@ -44,6 +49,12 @@ impl Chooser {
     pub fn complete(&self, sizes: &mut Sizes, kernel: &Translation) -> Result<[usize; 3]> {
         let given = sizes.local.or(kernel.local_size);
         let local = given.unwrap_or_else(|| self.choose(sizes.global, kernel.masks));
+        refuse_if!(
+            local[sizes.dimensions.min(3)..].iter().any(|&it| it != 1),
+            Grid,
+            "its `local_size` is {local:?}, but the grid is only {}-D",
+            sizes.dimensions
+        );
         let (items, most) = (
             local.iter().fold(1usize, |items, &it| items.saturating_mul(it)),
             kernel.largest_group,
@@ -85,10 +96,12 @@ impl Chooser {
         let sizes: &[usize] =
             if self.is_cpu { &[USUAL_GROUP, 16, 1] } else { &[USUAL_GROUP, 128, 64, TEAM] };
         let budget = sizes.iter().copied().find(|&it| fills(it)).unwrap_or(sizes[sizes.len() - 1]);
-        let budget = if masks[0] { budget.min(self.largest) } else { self.largest };
+        let budget =
+            if masks[0] { budget.max(self.narrowest).min(self.largest) } else { self.largest };
         let side = |axis: usize, room: usize| {
             let (room, size) = (room.min(self.extents[axis]), global[axis].max(1));
             match (masks[axis], masks[0]) {
+                (true, _) if axis == 0 => size.max(self.narrowest).min(room).next_power_of_two(),
                 (true, _) => size.min(room).next_power_of_two(),
                 (_, true) => 1,
                 _ => (1..=room.min(size)).rfind(|it| size.is_multiple_of(*it)).unwrap_or(1),

@@ -92,18 +92,22 @@ impl Definition {
         grid: impl IntoGrid,
         arguments: &[Argument<'_>],
     ) -> Result<()> {
-        self.built(queue.ctx)?.launch(queue, grid.to_grid(), arguments)
+        self.launch_on(queue, grid.to_grid(), arguments)
     }
-}
 
-impl Built {
-    fn launch(&self, queue: &Queue<'_>, grid: Grid, arguments: &[Argument<'_>]) -> Result<()> {
-        let (kernel, name) = (&self.translation, self.translation.name);
+    fn launch_on(&self, queue: &Queue<'_>, grid: Grid, arguments: &[Argument<'_>]) -> Result<()> {
+        let built = self.built(queue.ctx)?;
+        let (kernel, name) = (&built.translation, built.translation.name);
+        refuse_if!(
+            kernel.is_unsafe && !self.is_vouched,
+            Argument,
+            "kernel `{name}` is an `unsafe fn`"
+        );
         let mut packed = Packed { reports: kernel.source.reports, ..Packed::default() };
-        during!(self.check(arguments, &mut packed), "kernel `{name}`")?;
+        during!(built.check(arguments, &mut packed), "kernel `{name}`")?;
         let mut sizes = during!(grid.sizes(), "kernel `{name}`")?;
         let seen = during!(
-            self.choosers[queue.device_index].complete(&mut sizes, kernel),
+            built.choosers[queue.device_index].complete(&mut sizes, kernel),
             "kernel `{name}`"
         )?;
 
@@ -112,7 +116,7 @@ impl Built {
         let mut put = |at: usize, bytes: &[MaybeUninit<u8>]| {
             words[at..at + bytes.len()].copy_from_slice(bytes)
         };
-        put(4, self.number.bytes());
+        put(4, built.number.bytes());
         for &(at, part) in &kernel.packed {
             match part {
                 Part::Parameter(number) => match &arguments[number].0 {
@@ -124,19 +128,20 @@ impl Built {
                 Part::Zero => {}
             }
         }
-        let kernel = Kernel { ctx: queue.ctx, core: Arc::clone(&self.core) };
+        let kernel = Kernel { ctx: queue.ctx, core: Arc::clone(&built.core) };
         // SAFETY: the source checks every access against the lengths that were packed above, which are
         // those of the views, and writes only what is passed as written. The arguments fit, the groups
         // are small enough for its variables, and all their items reach the same barriers. A race gives
-        // wrong values but no wild access.
+        // wrong values but no wild access. Whoever made an `unsafe` block or launch has vouched for it.
         unsafe { queue.launch_packed(&kernel, grid.with_sizes(&sizes), &mut packed) }
     }
+}
 
+impl Built {
     /// rustc has checked the types of a launcher's arguments. This is for other callers.
     #[inline]
     fn check<'a>(&self, arguments: &[Argument<'a>], packed: &mut Packed<'a>) -> Result<()> {
         let parameters = &self.translation.parameters;
-        refuse_if!(!self.translation.may_be_launched, Argument, "it is an `unsafe fn`");
         refuse_if!(
             arguments.len() != parameters.len(),
             Argument,

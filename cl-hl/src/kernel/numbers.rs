@@ -60,6 +60,9 @@ pub trait Number:
     /// The greatest finite value.
     const MAX: Self;
 
+    #[doc(hidden)]
+    fn kernels_need_the_method_of_number(self) {}
+
     /// `self as U`, for any integer or float `U`.
     #[inline]
     fn cast<U: Primitive>(self) -> U {

@@ -211,6 +211,7 @@ pub(crate) struct Sizes {
     pub local: Option<[usize; 3]>,
     pub offset: [usize; 3],
     pub round_up: bool,
+    pub dimensions: usize,
 }
 
 #[cfg(feature = "kernel")]
@@ -223,6 +224,7 @@ impl Grid {
             offset: self.offset.map_or(Ok([0; 3]), |offset| offset.check("offset", len, 0))?,
             local: self.local.map(|local| local.check("local size", len, 1)).transpose()?,
             round_up: self.round_up,
+            dimensions: len,
         })
     }
 

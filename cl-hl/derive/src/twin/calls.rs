@@ -2,6 +2,7 @@
 
 use super::expressions::ungrouped;
 use super::reader::{Read, Reader, library, optional, own, refuse};
+use super::rivals::Owner;
 use crate::registry;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -59,11 +60,17 @@ impl Reader {
         let (Some(last), owner) = (segments.next(), segments.next()) else {
             refuse!(path, "this path is empty")
         };
-        // Case tells a struct from a function, and a type from a module. A wrong guess does not compile.
+        // Case tells a struct from a function, and a type from a module. A wrong guess does not compile,
+        // here because a function is no pattern.
         if is_upper(&last.ident) {
             let fields =
                 call.args.iter().enumerate().map(|(at, it)| (Member::Unnamed(at.into()), it));
-            return self.structure(path, fields, None, span);
+            let (Read { syntax, copy }, it) =
+                (self.structure(path, fields, None, span)?, own("it"));
+            return Ok(Read {
+                syntax,
+                copy: quote_spanned!(span=> match #copy { #it @ #path(..) => #it }),
+            });
         }
         if path.qself.as_ref().is_some_and(|it| it.as_token.is_some())
             || last.ident == "default" && owner.is_some_and(|it| it.ident == "Default")
@@ -120,6 +127,9 @@ impl Reader {
         let (copy, result) = self
             .watched(&quote_spanned!(span=> #receiver.#method #generics (#(#arguments),*)), span);
         let (fact, name) = (self.number(), method.unraw().to_string());
+        if generics.is_none() {
+            self.refuse_rivals(method, &subject, &probes, &result);
+        }
         self.look_up(
             fact,
             method,
@@ -148,6 +158,7 @@ impl Reader {
             (library(span), sibling(name, matches!(owner, Owner::Receiver(_))));
         let parameters = (0..generics.map_or(0, |it| it.args.len()))
             .map(|at| format_ident!("T{at}", span = Span::mixed_site()));
+        self.require_number(name, &owner);
         let (receiver, found) = match owner {
             Owner::Type(ty) => {
                 (quote!(), quote_spanned!(span=> <#ty>::#sibling #generics (#signature)))
@@ -167,10 +178,4 @@ impl Reader {
             #facts.method::<{ #library::key(#text) }>(#fact, #found);
         }});
     }
-}
-
-enum Owner {
-    Type(TokenStream),
-    /// Its probe.
-    Receiver(Ident),
 }

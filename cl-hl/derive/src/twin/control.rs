@@ -1,5 +1,6 @@
 //! Blocks, `let`, choices, loops and jumps.
 
+use super::function::find_word;
 use super::reader::{Read, Reader, located, optional, optional_inner, refuse};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -213,8 +214,10 @@ impl Reader {
             None => refuse!(pattern, "in a kernel, a `let` without a value declares a single name"),
         };
         let probe = (ty.is_some() || value.is_none()).then(|| self.probe(span));
+        // With a `ref`, the value is a place that is not coerced, so its type says nothing new.
         let fact = probe
             .as_ref()
+            .filter(|_| value.is_none() || find_word(quote!(#pattern), "ref").is_none())
             .map(|it| self.kind(it, ty.map_or(span, |it| it.span())).into_token_stream());
         let (Read { syntax, copy: pattern }, fact) =
             (self.pattern(pattern, false)?, optional(fact.as_ref()));

@@ -7,7 +7,7 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{
     Block, Error, FnArg, GenericParam, Generics, Pat, Result, ReturnType, Signature, Stmt, Type,
-    parse_quote,
+    TypeParamBound, WherePredicate, parse_quote,
 };
 
 pub struct Twin {
@@ -35,14 +35,36 @@ pub fn find_word(tokens: TokenStream, word: &str) -> Option<Span> {
 fn find_cfg(tokens: TokenStream) -> Option<Span> {
     let mut follows_hash = false;
     tokens.into_iter().find_map(|token| {
-        let is_attribute = std::mem::replace(
-            &mut follows_hash,
-            matches!(&token, TokenTree::Punct(it) if it.as_char() == '#'),
-        );
+        let is_sign = |sign| matches!(&token, TokenTree::Punct(it) if it.as_char() == sign);
+        let is_attribute = follows_hash;
+        follows_hash = is_sign('#') || follows_hash && is_sign('!');
         let TokenTree::Group(group) = token else { return None };
-        let is_cfg = group.stream().into_iter().next().is_some_and(|it| it.to_string() == "cfg");
-        if is_attribute && is_cfg { Some(group.span()) } else { find_cfg(group.stream()) }
+        match is_attribute {
+            true => find_word(group.stream(), "cfg").map(|_| group.span()),
+            false => find_cfg(group.stream()),
+        }
     })
+}
+
+/// A method of another trait could have the name of one that the translation knows.
+fn check_bounds(generics: &Generics) -> Result<()> {
+    const KNOWN: &str = "Number Float Integer AtomicElement ClType Copy Clone Sized Send Sync Debug \
+        Display Default PartialEq PartialOrd Eq Ord From Into Neg";
+    let predicates = generics.where_clause.iter().flat_map(|it| &it.predicates);
+    let later = predicates
+        .filter_map(|it| if let WherePredicate::Type(it) = it { Some(&it.bounds) } else { None });
+    for bound in generics.type_params().map(|it| &it.bounds).chain(later).flatten() {
+        if let TypeParamBound::Trait(bound) = bound
+            && let Some(last) = bound.path.segments.last()
+            && !KNOWN.split_whitespace().any(|it| last.ident == it)
+        {
+            refuse!(
+                bound,
+                "a kernel cannot use this trait; bound a type by `Number`, `Float`, `Integer` or `ClType`"
+            );
+        }
+    }
+    Ok(())
 }
 
 pub fn is_unsafe(signature: &Signature) -> bool {
@@ -65,6 +87,7 @@ pub fn of(signature: &Signature, body: &Block, path: Option<TokenStream>) -> Res
             "a kernel cannot have `cfg` inside; put it on a whole function or a `const`",
         ));
     }
+    check_bounds(&signature.generics)?;
     let result = match &signature.output {
         ReturnType::Default => parse_quote!(()),
         ReturnType::Type(_, ty) if matches!(**ty, Type::Never(_)) => {
@@ -130,7 +153,7 @@ pub fn of(signature: &Signature, body: &Block, path: Option<TokenStream>) -> Res
     let twin = quote! {
         || {
             use ::cl_hl::__kernel as __k;
-            use ::cl_hl::__kernel::AnySubject as _;
+            use ::cl_hl::__kernel::{AnySubject as _, NoNumber as _};
             #(#items)*
             #(let #probes = __k::Probe::NEW;)*
             if false {

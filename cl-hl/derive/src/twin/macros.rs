@@ -6,7 +6,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
-use syn::{Expr, ExprLit, Lit, LitStr, Macro, Pat, Result, Token, parse_quote};
+use syn::{Expr, ExprLit, Lit, LitStr, Macro, Pat, Path, Result, Token, parse_quote};
 
 impl Reader {
     pub fn invocation(&mut self, invocation: &Macro) -> Result<Read> {
@@ -14,6 +14,7 @@ impl Reader {
             invocation.span(),
             invocation.path.segments.last().map(|it| it.ident.to_string()).unwrap_or_default(),
         );
+        self.require_standard(&invocation.path)?;
         let (conditions, before, after) = match &*name {
             "matches" => return self.matches(invocation),
             "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => {
@@ -72,6 +73,16 @@ impl Reader {
             _ => (quote!(Panic(#format)), quote!({ #shown loop {} })),
         };
         Ok(Read { syntax, copy })
+    }
+
+    /// If a name stands for a macro of the user's, rustc finds it ambiguous beside the standard one.
+    fn require_standard(&mut self, path: &Path) -> Result<()> {
+        match &Vec::from_iter(path.segments.iter().map(|it| &it.ident))[..] {
+            [name] => self.skeleton.extend(quote!({ use __k::macros::*; use #name as _; })),
+            [root, _] if *root == "std" || *root == "core" => {}
+            _ => refuse!(path, "a kernel can use only macros of the standard library"),
+        }
+        Ok(())
     }
 
     fn matches(&mut self, invocation: &Macro) -> Result<Read> {

@@ -14,6 +14,8 @@ mod function;
 mod macros;
 mod patterns;
 mod reader;
+mod rivals;
 
 pub use calls::sibling;
 pub use function::{Twin, find_word, is_unsafe, of, without_lifetimes};
+pub use rivals::refuse_hidden_method;

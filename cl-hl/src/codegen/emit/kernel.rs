@@ -172,7 +172,7 @@ impl Writer<'_> {
         let clear = |(name, ty): &(String, Type)| {
             let (unit, size) = if ty.align() >= 4 { ("uint", 4) } else { ("uchar", 1) };
             // With constant bounds a compiler unrolls it, and most rounds need no test.
-            let len = ty.size() / size;
+            let len = format!("(uint)sizeof({name}) / {size}");
             format!(
                 "    for (uint at = 0; at < {len}; at += item_count())
         if (at + item_count() <= {len} || at + item_index() < {len}) ((local {unit} *)&{name})[at + item_index()] = 0;\n"

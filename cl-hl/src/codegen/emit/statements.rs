@@ -101,6 +101,7 @@ impl Writer<'_> {
                 self.effect("if (failed) votes[turn] = 1;");
                 self.line(BARRIER);
                 self.line("stop = votes[turn];");
+                self.line("failed |= stop;");
                 self.line("turn ^= 1;");
             }
             Action::Stop if self.opaque_zero.is_some() => self.line("if (stop) goto panicked;"),

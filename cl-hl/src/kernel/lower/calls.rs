@@ -4,7 +4,7 @@ use super::control::FUNCTION;
 use super::expressions::describe;
 use super::state::{Frame, Lowered, Lowerer};
 use super::terms::{Slot, Term};
-use crate::kernel::twin::facts::{Callee, Known, Twin};
+use crate::kernel::twin::facts::{Callee, Function, Known, Twin};
 use crate::kernel::twin::kinds::Kind;
 use crate::kernel::twin::syntax::{Expr, Fact};
 
@@ -23,7 +23,7 @@ impl Lowerer<'_> {
         let result = result.map(|it| self.kind(it)).transpose()?;
         match (twin, path, arguments) {
             (Some(twin), ..) => self.inline(twin(), path, arguments, is_method),
-            (None, Some(path), _) => {
+            (None, Some(Function { path, .. }), _) => {
                 self.terms(arguments).and_then(|it| self.standard_function(path, it))
             }
             (None, None, [first, rest @ ..]) => {
@@ -38,23 +38,20 @@ impl Lowerer<'_> {
     fn inline(
         &mut self,
         twin: Twin,
-        found: Option<&str>,
+        found: Option<Function>,
         arguments: &'static [Expr],
         is_method: bool,
     ) -> Lowered<Term> {
-        let (syntax, path) = (twin.syntax, twin.path);
-        if let Some(found) = found.filter(|&it| it != path) {
+        let (syntax, function @ Function { path, .. }) = (twin.syntax, twin.function);
+        if let Some(Function { path: found, .. }) = found.filter(|&it| it != function) {
             refuse!(
                 self,
                 "this calls `{found}`, which is no `#[device_fn]`, and not `{path}`; mark it as one, or rename it"
             );
         }
-        if self
-            .callers
-            .iter()
-            .chain([&self.frame])
-            .any(|it| it.twin.path == path && std::ptr::eq(it.twin.syntax.name, syntax.name))
-        {
+        if self.callers.iter().chain([&self.frame]).any(|it| {
+            it.twin.function == function && std::ptr::eq(it.twin.syntax.name, syntax.name)
+        }) {
             refuse!(
                 self,
                 "`{}` calls itself, and devices have no recursion; use a loop",

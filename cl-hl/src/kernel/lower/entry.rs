@@ -34,7 +34,7 @@ pub(in crate::kernel) struct Translation {
     pub masks: [bool; 3],
     pub largest_group: usize,
     pub constant_bytes: usize,
-    pub may_be_launched: bool,
+    pub is_unsafe: bool,
 }
 
 /// What a launch must pass for a parameter that is no `Item`.
@@ -130,7 +130,7 @@ impl Lowerer<'_> {
             masks: reads_axis.map(|it| it && !uses_groups),
             largest_group,
             constant_bytes,
-            may_be_launched: frame.twin.may_be_launched,
+            is_unsafe: frame.twin.syntax.is_unsafe,
         })
     }
 

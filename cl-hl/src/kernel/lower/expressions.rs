@@ -11,7 +11,8 @@ use crate::types::Scalar;
 
 /// What a message calls the slice that an expression gives.
 pub(super) fn describe(expr: &Expr) -> String {
-    fn path(expr: &Expr) -> Option<String> {
+    fn path(expr: &Expr, room: usize) -> Option<String> {
+        let path = |of| path(of, room.checked_sub(1)?);
         match expr.2 {
             Node::Name(_, name) if !name.is_empty() => Some(name.to_owned()),
             Node::Field(of, name) => Some(format!("{}.{name}", path(of)?)),
@@ -20,7 +21,15 @@ pub(super) fn describe(expr: &Expr) -> String {
             _ => None,
         }
     }
-    path(expr).map_or_else(|| "the slice".to_owned(), |path| format!("`{path}`"))
+    path(expr, 16).map_or_else(|| "the slice".to_owned(), |path| format!("`{path}`"))
+}
+
+/// Whether `writer` assigns to a reference that `reader` reads.
+fn redirects(writer: &[Statement], reader: &[Statement]) -> bool {
+    any(writer, &mut |it| {
+        let Action::Store(to @ Place { ty: Type::Pointer(..), .. }, _) = it else { return false };
+        any(reader, &mut |it| it.accesses()[0].is_some_and(|from| from.region == to.region))
+    })
 }
 
 impl Lowerer<'_> {
@@ -55,9 +64,15 @@ impl Lowerer<'_> {
             Node::Deref(inner) => this.slot(inner).and_then(|it| this.dereference(it)),
             Node::Field(inner, name) => this.slot(inner).and_then(|it| this.field(it, name)),
             Node::Index(inner, index) => {
-                // The index may assign to a reference that the slice came from.
+                let start = this.function.body.len();
                 let slot = this.slot(inner).and_then(|it| this.peel(it))?;
+                let middle = this.function.body.len() - start;
                 let index = this.term(index, None)?;
+                let (before, after) = this.function.body[start..].split_at(middle);
+                // Whether Rust reads such a reference before or after the index depends on the types.
+                if redirects(after, before) {
+                    refuse!(this, "this index assigns to the reference that it is used on; compute it first with `let`");
+                }
                 this.index(slot, index, Bounds::Of(&describe(inner)))
             }
             _ => this.node(expr, None).map(Slot::of),

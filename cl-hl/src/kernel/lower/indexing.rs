@@ -14,6 +14,12 @@ pub(super) enum Bounds<'a> {
     Unchecked,
 }
 
+impl<'a> Bounds<'a> {
+    fn name(self) -> &'a str {
+        if let Self::Of(name) = self { name } else { "the slice" }
+    }
+}
+
 impl Lowerer<'_> {
     /// An array, a slice or a vector, behind any references, as one of the first two.
     fn elements(&mut self, slot: Slot) -> Lowered<Slot> {
@@ -78,15 +84,29 @@ impl Lowerer<'_> {
 
     pub fn below(&mut self, index: Value, len: Value, bounds: Bounds<'_>) -> Value {
         let holds = self.compare(Operation::Lt, index, len);
-        let (Bounds::Of(name), false) = (bounds, self.function.constant_bits(holds) == Some(1))
-        else {
+        if self.function.constant_bits(holds) == Some(1) {
             return index;
-        };
+        }
         let index = self.hide(index);
         let holds = self.compare(Operation::Lt, index, len);
-        let texts = ["index ", &format!(" is out of range for {name}, of length ")];
-        let proof = self.ensure(holds, &texts, &[index, len]);
+        let texts = ["index ", &format!(" is out of range for {}, of length ", bounds.name())];
+        let proof = self.ensure_bounds(bounds, holds, &texts, &[index, len]);
         self.function.checked(index, proof)
+    }
+
+    /// The user's promise may rest on an `assert!`, which does not stop all that a work item does.
+    fn ensure_bounds(
+        &mut self,
+        bounds: Bounds<'_>,
+        holds: Value,
+        texts: &[&str],
+        shown: &[Value],
+    ) -> Option<Value> {
+        let proof = self.ensure(holds, texts, shown)?;
+        if let Bounds::Unchecked = bounds {
+            self.function.vouch_for_check();
+        }
+        Some(proof)
     }
 
     pub fn range_of(&mut self, slice: Slice, range: Range, bounds: Bounds<'_>) -> Lowered<Slice> {
@@ -101,15 +121,13 @@ impl Lowerer<'_> {
         let [start, last] = ends;
         let end = self.with(last, Add, range.is_inclusive.into());
         let end = if range.is_inclusive { end } else { last };
-        let mut proof = None;
-        if let Bounds::Of(name) = bounds {
-            let fits = self.compare(if range.is_inclusive { Lt } else { Le }, last, slice.len);
-            let is_ordered = self.compare(Le, start, end);
-            let holds = self.compute(And, &[is_ordered, fits]);
-            let dots = if range.is_inclusive { "..=" } else { ".." };
-            let texts = ["the range ", dots, &format!(" does not lie in {name}, of length ")];
-            proof = self.ensure(holds, &texts, &[start, last, slice.len]);
-        }
+        let fits = self.compare(if range.is_inclusive { Lt } else { Le }, last, slice.len);
+        let is_ordered = self.compare(Le, start, end);
+        let holds = self.compute(And, &[is_ordered, fits]);
+        let dots = if range.is_inclusive { "..=" } else { ".." };
+        let texts =
+            ["the range ", dots, &format!(" does not lie in {}, of length ", bounds.name())];
+        let proof = self.ensure_bounds(bounds, holds, &texts, &[start, last, slice.len]);
         // All that is reached through the part depends on its pointer, and so on the check.
         let (len, start) = (self.compute(Sub, &[end, start]), self.function.checked(start, proof));
         self.part(slice, start, len)

@@ -2,7 +2,7 @@
 
 use super::state::{Lowered, Lowerer};
 use super::terms::{Access, Slice, Slot, Term};
-use crate::codegen::{Action, Place, Region, Space, Type, Value};
+use crate::codegen::{Action, CUT_LOOP, Operation, Place, Region, Space, Type, Value};
 use crate::kernel::twin::kinds::{Constant, Kind};
 use std::sync::Arc;
 
@@ -53,16 +53,34 @@ impl Lowerer<'_> {
             Slot::Memory(place, _) => Term::Aggregate(self.copy_of(place), Access::Write),
             Slot::Pointer { pointer, len, access } => {
                 let (pointer, access) = (self.function.load(pointer.clone()), *access);
+                let len = len.clone().map(|it| self.function.load(it));
+                let pointer = self.unless_lost(pointer, len)?;
                 Term::to(match len {
-                    Some(len) => {
-                        Slot::Slice(Slice { pointer, len: self.function.load(len.clone()), access })
-                    }
+                    Some(len) => Slot::Slice(Slice { pointer, len, access }),
                     None => Slot::Memory(self.pointee(pointer, None)?, access),
                 })
             }
             Slot::Fixed(term) => term.clone(),
             Slot::Slice(_) => return Err(self.mismatch("something with a size")),
         })
+    }
+
+    /// On a device that cuts loops short, what a cut loop should have stored is zero. Only for private and
+    /// local memory is that an address.
+    fn unless_lost(&mut self, pointer: Value, len: Option<Value>) -> Lowered<Value> {
+        let space = self.pointee(pointer, None)?.region.space;
+        if !self.target.cuts_loops || matches!(space, Space::Private | Space::Local) {
+            return Ok(pointer);
+        }
+        let address = self.function.cast(pointer, Type::USIZE);
+        let address = self.hide(address);
+        let mut holds = self.with(address, Operation::Ne, 0);
+        if let Some(len) = len {
+            let is_empty = self.with(len, Operation::Eq, 0);
+            holds = self.compute(Operation::Or, &[holds, is_empty]);
+        }
+        let proof = self.function.check(holds, CUT_LOOP, Default::default(), self.at.line);
+        Ok(self.function.checked(pointer, Some(proof)))
     }
 
     fn copy_of(&mut self, place: &Place) -> Place {

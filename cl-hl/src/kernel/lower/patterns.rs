@@ -74,6 +74,17 @@ impl Lowerer<'_> {
         slot: Slot,
         by_reference: bool,
     ) -> Lowered<()> {
+        self.within(self.at.line, self.at.column, |this| {
+            this.bind_here(pattern, slot, by_reference)
+        })
+    }
+
+    fn bind_here(
+        &mut self,
+        pattern: &'static Pattern,
+        slot: Slot,
+        by_reference: bool,
+    ) -> Lowered<()> {
         match pattern {
             Pattern::Bind(variable, inner) => {
                 if let Some(inner) = inner {
@@ -106,6 +117,10 @@ impl Lowerer<'_> {
     }
 
     pub fn test(&mut self, pattern: &'static Pattern, slot: Slot) -> Lowered<Value> {
+        self.within(self.at.line, self.at.column, |this| this.test_here(pattern, slot))
+    }
+
+    fn test_here(&mut self, pattern: &'static Pattern, slot: Slot) -> Lowered<Value> {
         let (mut combine, mut tests) = (Operation::And, Vec::new());
         match pattern {
             Pattern::Any | Pattern::Rest | Pattern::Bind(_, None) => {}

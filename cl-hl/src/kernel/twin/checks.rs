@@ -1,5 +1,6 @@
 //! The bounds by which rustc refuses, at the user's expression, what has no translation.
 
+use crate::types::Struct;
 use crate::types::vector::*;
 use half::f16;
 
@@ -62,6 +63,13 @@ pub fn indexed<T: Indexed + ?Sized>(place: &T) -> &T {
 pub fn dereferenced<T: Dereferenced + ?Sized>(place: &T) -> &T {
     place
 }
+
+/// A type whose `cast`, `to_f32` or the like is its own, and not that of `Number`.
+pub trait NoNumber: Sized {
+    fn kernels_need_the_method_of_number(self) {}
+}
+
+impl<T: Struct> NoNumber for T {}
 
 /// A type whose methods the translation knows.
 #[diagnostic::on_unimplemented(
@@ -148,9 +156,9 @@ pub(super) use receivers;
 
 receivers!(Numbers [Operand Shown]: i8, u8, i16, u16, i32, u32, i64, u64, isize, usize, f32, f64);
 receivers!(Bools [Operand Shown]: bool);
-receivers!(Halves [Shown]: f16);
-receivers!(Vectors [Indexed Dereferenced]: Half2, Half3, Half4, Half8, Half16);
-receivers!(Vectors [Operand Indexed Dereferenced]:
+receivers!(Halves [Shown NoNumber]: f16);
+receivers!(Vectors [Indexed Dereferenced NoNumber]: Half2, Half3, Half4, Half8, Half16);
+receivers!(Vectors [Operand Indexed Dereferenced NoNumber]:
     Char2, Char3, Char4, Char8, Char16, Uchar2, Uchar3, Uchar4, Uchar8, Uchar16,
     Short2, Short3, Short4, Short8, Short16, Ushort2, Ushort3, Ushort4, Ushort8, Ushort16,
     Int2, Int3, Int4, Int8, Int16, Uint2, Uint3, Uint4, Uint8, Uint16,

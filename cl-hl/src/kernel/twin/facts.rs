@@ -2,7 +2,7 @@
 
 use super::kinds::{Constant, Described, Kind};
 use super::syntax::{Fact, Syntax};
-use std::any::type_name;
+use std::any::{TypeId, type_name};
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
 
@@ -19,6 +19,10 @@ impl<T: ?Sized> Copy for Probe<T> {}
 
 impl<T: ?Sized> Probe<T> {
     pub const NEW: Self = Self(PhantomData);
+
+    pub fn place<'a>(self) -> &'a mut T {
+        unreachable!()
+    }
 
     /// For a type before any coercion.
     pub fn at(self, place: &T) -> &T {
@@ -45,8 +49,21 @@ pub struct Callee(pub Option<fn() -> Twin>);
 pub(crate) enum Known {
     Kind(Kind),
     Constant(Constant),
-    /// With the path of the function that rustc has found, for one that is no method.
-    Callee(Callee, Option<&'static str>),
+    /// With the function that rustc has found, for one that is no method.
+    Callee(Callee, Option<Function>),
+}
+
+/// With its generic arguments. Two in different blocks can have one path.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Function {
+    id: TypeId,
+    pub path: &'static str,
+}
+
+impl Function {
+    fn of<F>() -> Self {
+        Self { id: typeid::of::<F>(), path: type_name::<F>() }
+    }
 }
 
 #[derive(Default)]
@@ -62,7 +79,7 @@ impl Facts {
     }
 
     pub fn function<F>(&mut self, fact: Fact, callee: Callee, _: Probe<F>) {
-        self.0.insert(fact, Known::Callee(callee, Some(type_name::<F>())));
+        self.0.insert(fact, Known::Callee(callee, Some(Function::of::<F>())));
     }
 }
 
@@ -70,16 +87,13 @@ impl Facts {
 pub struct Twin {
     pub(crate) syntax: &'static Syntax,
     pub(crate) facts: BTreeMap<Fact, Known>,
-    /// With the generic arguments.
-    pub(crate) path: &'static str,
+    pub(crate) function: Function,
     pub(crate) may_be_unsafe: bool,
-    pub(crate) may_be_launched: bool,
 }
 
 impl Twin {
     pub fn new<F>(syntax: &'static Syntax, facts: Facts, _: F) -> Self {
-        let (may_be_unsafe, may_be_launched) = (false, !syntax.is_unsafe);
-        Self { syntax, facts: facts.0, path: type_name::<F>(), may_be_unsafe, may_be_launched }
+        Self { syntax, facts: facts.0, function: Function::of::<F>(), may_be_unsafe: false }
     }
 
     /// Lets it call `get_unchecked` and unsafe functions.
@@ -88,13 +102,5 @@ impl Twin {
     /// It is the twin of a function whose `unsafe` blocks are sound.
     pub unsafe fn with_unsafe_blocks(self) -> Self {
         Self { may_be_unsafe: true, ..self }
-    }
-
-    /// Lets an `unsafe fn` be launched.
-    ///
-    /// # Safety
-    /// The conditions of the function hold in each launch.
-    pub unsafe fn for_unsafe_launch(self) -> Self {
-        Self { may_be_launched: true, ..self }
     }
 }

@@ -14,8 +14,14 @@ pub(super) mod kinds;
 mod lookup;
 pub(super) mod syntax;
 
-pub use checks::{dereferenced, indexed, key, operand, operand_mut, shown};
+pub use checks::{NoNumber, dereferenced, indexed, key, operand, operand_mut, shown};
 pub use facts::{Callee, Facts, Probe, Twin};
 pub use kinds::Binding;
 pub use lookup::{AnySubject, Builtin, Id, Registered, find};
 pub use syntax::*;
+
+/// Those that kernels may use.
+pub mod macros {
+    pub use std::{assert, assert_eq, assert_ne, debug_assert, debug_assert_eq, debug_assert_ne};
+    pub use std::{matches, panic, print, println, todo, unimplemented, unreachable};
+}

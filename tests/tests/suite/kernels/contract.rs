@@ -71,6 +71,13 @@ fn a_transpose_through_local_memory() {
 }
 
 #[test]
+fn a_grid_needs_the_axes_of_the_local_size() {
+    let queue = queue();
+    let (x, mut y) = (queue.zeros(16).unwrap(), queue.zeros(16).unwrap());
+    refused(transpose(&queue, 16, &x, &mut y, 4, 4), ErrorKind::Grid, &["the grid is only 1-D"]);
+}
+
+#[test]
 fn a_generic_kernel_is_built_for_each_type() {
     let queue = queue();
     let mut sums = queue.zeros::<f32>(3).unwrap();

@@ -187,6 +187,41 @@ refusals! { what_a_device_cannot_hold_is_refused;
     |item, x| { *(if x[0] == 0 { &mut x[1] } else { item.local() }) = 1 } "two kinds of memory"
 }
 
+#[derive(Clone, Copy, cl_hl::ClType)]
+#[repr(C)]
+struct Caller(u32);
+
+#[allow(dead_code, non_local_definitions, reason = "two functions must have one path")]
+fn namesakes() {
+    #[device_fn]
+    fn get() -> u32 {
+        1
+    }
+    {
+        fn get() -> u32 {
+            2
+        }
+        #[device_fn]
+        impl Caller {
+            fn call(self) -> u32 {
+                get()
+            }
+        }
+    }
+}
+
+refusals! { what_would_mean_something_else_is_refused;
+    |_item, x| {
+        let mut all = 0..x[0];
+        x[1] = (&mut all).take(2).sum();
+    } "an iterator through a reference"
+    |_item, x| {
+        let mut part = &x[..];
+        x[0] = part[{ part = &part[1..]; 0 }];
+    } "this index assigns to the reference"
+    |_item, x| { x[0] = Caller(0).call() } "which is no `#[device_fn]`"
+}
+
 #[test]
 fn large_variables_get_small_groups() {
     #[kernel]
@@ -231,4 +266,53 @@ fn unchecked_access_is_for_unsafe_code() {
     // SAFETY: both have three elements.
     unsafe { copy(&queue, 3, &queue.upload(&[4, 5, 6]).unwrap(), &mut y) }.unwrap();
     assert_eq!(queue.download(&y).unwrap(), [4, 5, 6]);
+}
+
+#[test]
+fn an_assert_still_guards_an_unchecked_load_that_steers_a_barrier() {
+    #[device_fn]
+    fn at(x: &[u32], i: usize) -> u32 {
+        assert!(i < x.len(), "too far");
+        // SAFETY: it was checked just now.
+        unsafe { *x.get_unchecked(i) }
+    }
+    #[kernel(local_size = 4)]
+    fn run(item: Item, x: &[u32], i: usize, y: &mut [u32]) {
+        if at(x, i) > 0 {
+            item.barrier();
+            y[item.global_id(0)] = 1;
+        }
+    }
+    let queue = queue();
+    let (x, mut y) = (queue.upload(&[5]).unwrap(), queue.zeros(4).unwrap());
+    panics(&queue, run(&queue, 4, &x, usize::MAX >> 8, &mut y), &["too far"]);
+    run(&queue, 4, &x, 0, &mut y).unwrap();
+    assert_eq!(queue.download(&y).unwrap(), [1; 4]);
+}
+
+#[test]
+fn clearing_local_tuples_stays_inside_them() {
+    #[kernel(local_size = 4)]
+    fn run(item: Item, y: &mut [u32]) {
+        let tuples: &mut [(u8, u8, u8, u8, u8, u8, u8, cl_hl::Uint16); 30] = item.local();
+        tuples[item.local_id(0)].0 = 7;
+        item.barrier();
+        let own = &mut y[item.global_id(0)];
+        *own = u32::from(tuples[*own as usize].0) + tuples[*own as usize].7[15];
+    }
+    let queue = queue();
+    let mut y = queue.upload(&[3, 4, 29, 0]).unwrap();
+    run(&queue, 4, &mut y).unwrap();
+    assert_eq!(queue.download(&y).unwrap(), [7, 0, 0, 7]);
+}
+
+#[test]
+fn an_index_that_passes_through_a_chosen_reference_is_loaded_once() {
+    #[kernel]
+    fn run(_item: Item, is_first: bool, x: &mut [u32], y: &mut [u32]) {
+        let (mut a, mut b) = (0, 0);
+        *(if is_first { &mut a } else { &mut b }) = x[0];
+        y[a as usize] = 1;
+    }
+    assert!(cl_hl::kernel::source_of!(run).unwrap().contains("*(volatile global uint *)&x["));
 }

@@ -95,3 +95,39 @@ fn a_forged_twin_is_checked_like_any_other() {
     );
     assert_eq!(queue.download(&x).unwrap(), [7; 4]);
 }
+
+#[test]
+fn a_sound_launch_of_an_unsafe_kernel_allows_no_other() {
+    /// # Safety
+    /// `i` is in range.
+    #[cl_hl::kernel]
+    unsafe fn poke(_item: cl_hl::kernel::Item, i: usize, x: &mut [u32]) {
+        // SAFETY: by the caller's promise.
+        unsafe { *x.get_unchecked_mut(i) = 1 };
+    }
+    let queue = queue();
+    let mut x = queue.zeros::<u32>(2).unwrap();
+    // SAFETY: there are two elements.
+    unsafe { poke(&queue, 1, 1, &mut x) }.unwrap();
+    let arguments = [Argument::value(&0usize), Argument::writes(&mut x)];
+    let launch = raw::find::<{ poke!() }, _>().kernel().launch(&queue, 1, &arguments);
+    refused(launch, ErrorKind::Argument, &["is an `unsafe fn`"]);
+    assert_eq!(queue.download(&x).unwrap(), [0, 1]);
+}
+
+#[test]
+fn syntax_that_contains_itself_is_refused() {
+    const NAME: Variable = Variable { number: 1, name: "a", is_mutable: false, is_ref: false };
+    static PATTERN: Pattern = Pattern::Bind(NAME, Some(&PATTERN));
+    static FIELD: Expr = Expr(1, 1, Field(&FIELD, "a"));
+    static BINDS: [raw::Statement; 1] =
+        [raw::Statement::Let(Pattern::Bind(NAME, Some(&PATTERN)), None, Some(X))];
+    static TESTS: [raw::Arm; 1] = [raw::Arm(Pattern::Bind(NAME, Some(&PATTERN)), Some(X), X)];
+    for kernel in [
+        forged!(&[u32], Block(None, &BINDS, None)),
+        forged!(&[u32], Match(&X, &TESTS)),
+        forged!(&[u32], Index(&FIELD, &FAR)),
+    ] {
+        refused(kernel.source(), ErrorKind::Build, &["nested more than"]);
+    }
+}

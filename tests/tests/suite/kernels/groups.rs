@@ -3,7 +3,7 @@
 use super::{panics, queue};
 use cl_hl::kernel::{Atomic, AtomicElement, Item};
 use cl_hl::{ErrorKind, Grid, device_fn, kernel};
-use cl_tests::{Driver, refused};
+use cl_tests::refused;
 
 #[kernel]
 fn together(item: Item, x: &[i32], out: &mut [[i32; 8]]) {
@@ -238,45 +238,4 @@ fn atomics_on_bits() {
     let mut cells = queue.upload(&[[0, 255, 0]]).unwrap();
     run(&queue, 7, &mut cells).unwrap();
     assert_eq!(queue.download(&cells).unwrap(), [[31, 224, 28]]);
-}
-
-#[test]
-fn a_device_that_cuts_loops_short_says_so() {
-    #[kernel]
-    fn run(_item: Item, x: &mut [u32], mut at: usize) {
-        // Its condition implies the check that follows.
-        while at >= x.len() {
-            at = at - 1 - x[0] as usize;
-        }
-        x[at] = 1;
-    }
-    let queue = queue();
-    let mut x = queue.zeros::<u32>(4).unwrap();
-    let launch = run(&queue, 1, &mut x.slice_mut(..2).unwrap(), 65_538);
-    if Driver::current() == Driver::Rusticl {
-        panics(&queue, launch, &["after 65,535 rounds"]);
-        assert_eq!(queue.download(&x).unwrap()[2..], [0, 0]);
-    } else {
-        assert_eq!((launch.unwrap(), queue.download(&x).unwrap()), ((), vec![0, 1, 0, 0]));
-    }
-}
-
-#[test]
-fn so_does_one_that_cuts_a_loop_with_barriers() {
-    #[kernel(local_size = 4)]
-    fn run(item: Item, x: &mut [u32], rounds: u32) {
-        let own = item.local_id(0);
-        for round in 0..rounds {
-            x[own] = round;
-            item.barrier();
-        }
-    }
-    let queue = queue();
-    let mut x = queue.zeros::<u32>(4).unwrap();
-    let launch = run(&queue, 4, &mut x, 70_000);
-    if Driver::current() == Driver::Rusticl {
-        panics(&queue, launch, &["after 65,535 rounds"]);
-    } else {
-        assert_eq!((launch.unwrap(), queue.download(&x).unwrap()), ((), vec![69_999; 4]));
-    }
 }

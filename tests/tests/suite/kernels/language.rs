@@ -150,6 +150,16 @@ fn special_floats(x: u32) -> u64 {
 }
 
 agree!(expressions_and_control_flow: literals order);
+#[device_fn]
+#[allow(clippy::toplevel_ref_arg, reason = "this form is under test")]
+fn typed_ref(x: u32) -> u64 {
+    let mut pair = (x, 2);
+    let (ref mut first, _): (u32, u32) = pair;
+    *first ^= 50;
+    pair.0.into()
+}
+
+agree!(a_ref_binds_the_place_though_the_type_is_written: typed_ref);
 agree!(constants_keep_their_bits: special_floats);
 
 static PRIMES: [u16; 8] = [2, 3, 5, 7, 11, 13, 17, 19];

@@ -6,6 +6,7 @@ mod forgeries;
 mod groups;
 mod language;
 mod launches;
+mod loops;
 mod methods;
 mod poison;
 mod sources;

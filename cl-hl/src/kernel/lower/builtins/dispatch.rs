@@ -37,6 +37,14 @@ impl Lowerer<'_> {
         let arguments = self.terms(rest)?;
         match (slot, &kind) {
             (Slot::Fixed(Term::Item), _) => self.item_method(name, arguments, result),
+            (Slot::Fixed(Term::Range(_) | Term::Sequence(_)), _)
+                if is_reference && name != "contains" =>
+            {
+                refuse!(
+                    self,
+                    "a kernel cannot use an iterator through a reference; make another with `skip`"
+                )
+            }
             (Slot::Fixed(term @ (Term::Range(_) | Term::Sequence(_))), _) => {
                 self.sequence_method(name, term, arguments, result)
             }

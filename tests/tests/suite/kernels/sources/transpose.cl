@@ -54,8 +54,8 @@ kernel void transpose_kernel_(
     ulong shown0 = 0;
     ulong shown1 = 0;
     ulong t30, t53;
-    for (uint at = 0; at < 272; at += item_count())
-        if (at + item_count() <= 272 || at + item_index() < 272) ((local uint *)&tile_)[at + item_index()] = 0;
+    for (uint at = 0; at < (uint)sizeof(tile_) / 4; at += item_count())
+        if (at + item_count() <= (uint)sizeof(tile_) / 4 || at + item_index() < (uint)sizeof(tile_) / 4) ((local uint *)&tile_)[at + item_index()] = 0;
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     ulong from_len_ = as_ulong((uint2)(words0.s4, words0.s5));
     ulong to_len_ = as_ulong((uint2)(words0.s8, words0.s9));
