@@ -57,6 +57,7 @@ pub(crate) fn emit_kernel(
     let mut prelude = Prelude::default();
     let mut writer = Writer::new(&function, &[], target, &mut prelude);
     writer.must_load_once = &findings.must_load_once;
+    writer.has_barriers = findings.is_shared.contains(&true) || function.bytes_in(Space::Local) > 0;
     writer.opaque_zero = interface.zero_at.map(word);
     let name = writer.names.fresh(&format!("{} kernel", identifier(interface.name)));
     let mut parameters = writer.buffers(interface.buffers);

@@ -3,7 +3,7 @@
 use super::names::literal;
 use super::operations::{Code, Level};
 use super::writer::{Writer, word};
-use crate::codegen::ir::{Action, Label, Loop, Rounds, Site, Statement, Value, any};
+use crate::codegen::ir::{Action, Label, Loop, Query, Rounds, Site, Statement, Value, any};
 use crate::codegen::types::Type;
 
 pub(super) const BARRIER: &str = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);";
@@ -179,6 +179,10 @@ impl Writer<'_> {
             ));
         }
         self.line("}");
+        // A cut loop may skip the rest of its region, checks and all.
+        if self.opaque_zero.is_some() && any(body, &mut |it| matches!(it, Action::Loop(_))) {
+            self.line("failed |= LOOPS_WERE_CUT();");
+        }
     }
 
     pub fn widest(&self) -> &'static str {
@@ -210,8 +214,8 @@ impl Writer<'_> {
     /// kernel's number, the site, the dimensions, and then in two words each its id and the values.
     pub fn define_report(&mut self, shown: usize) {
         let wide = self.widest();
-        let ids = (0..3).map(|axis| format!("get_global_id({axis})"));
-        let values = ids.chain((0..shown).map(|slot| format!("shown{slot}")));
+        let ids = [0, 1, 2].map(|axis| self.ask(Query::GlobalId, axis));
+        let values = ids.into_iter().chain((0..shown).map(|slot| format!("shown{slot}")));
         let notes = values
             .enumerate()
             .map(|(at, it)| format!("        note(record + {}, {it}); \\\n", 4 + 2 * at));

@@ -29,6 +29,7 @@ pub(super) struct Writer<'a> {
     pub must_load_once: &'a [bool],
     /// An `uint` that is zero, though no compiler can know.
     pub opaque_zero: Option<String>,
+    pub has_barriers: bool,
     pub flow: Flow,
     /// Names by their types.
     hoisted: BTreeMap<String, Vec<String>>,
@@ -79,6 +80,7 @@ impl<'a> Writer<'a> {
             variables: Vec::new(),
             must_load_once: &[],
             opaque_zero: None,
+            has_barriers: false,
             flow: Flow::default(),
             hoisted: BTreeMap::new(),
             queries: Vec::new(),
@@ -224,12 +226,24 @@ impl<'a> Writer<'a> {
         let (name, ty) = (query_name(query), self.prelude.type_name(ty));
         if !self.queries.contains(&(query, axis)) {
             self.queries.push((query, axis));
-            // Groups are small, and a compiler that is told so computes in 32 bits.
-            let cast =
-                if matches!(query, Query::LocalId | Query::LocalSize) { "(uint)" } else { "" };
-            self.declare(format_args!("const {ty} {name}{axis} = {cast}get_{name}({axis})"));
+            let answer = self.ask(query, axis);
+            self.declare(format_args!("const {ty} {name}{axis} = {answer}"));
         }
         Code::atom(format!("{name}{axis}"))
+    }
+
+    pub fn ask(&self, query: Query, axis: u8) -> String {
+        match query {
+            // After a barrier that might not be reached, PoCL 7 gives a group's first item a wrong one.
+            Query::GlobalId if self.has_barriers => format!(
+                "get_global_offset({axis}) + get_group_id({axis}) * {} + {}",
+                self.ask(Query::LocalSize, axis),
+                self.ask(Query::LocalId, axis)
+            ),
+            // Groups are small, and a compiler that is told so computes in 32 bits.
+            Query::LocalId | Query::LocalSize => format!("(uint)get_{}({axis})", query_name(query)),
+            _ => format!("get_{}({axis})", query_name(query)),
+        }
     }
 
     pub fn define(&mut self, number: usize, value: Value, expression: &Expression) {

@@ -239,3 +239,21 @@ fn atomics_on_bits() {
     run(&queue, 7, &mut cells).unwrap();
     assert_eq!(queue.download(&cells).unwrap(), [[31, 224, 28]]);
 }
+
+#[test]
+fn ids_are_right_after_a_barrier_that_a_group_may_skip() {
+    #[kernel(local_size = [4, 2])]
+    fn run(item: Item, x: &[u32], at: usize, ids: &mut [[u32; 8]]) {
+        let first = x[at];
+        if x[0] > 0 {
+            item.barrier();
+            let (column, row) = (item.global_id(0), item.global_id(1));
+            ids[row - 7][column - 100] = first + (1000 * row + column) as u32;
+        }
+    }
+    let queue = queue();
+    let (x, mut ids) = (queue.upload(&[1, 0]).unwrap(), queue.zeros(4).unwrap());
+    run(&queue, Grid::new([8, 4]).offset([100, 7]), &x, 1, &mut ids).unwrap();
+    let row = |row: u32| std::array::from_fn(|column| 1000 * row + 100 + column as u32);
+    assert_eq!(queue.download(&ids).unwrap(), [7, 8, 9, 10].map(row));
+}

@@ -28,9 +28,9 @@ INLINE void note(volatile global uint *to, ulong value) {
         record[1] = words0.s1; \
         record[2] = site; \
         record[3] = get_work_dim(); \
-        note(record + 4, get_global_id(0)); \
-        note(record + 6, get_global_id(1)); \
-        note(record + 8, get_global_id(2)); \
+        note(record + 4, get_global_offset(0) + get_group_id(0) * (uint)get_local_size(0) + (uint)get_local_id(0)); \
+        note(record + 6, get_global_offset(1) + get_group_id(1) * (uint)get_local_size(1) + (uint)get_local_id(1)); \
+        note(record + 8, get_global_offset(2) + get_group_id(2) * (uint)get_local_size(2) + (uint)get_local_id(2)); \
         note(record + 10, shown0); \
         note(record + 12, shown1); \
     }
