@@ -76,3 +76,14 @@ pub fn write_generated(file: impl AsRef<Path>, text: &str, check: bool, task: &s
     eprintln!("wrote {name}");
     Ok(())
 }
+
+/// Does `work` for each job, with one thread for each core. The results are in no order.
+pub fn on_all_cores<J: Send, R: Send>(jobs: Vec<J>, work: impl Fn(J) -> R + Sync) -> Vec<R> {
+    let jobs = std::sync::Mutex::new(jobs.into_iter());
+    let worker = || Vec::from_iter(std::iter::from_fn(|| jobs.lock().ok()?.next()).map(&work));
+    std::thread::scope(|scope| {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let threads = Vec::from_iter((0..cores).map(|_| scope.spawn(worker)));
+        threads.into_iter().flat_map(|it| it.join().expect("a job has panicked")).collect()
+    })
+}

@@ -13,6 +13,8 @@ pub(crate) struct Target {
     pub rounds_division: bool,
     /// A device ends loops early, and its compiler has by then relied on their conditions.
     pub cuts_loops: bool,
+    /// A compiler must not know the operands of a math function.
+    pub misfolds_functions: bool,
     /// A device reports races, so an atomic load must not look like a plain one.
     pub finds_races: bool,
 }
@@ -25,11 +27,13 @@ impl Target {
         without_long_atomics: None,
         rounds_division: true,
         cuts_loops: false,
+        misfolds_functions: false,
         finds_races: false,
     };
 
     pub fn of(devices: &[Device]) -> Result<Self> {
-        let mut target = Self::FULL;
+        let misfolds_functions = driver::misfolds_functions(devices)?;
+        let mut target = Self { misfolds_functions, ..Self::FULL };
         for device in devices {
             let has_long_atomics = device.has_extension("cl_khr_int64_base_atomics")?
                 && device.has_extension("cl_khr_int64_extended_atomics")?;

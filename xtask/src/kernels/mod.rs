@@ -3,10 +3,9 @@
 mod amd;
 mod intel;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Mutex;
-use std::{fs, thread};
 
 use anyhow::{Context, Result, ensure};
 
@@ -46,21 +45,12 @@ pub fn check(options: &Options) -> Result<()> {
             }
         }
     }
-    let (count, jobs) = (jobs.len(), Mutex::new(jobs.into_iter()));
-    let next = || jobs.lock().ok()?.next();
-    let count_findings = || {
-        let outcomes = std::iter::from_fn(next).map(|(compiler, source, name, gpu)| {
-            let options = fs::read_to_string(source.with_extension("options"));
-            let scratch = compiler.compile(&source, &options.unwrap_or_default(), gpu);
-            is_finding(&name, gpu, scratch)
-        });
-        outcomes.filter(|&is_finding| is_finding).count()
-    };
-    let findings: usize = thread::scope(|scope| {
-        let cores = thread::available_parallelism().map_or(1, usize::from);
-        let threads = Vec::from_iter((0..cores).map(|_| scope.spawn(count_findings)));
-        threads.into_iter().map(|it| it.join().expect("compiling does not panic")).sum()
+    let outcomes = shell::on_all_cores(jobs, |(compiler, source, name, gpu)| {
+        let options = fs::read_to_string(source.with_extension("options"));
+        let scratch = compiler.compile(&source, &options.unwrap_or_default(), gpu);
+        is_finding(&name, gpu, scratch)
     });
+    let (count, findings) = (outcomes.len(), outcomes.iter().filter(|&&it| it).count());
     ensure!(count > 0, "no program has that name");
     ensure!(findings == 0, "{findings} of {count} compilations failed or use scratch memory");
     println!("{count} compilations succeeded, and no tuned kernel uses scratch memory");

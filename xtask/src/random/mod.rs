@@ -65,8 +65,9 @@ pub fn run(options: &Options) -> Result<()> {
     let mut failed = Vec::new();
     for (name, environment) in &targets {
         let (start, mut totals) = (Instant::now(), Totals::default());
-        for binary in &binaries {
-            let (verdict, output) = run_binary(binary, environment)?;
+        let run = |binary: PathBuf| (binary.clone(), run_binary(&binary, environment));
+        for (binary, outcome) in shell::on_all_cores(binaries.clone(), run) {
+            let (verdict, output) = outcome?;
             totals.add(&output);
             if let Err(reason) = verdict {
                 report(&output, &programs);

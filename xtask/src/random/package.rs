@@ -9,10 +9,10 @@ use anyhow::Result;
 use super::generator::{Kind, Program};
 use crate::shell;
 
-/// Drivers have a fixed cost for each kernel, but take more than twice as long for twice the code.
+/// Drivers have a fixed cost for each kernel, but rusticl takes far more than twice as long for twice the code.
 const PROGRAMS_IN_KERNEL: usize = 5;
 /// This bounds rustc's memory, and lets several run at once.
-const KERNELS_IN_BINARY: usize = 30;
+const KERNELS_IN_BINARY: usize = 18;
 
 /// Arithmetic wraps as in a release build, but nothing is optimised, which would take far longer.
 const MANIFEST: &str = r#"[package]

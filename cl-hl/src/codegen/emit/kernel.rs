@@ -26,7 +26,7 @@ pub(crate) struct Interface<'a> {
     pub local_size: Option<[usize; 3]>,
     /// The most items in a group, if it has operations of the group.
     pub largest_group: usize,
-    /// For a target that cuts loops: the byte at which the packed arguments have a word that is zero.
+    /// For a target that needs one: the byte at which the packed arguments have a word that is zero.
     pub zero_at: Option<usize>,
 }
 
@@ -184,7 +184,7 @@ impl Writer<'_> {
 
     /// Writes the end of the kernel, and says whether it needs a record.
     fn finish(&mut self) -> bool {
-        if let Some(zero) = self.opaque_zero.clone() {
+        if let Some(zero) = self.opaque_zero.clone().filter(|_| self.target.cuts_loops) {
             // Once the device has cut a loop, it runs each later one only once.
             self.prelude.text += &format!(
                 "INLINE bool loops_were_cut(uint zero) {{

@@ -122,6 +122,20 @@ fn sign(operation: Operation) -> &'static str {
     }
 }
 
+/// Oclgrind's own versions of these are wrong for `long`.
+fn of_longs(function: &str) -> Option<&'static str> {
+    Some(match function {
+        "add_sat" => {
+            "long c = (ulong)a + b; return ((a ^ c) & (b ^ c)) < 0 ? (a >> 63) ^ LONG_MAX : c;"
+        }
+        "sub_sat" => {
+            "long c = (ulong)a - b; return ((a ^ c) & (a ^ b)) < 0 ? (a >> 63) ^ LONG_MAX : c;"
+        }
+        "mul_hi" => "return mul_hi((ulong)a, (ulong)b) - (a >> 63 & b) - (b >> 63 & a);",
+        _ => return None,
+    })
+}
+
 impl Prelude {
     /// Each operand's text appears once. Of the operations on vectors, the caller asks only for those
     /// that OpenCL C defines for all values.
@@ -186,6 +200,14 @@ impl Prelude {
             (Cast, [a]) => self.cast(a, operands[0].ty, ty),
             (Reinterpret, _) => Code::call(&format!("as_{name}"), &codes),
             (Lane(lane), [a]) => Code::atom(format!("{}.s{lane:x}", a.within(Level::Atom))),
+            (Call(function), _)
+                if integer == Some(Scalar::Long) && of_longs(function).is_some() =>
+            {
+                Code::call(
+                    &self.helper(function, ty, ty, "a b", of_longs(function).unwrap_or_default()),
+                    &codes,
+                )
+            }
             (Call(function), _) if integer.is_none() && *ty != Type::Bool => {
                 Code::call(function, &codes)
             }

@@ -3,7 +3,9 @@
 use super::names::literal;
 use super::operations::{Code, Level};
 use super::writer::{Writer, word};
-use crate::codegen::ir::{Action, Label, Loop, Query, Rounds, Site, Statement, Value, any};
+use crate::codegen::ir::{
+    Action, Label, Loop, Operation, Query, Rounds, Site, Statement, Value, any,
+};
 use crate::codegen::types::Type;
 
 pub(super) const BARRIER: &str = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);";
@@ -104,7 +106,7 @@ impl Writer<'_> {
                 self.line("failed |= stop;");
                 self.line("turn ^= 1;");
             }
-            Action::Stop if self.opaque_zero.is_some() => self.line("if (stop) goto panicked;"),
+            Action::Stop if self.target.cuts_loops => self.line("if (stop) goto panicked;"),
             Action::Stop => self.line("if (stop) return;"),
         }
     }
@@ -143,7 +145,13 @@ impl Writer<'_> {
                     Some(step) if self.has_room(end, step) => {
                         format!("{name} += {}", self.take(step).text)
                     }
-                    Some(step) => format!("{name} = add_sat({name}, {})", self.take(step).text),
+                    Some(step) => {
+                        let (step, ty) = (self.take(step).text, self.function.ty(index));
+                        format!(
+                            "{name} = {}",
+                            self.prelude.combine(Operation::Call("add_sat"), ty, [&name, &step])
+                        )
+                    }
                 };
                 self.hoist(&ty, &name);
                 self.line(format_args!("for ({name} = {first}; {name} < {last}; {advance}) {{"));
@@ -180,7 +188,7 @@ impl Writer<'_> {
         }
         self.line("}");
         // A cut loop may skip the rest of its region, checks and all.
-        if self.opaque_zero.is_some() && any(body, &mut |it| matches!(it, Action::Loop(_))) {
+        if self.target.cuts_loops && any(body, &mut |it| matches!(it, Action::Loop(_))) {
             self.line("failed |= LOOPS_WERE_CUT();");
         }
     }
@@ -219,7 +227,7 @@ impl Writer<'_> {
         let notes = values
             .enumerate()
             .map(|(at, it)| format!("        note(record + {}, {it}); \\\n", 4 + 2 * at));
-        let site = if self.opaque_zero.is_some() { "LOOPS_WERE_CUT() ? 0 : site" } else { "site" };
+        let site = if self.target.cuts_loops { "LOOPS_WERE_CUT() ? 0 : site" } else { "site" };
         self.prelude.text += &format!(
             "INLINE void note(volatile global uint *to, {wide} value) {{
     to[0] = (uint)value;

@@ -6,10 +6,10 @@ use super::operations::{Code, Level, Operand, constant};
 use super::prelude::{Prelude, declarator, field_names};
 use super::uses::{self, Use};
 use crate::codegen::builder::Function;
-use crate::codegen::ir::{Base, Expression, Label, Place, Query, Step, Value};
+use crate::codegen::ir::{Base, Expression, Label, Operation, Place, Query, Step, Value};
 use crate::codegen::target::Target;
 use crate::codegen::types::Type;
-use crate::types::Scalar;
+use crate::types::{Number, Scalar};
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
@@ -134,7 +134,9 @@ impl<'a> Writer<'a> {
         let ty = self.function.ty(value);
         match (self.function.constant_bits(value), &self.opaque_zero, ty.scalar()) {
             // The compiler that cuts loops also takes `x * 0.0` for zero, whatever `x` is.
-            (Some(bits), Some(zero), Some(float @ (Scalar::Float | Scalar::Double))) => {
+            (Some(bits), Some(zero), Some(float @ (Scalar::Float | Scalar::Double)))
+                if self.target.cuts_loops =>
+            {
                 let bits = constant(&Type::of(float.unsigned()), bits).text;
                 Code::atom(format!("as_{}({bits} ^ {zero})", self.prelude.type_name(ty)))
             }
@@ -144,6 +146,18 @@ impl<'a> Writer<'a> {
             }
             // A value from nowhere does not compile.
             _ => self.codes[value.0].clone().unwrap_or_else(|| Code::atom("missing")),
+        }
+    }
+
+    /// A float that no compiler can know.
+    fn take_hidden(&mut self, value: Value) -> Code {
+        let code = self.take(value);
+        match (self.function.ty(value).number(), &self.opaque_zero) {
+            (Some(float), Some(zero)) if !float.scalar.is_integer() => {
+                let bits = Number { scalar: float.scalar.unsigned(), ..float };
+                Code::atom(format!("as_{float}(as_{bits}({}) ^ {zero})", code.text))
+            }
+            _ => code,
         }
     }
 
@@ -255,8 +269,9 @@ impl<'a> Writer<'a> {
             &Expression::Checked(original, _) => return self.originals[value.0] = Some(original),
             _ if count == 0 && !has_effect => return,
             Expression::Apply(operation, values) => {
+                let hides = self.target.misfolds_functions && is_long_function(*operation, ty);
                 let operand = |&it: &Value| Operand {
-                    code: self.take(it),
+                    code: if hides { self.take_hidden(it) } else { self.take(it) },
                     ty: function.ty(it),
                     known: function.constant_bits(it).filter(|_| function.range(it).is_some()),
                 };
@@ -298,6 +313,13 @@ impl<'a> Writer<'a> {
             self.waiting.push((value, code, self.reads));
         }
     }
+}
+
+/// Whether it is a function of floats that takes more than an instruction.
+fn is_long_function(operation: Operation, result: &Type) -> bool {
+    let is_call = matches!(operation, Operation::Call(it) if !["sqrt", "fma", "copysign", "floor"].contains(&it));
+    (is_call || operation == Operation::Rem)
+        && result.number().is_some_and(|it| !it.scalar.is_integer())
 }
 
 fn query_name(query: Query) -> &'static str {

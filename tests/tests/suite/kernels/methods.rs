@@ -223,3 +223,43 @@ fn those_of_floats() {
         floats!(f64);
     }
 }
+
+#[test]
+fn a_function_of_a_constant_that_is_not_finite_ends_nothing() {
+    #[kernel]
+    fn run(_item: Item, out: &mut [u32]) {
+        let infinity = cl_hl::f16::from_bits(0x7c00).to_f32();
+        out[0] = if infinity % 2.0 < 0.0 { 5 } else { 6 };
+        out[1] = 7;
+    }
+    let queue = queue();
+    let mut out = queue.zeros(2).unwrap();
+    run(&queue, 1, &mut out).unwrap();
+    assert_eq!(queue.download(&out).unwrap(), [6, 7]);
+}
+
+#[test]
+fn long_integers_overflow_at_their_ends() {
+    #[device_fn]
+    fn all(a: i64, b: i64) -> [i64; 4] {
+        [
+            a.saturating_add(b),
+            a.saturating_sub(b),
+            a.saturating_mul(b),
+            a.overflowing_mul(b).1 as i64,
+        ]
+    }
+    #[kernel]
+    fn run(item: Item, edges: &[i64], out: &mut [[i64; 4]]) {
+        let i = item.global_id(0);
+        out[i] = all(edges[i / edges.len()], edges[i % edges.len()]);
+    }
+    let queue = queue();
+    if !queue.context().supports(Feature::Int64).unwrap() {
+        cl_tests::skip("no 64-bit integers");
+    }
+    let edges = [i64::MIN, i64::MIN + 1, -1 << 32, -2, -1, 0, 1, 2, 1 << 32, i64::MAX];
+    let mut out = queue.zeros(100).unwrap();
+    run(&queue, 100, &queue.upload(&edges).unwrap(), &mut out).unwrap();
+    assert_eq!(queue.download(&out).unwrap(), edges.map(|a| edges.map(|b| all(a, b))).concat());
+}

@@ -63,7 +63,8 @@ impl Generator {
 
     fn chosen_reference(&mut self, access: Access) -> Option<String> {
         let test = self.condition();
-        let a = self.lent(access, &is_sized)?;
+        // A reference to a tuple that is a variable cannot be chosen.
+        let a = self.lent(access, &|ty| is_sized(ty) && !matches!(ty, Type::Tuple(..)))?;
         let other = self.place_in(Some(a.memory), access, &|ty| *ty == a.ty);
         let Some(b) = other else { return self.chosen_element(&test, access) };
         self.lend(&b, access);
