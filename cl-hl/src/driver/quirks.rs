@@ -187,8 +187,8 @@ pub(crate) fn loop_limit(device_name: &str) -> Option<usize> {
     device_name.contains("llvmpipe").then_some(65_535)
 }
 
-/// When PoCL 7 can see that a math function gets NaN or infinity, it may drop the code that follows.
+/// When PoCL can see that a math function gets NaN, infinity or a huge number, it may drop the code that follows.
 #[cfg(any(feature = "kernel", feature = "ops"))]
 pub(crate) fn misfolds_functions(devices: &[Device]) -> Result<bool> {
-    Is::of(devices).map(|is| is.pocl && !is.old_pocl)
+    Is::of(devices).map(|is| is.pocl)
 }

@@ -71,10 +71,10 @@ pub(super) fn constant(ty: &Type, bits: u64) -> Code {
     let float = |value: f64, digits: String| {
         let (suffix, quiet) = if scalar == Scalar::Float { ("f", 1 << 22) } else { ("", 1 << 51) };
         let sign = if signed < 0 { "-" } else { "" };
+        // `INFINITY` and `NAN` need not be constant expressions, and `NAN` has other bits than Rust's.
         match value {
             _ if value.is_finite() => digits,
-            _ if value.is_infinite() => format!("{sign}({})INFINITY", scalar.c_name()),
-            // `NAN` has other bits than Rust's, and is no constant expression.
+            _ if value.is_infinite() => format!("{sign}__builtin_inf{suffix}()"),
             _ => {
                 let kind = if bits & quiet == 0 { "nans" } else { "nan" };
                 format!("{sign}__builtin_{kind}{suffix}(\"{:#x}\")", bits & (quiet - 1))

@@ -127,6 +127,12 @@ impl Writer<'_> {
         self.settle(true);
         let has_barrier =
             body.iter().any(|it| matches!(it.action, Action::Barrier(_) | Action::Vote));
+        // Items that leave a loop at different places may not get back in step, which slows a GPU.
+        let has_one_exit = matches!(rounds, Rounds::Counted { .. })
+            && (self.flow.region.is_some() || !self.has_barriers)
+            && !self.target.cuts_loops
+            && any(body, &mut Action::may_fail)
+            && !any(body, &mut |it| matches!(it, Action::Loop(_)));
         match rounds {
             Rounds::UntilExit(_) if has_barrier => self.line("for (;;) {"),
             // Compilers may assume that a loop ends, and drop checks that follow if it cannot.
@@ -154,14 +160,21 @@ impl Writer<'_> {
                     }
                 };
                 self.hoist(&ty, &name);
-                self.line(format_args!("for ({name} = {first}; {name} < {last}; {advance}) {{"));
+                let test = format!("{name} < {last}");
+                let test = if has_one_exit { format!("({test}) & (site == 0)") } else { test };
+                self.line(format_args!("for ({name} = {first}; {test}; {advance}) {{"));
             }
         }
         self.flow.loops.push([exit, next]);
+        self.flow.fails_by_condition = has_one_exit;
         self.nested(body);
+        self.flow.fails_by_condition = false;
         self.flow.loops.pop();
         self.land(next);
         self.line("}");
+        if has_one_exit {
+            self.line(format_args!("if (site != 0) {}", self.way_out()));
+        }
         self.land(exit);
     }
 
@@ -212,10 +225,15 @@ impl Writer<'_> {
             };
             text += &format!("shown{slot} = {}; ", code.text);
         }
-        text + &format!(
-            "goto panicked{};",
-            self.flow.region.map(|it| it.to_string()).unwrap_or_default()
-        )
+        text + &self.way_out()
+    }
+
+    fn way_out(&self) -> String {
+        match self.flow.region {
+            _ if self.flow.fails_by_condition => "continue;".to_owned(),
+            Some(number) => format!("goto panicked{number};"),
+            None => "goto panicked;".to_owned(),
+        }
     }
 
     /// Defines `REPORT()`. The first work item to fail fills in the record: the launch's ticket, the

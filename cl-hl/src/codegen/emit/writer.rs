@@ -54,6 +54,8 @@ pub(super) struct Flow {
     pub region: Option<usize>,
     /// A check outside all regions can fail.
     pub fails_outside: bool,
+    /// The open loop ends by its condition once a check has failed.
+    pub fails_by_condition: bool,
     pub has_regions: bool,
     pub votes: bool,
     /// The most values that a message shows, if anything can fail.
@@ -317,7 +319,7 @@ impl<'a> Writer<'a> {
 
 /// Whether it is a function of floats that takes more than an instruction.
 fn is_long_function(operation: Operation, result: &Type) -> bool {
-    let is_call = matches!(operation, Operation::Call(it) if !["sqrt", "fma", "copysign", "floor"].contains(&it));
+    let is_call = matches!(operation, Operation::Call(it) if !["sqrt", "fma", "copysign"].contains(&it));
     (is_call || operation == Operation::Rem)
         && result.number().is_some_and(|it| !it.scalar.is_integer())
 }
