@@ -176,8 +176,11 @@ pub(crate) enum Action {
         body: Vec<Statement>,
         may_have_failed: bool,
     },
-    /// A barrier at which the group learns whether one of its items has panicked. Then all skip regions.
-    Vote,
+    /// A barrier at which the group learns whether one of its items has panicked.
+    Vote {
+        /// If so, all of them skip regions from then on.
+        spreads: bool,
+    },
     /// Ends the group if a vote has found a panic.
     Stop,
 }

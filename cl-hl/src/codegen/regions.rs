@@ -11,6 +11,8 @@ use super::ir::{Action, Expression, Loop, Rounds, Statement, any};
 /// Loops with no more rounds than this, with those of the loops around them, are sat out.
 const SHORT_LOOP: u64 = 4096;
 
+const SPREADING: Action = Action::Vote { spreads: true };
+
 struct Arranger<'a> {
     function: &'a mut Function,
     is_shared: &'a [bool],
@@ -51,7 +53,10 @@ fn remove(body: &mut Vec<Statement>, test: &impl Fn(usize) -> bool) {
 }
 
 fn meets_group(action: &Action) -> bool {
-    matches!(action, Action::Barrier(_) | Action::Vote | Action::Let(_, Expression::Group(..)))
+    matches!(
+        action,
+        Action::Barrier(_) | Action::Vote { .. } | Action::Let(_, Expression::Group(..))
+    )
 }
 
 impl Arranger<'_> {
@@ -95,10 +100,8 @@ impl Arranger<'_> {
                     .iter_mut()
                     .rfind(|it| !matches!(&it.action, Action::Let(_, it) if it.is_pure()))
                 {
-                    Some(Statement { action: last @ Action::Barrier(_), .. }) => {
-                        *last = Action::Vote
-                    }
-                    _ => arranged.push(self.function.statement(Action::Vote)),
+                    Some(Statement { action: last @ Action::Barrier(_), .. }) => *last = SPREADING,
+                    _ => arranged.push(self.function.statement(SPREADING)),
                 }
             }
             arranged.push(self.function.statement(Action::Region { body, may_have_failed }));
@@ -137,10 +140,14 @@ impl Arranger<'_> {
     fn add_vote(&mut self, Loop { body, next, .. }: &mut Loop) {
         let mut skips_rest = |it: &Action| matches!(it, Action::Exit(label, _) if label == next);
         let sure = body.iter().take_while(|&it| !any(std::slice::from_ref(it), &mut skips_rest));
-        match sure.into_iter().position(|it| matches!(it.action, Action::Barrier(_) | Action::Vote))
+        let vote = Action::Vote { spreads: false };
+        match sure
+            .into_iter()
+            .position(|it| matches!(it.action, Action::Barrier(_) | Action::Vote { .. }))
         {
-            Some(barrier) => body[barrier].action = Action::Vote,
-            None => body.insert(0, self.function.statement(Action::Vote)),
+            Some(at) if matches!(body[at].action, Action::Barrier(_)) => body[at].action = vote,
+            Some(_) => {}
+            None => body.insert(0, self.function.statement(vote)),
         }
         body.insert(0, self.function.statement(Action::Stop));
     }

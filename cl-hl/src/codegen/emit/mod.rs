@@ -1,6 +1,7 @@
 //! The IR as OpenCL C 1.2.
 
 mod cooperation;
+mod hiding;
 #[cfg(feature = "ops")]
 mod inline;
 mod kernel;

@@ -2,6 +2,7 @@
 
 use super::names::literal;
 use super::operations::{Code, Level};
+use super::prelude::field_names;
 use super::writer::{Writer, word};
 use crate::codegen::ir::{
     Action, Label, Loop, Operation, Query, Rounds, Site, Statement, Value, any,
@@ -9,6 +10,23 @@ use crate::codegen::ir::{
 use crate::codegen::types::Type;
 
 pub(super) const BARRIER: &str = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);";
+
+/// How each number in a type is reached, or each long array.
+fn members(ty: &Type) -> Vec<String> {
+    let parts = match ty {
+        Type::Array(element, len) if ty.size() <= 512 => {
+            Vec::from_iter((0..*len).map(|at| (format!("at[{at}]"), Type::clone(element))))
+        }
+        Type::Struct(_) | Type::Tuple(_) => {
+            field_names(ty).into_iter().zip(ty.fields().into_iter().map(|it| it.2)).collect()
+        }
+        _ => return vec![String::new()],
+    };
+    parts
+        .iter()
+        .flat_map(|(name, ty)| members(ty).into_iter().map(move |rest| format!(".{name}{rest}")))
+        .collect()
+}
 
 impl Writer<'_> {
     pub fn statements(&mut self, body: &[Statement]) {
@@ -56,6 +74,14 @@ impl Writer<'_> {
                 let (value, to) = (self.take(*value), self.place(to));
                 self.effect(&format!("{} = {};", to.text, value.text));
             }
+            // llvmpipe's compiler confuses the members of structs that are copied whole.
+            Action::Copy(to, from) if self.target.cuts_loops => {
+                self.settle(true);
+                let (members, from, to) =
+                    (members(&to.ty), self.source(number, from), self.place(to));
+                let [from, to] = [from, to].map(|it| it.within(Level::Atom));
+                members.iter().for_each(|it| self.line(format_args!("{to}{it} = {from}{it};")));
+            }
             Action::Copy(to, from) => {
                 let (from, to) = (self.source(number, from), self.place(to));
                 self.effect(&format!("{} = {};", to.text, from.text));
@@ -98,12 +124,16 @@ impl Writer<'_> {
             },
             Action::Region { body, may_have_failed } => self.region(number, body, *may_have_failed),
             // A slot is written again only two votes later, when all have read it.
-            Action::Vote => {
+            Action::Vote { spreads } => {
                 self.flow.votes = true;
                 self.effect("if (failed) votes[turn] = 1;");
                 self.line(BARRIER);
                 self.line("stop = votes[turn];");
-                self.line("failed |= stop;");
+                // If a compiler could tell `stop` from `failed`, items would reach a barrier by
+                // different ways, and PoCL takes the first item's way for all.
+                if *spreads {
+                    self.line("failed |= *(volatile local uint *)&votes[turn];");
+                }
                 self.line("turn ^= 1;");
             }
             Action::Stop if self.target.cuts_loops => self.line("if (stop) goto panicked;"),
@@ -126,7 +156,7 @@ impl Writer<'_> {
     fn repeat(&mut self, number: usize, &Loop { exit, next, rounds, ref body, .. }: &Loop) {
         self.settle(true);
         let has_barrier =
-            body.iter().any(|it| matches!(it.action, Action::Barrier(_) | Action::Vote));
+            body.iter().any(|it| matches!(it.action, Action::Barrier(_) | Action::Vote { .. }));
         // Items that leave a loop at different places may not get back in step, which slows a GPU.
         let has_one_exit = matches!(rounds, Rounds::Counted { .. })
             && (self.flow.region.is_some() || !self.has_barriers)

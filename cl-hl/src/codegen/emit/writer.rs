@@ -6,10 +6,10 @@ use super::operations::{Code, Level, Operand, constant};
 use super::prelude::{Prelude, declarator, field_names};
 use super::uses::{self, Use};
 use crate::codegen::builder::Function;
-use crate::codegen::ir::{Base, Expression, Label, Operation, Place, Query, Step, Value};
+use crate::codegen::ir::{Base, Expression, Label, Place, Query, Step, Value};
 use crate::codegen::target::Target;
 use crate::codegen::types::Type;
-use crate::types::{Number, Scalar};
+use crate::types::Scalar;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
@@ -134,33 +134,12 @@ impl<'a> Writer<'a> {
             return code;
         }
         let ty = self.function.ty(value);
-        match (self.function.constant_bits(value), &self.opaque_zero, ty.scalar()) {
-            // The compiler that cuts loops also takes `x * 0.0` for zero, whatever `x` is.
-            (Some(bits), Some(zero), Some(float @ (Scalar::Float | Scalar::Double)))
-                if self.target.cuts_loops =>
-            {
-                let bits = constant(&Type::of(float.unsigned()), bits).text;
-                Code::atom(format!("as_{}({bits} ^ {zero})", self.prelude.type_name(ty)))
-            }
-            (Some(bits), ..) => {
-                self.prelude.type_name(ty);
-                constant(ty, bits)
-            }
+        let Some(bits) = self.function.constant_bits(value) else {
             // A value from nowhere does not compile.
-            _ => self.codes[value.0].clone().unwrap_or_else(|| Code::atom("missing")),
-        }
-    }
-
-    /// A float that no compiler can know.
-    fn take_hidden(&mut self, value: Value) -> Code {
-        let code = self.take(value);
-        match (self.function.ty(value).number(), &self.opaque_zero) {
-            (Some(float), Some(zero)) if !float.scalar.is_integer() => {
-                let bits = Number { scalar: float.scalar.unsigned(), ..float };
-                Code::atom(format!("as_{float}(as_{bits}({}) ^ {zero})", code.text))
-            }
-            _ => code,
-        }
+            return self.codes[value.0].clone().unwrap_or_else(|| Code::atom("missing"));
+        };
+        self.prelude.type_name(ty);
+        self.hide_constant(constant(ty, bits), ty)
     }
 
     pub fn take_all(&mut self, values: &[Value]) -> Vec<Code> {
@@ -271,14 +250,14 @@ impl<'a> Writer<'a> {
             &Expression::Checked(original, _) => return self.originals[value.0] = Some(original),
             _ if count == 0 && !has_effect => return,
             Expression::Apply(operation, values) => {
-                let hides = self.target.misfolds_functions && is_long_function(*operation, ty);
                 let operand = |&it: &Value| Operand {
-                    code: if hides { self.take_hidden(it) } else { self.take(it) },
+                    code: self.take_for(*operation, it, ty),
                     ty: function.ty(it),
                     known: function.constant_bits(it).filter(|_| function.range(it).is_some()),
                 };
                 let operands = Vec::from_iter(values.iter().map(operand));
-                self.prelude.operation(*operation, ty, &operands)
+                let code = self.prelude.operation(*operation, ty, &operands);
+                self.hide_result(code, *operation, &operands, ty)
             }
             &Expression::Query(query, axis) => self.query(query, axis, ty),
             &Expression::Argument(at) => argument(at, ty.size(), &self.prelude.type_name(ty)),
@@ -315,13 +294,6 @@ impl<'a> Writer<'a> {
             self.waiting.push((value, code, self.reads));
         }
     }
-}
-
-/// Whether it is a function of floats that takes more than an instruction.
-fn is_long_function(operation: Operation, result: &Type) -> bool {
-    let is_call = matches!(operation, Operation::Call(it) if !["sqrt", "fma", "copysign"].contains(&it));
-    (is_call || operation == Operation::Rem)
-        && result.number().is_some_and(|it| !it.scalar.is_integer())
 }
 
 fn query_name(query: Query) -> &'static str {
