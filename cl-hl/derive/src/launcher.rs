@@ -19,7 +19,8 @@ pub fn expand(options: TokenStream, mut function: ItemFn) -> TokenStream {
     let attributes = attributes.iter().filter(|it| !it.path().is_ident("expect"));
     let visibility = std::mem::replace(&mut function.vis, syn::Visibility::Inherited);
     // It is outside the twin's item, where lints are off.
-    let checked = quote!(const _: () = { #[allow(dead_code)] #function };);
+    let checked =
+        quote!(const _: () = { #[allow(dead_code, clippy::missing_safety_doc)] #function };);
     let (head, arguments) = match head(&function) {
         Ok(parts) => parts,
         Err(error) => return checked.into_iter().chain(error.into_compile_error()).collect(),
@@ -90,11 +91,8 @@ fn head(ItemFn { sig: signature, .. }: &ItemFn) -> Result<(TokenStream, Vec<Toke
             "a kernel cannot be a method; take the struct as a parameter",
         )),
     });
-    if !inputs
-        .next()
-        .transpose()?
-        .is_some_and(|it| last_segment(&it.ty).is_some_and(|it| it.ident == "Item"))
-    {
+    let first = inputs.next().transpose()?.and_then(|it| last_segment(&it.ty));
+    if first.is_none_or(|it| it.ident != "Item") {
         return Err(Error::new(
             signature.ident.span(),
             "a kernel's first parameter is `item: Item`",

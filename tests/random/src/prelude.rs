@@ -13,7 +13,7 @@ pub type Out = [u64; 8];
 /// The first value that is mixed into a place stays readable there.
 #[device_fn]
 pub fn mix(into: &mut u64, bits: u64) {
-    *into = (*into << 7 | *into >> 57) + bits;
+    *into = into.rotate_left(7) + bits;
 }
 
 /// The same for all NaNs.

@@ -1,5 +1,11 @@
 //! Guarantee 10: kernels that try to touch what they were not given. Oclgrind sees every access.
 
+#![allow(
+    clippy::needless_range_loop,
+    clippy::type_complexity,
+    reason = "these forms are under test"
+)]
+
 use super::{panics, queue};
 use cl_hl::kernel::{Atomic, Item};
 use cl_hl::{ErrorKind, Grid, device_fn, kernel};
@@ -70,7 +76,7 @@ fn an_index_that_other_items_change_is_loaded_once() {
     #[kernel(local_size = 16)]
     fn race(item: Item, places: &mut [u32], x: &mut [u32]) {
         for round in 0..200 {
-            places[0] = if (item.global_id(0) + round) % 2 == 0 { 1 << 30 } else { 1 };
+            places[0] = if (item.global_id(0) + round).is_multiple_of(2) { 1 << 30 } else { 1 };
             let at = places[0] as usize;
             if at < x.len() {
                 x[at] += 1;
@@ -245,6 +251,8 @@ fn large_variables_get_small_groups() {
 
 #[test]
 fn unchecked_access_is_for_unsafe_code() {
+    /// # Safety
+    /// `i` is in range.
     #[device_fn]
     unsafe fn at(x: &[u32], i: usize) -> u32 {
         // SAFETY: by the caller's promise.

@@ -165,6 +165,7 @@ fn a_panic_leaves_no_item_waiting_and_ends_every_loop() {
             item.barrier();
         }
         let mut round = 0;
+        #[allow(clippy::while_immutable_condition, reason = "only a panic ends it")]
         while case == 2 {
             round += 1;
             sum += item.group_sum(100 / (id + 3 - round) as u32);

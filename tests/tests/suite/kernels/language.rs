@@ -2,6 +2,7 @@
 
 #![allow(
     clippy::needless_range_loop,
+    clippy::manual_is_multiple_of,
     clippy::needless_late_init,
     clippy::unnecessary_cast,
     reason = "these forms are under test"
@@ -160,6 +161,16 @@ fn typed_ref(x: u32) -> u64 {
 }
 
 agree!(a_ref_binds_the_place_though_the_type_is_written: typed_ref);
+#[device_fn]
+fn all_values(x: u32) -> u64 {
+    let mut h = 0;
+    for value in (u64::from(x & 1)..=u64::MAX).step_by(usize::MAX / 3).take(5) {
+        mix(&mut h, value);
+    }
+    h
+}
+
+agree!(a_range_over_all_values_takes_steps: all_values);
 agree!(constants_keep_their_bits: special_floats);
 
 static PRIMES: [u16; 8] = [2, 3, 5, 7, 11, 13, 17, 19];

@@ -80,7 +80,9 @@ const EVENT_WAITS: [fn(&Event) -> Result<()>; 6] = [
     by_callback,
 ];
 
-const READS: [fn(&Queue, &mut Buffer<i32>) -> Result<()>; 11] = [
+type Read = fn(&Queue, &mut Buffer<i32>) -> Result<()>;
+
+const READS: [Read; 11] = [
     |queue, y| queue.download(y).map(drop),
     |queue, y| queue.read(y, &mut [0; 2]),
     |queue, y| queue.write(y, &[0; 2]),

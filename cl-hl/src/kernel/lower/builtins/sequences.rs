@@ -104,15 +104,29 @@ impl Lowerer<'_> {
                         (self.compute(Sub, &[count, fewer]), Source::Part(all, amount))
                     }
                     _ => {
-                        self.check_count(&all);
                         let step = self.nonzero(amount, "the step for `step_by` is zero");
-                        (self.divide_up(count, step), Source::Stepped(all, step))
+                        may_be_cut = all.may_be_cut;
+                        (self.steps_in(&all, step), Source::Stepped(all, step))
                     }
                 }
             }
             _ => return Err(self.unknown(name, "an iterator")),
         };
         Ok(Term::Sequence(self.counting(count, source, may_be_cut)))
+    }
+
+    fn steps_in(&mut self, all: &Sequence, step: Value) -> Value {
+        let (true, &Source::Upwards { start, end, .. }) = (all.may_be_cut, &all.source) else {
+            self.check_count(all);
+            return self.divide_up(all.count, step);
+        };
+        // The distance between the ends always fits.
+        let distance = self.compute(Sub, &[end, start]);
+        let distance = self.function.cast(distance, self.counter());
+        let later = self.compute(Div, &[distance, step]);
+        let choices =
+            [self.with(all.count, Eq, 0), all.count, self.with(later, Call("add_sat"), 1)];
+        self.compute(Select, &choices)
     }
 
     /// For what would show that a count is one too low.
