@@ -1,6 +1,9 @@
+use super::builder::Function;
+use super::types::Type;
 use crate::device::{Device, Feature};
 use crate::driver;
 use crate::error::Result;
+use crate::types::Scalar;
 use cl_core::FpConfig;
 
 /// What generated code may rely on: the weakest of a context's devices, since programs are for all.
@@ -15,6 +18,8 @@ pub(crate) struct Target {
     pub cuts_loops: bool,
     /// A compiler must not know the operands of a math function.
     pub misfolds_functions: bool,
+    /// A compiler must not see that a `short` has been negated.
+    pub misnegates_shorts: bool,
     /// A device reports races, so an atomic load must not look like a plain one.
     pub finds_races: bool,
 }
@@ -28,12 +33,16 @@ impl Target {
         rounds_division: true,
         cuts_loops: false,
         misfolds_functions: false,
+        misnegates_shorts: false,
         finds_races: false,
     };
 
     pub fn of(devices: &[Device]) -> Result<Self> {
-        let misfolds_functions = driver::misfolds_functions(devices)?;
-        let mut target = Self { misfolds_functions, ..Self::FULL };
+        let mut target = Self {
+            misfolds_functions: driver::misfolds_functions(devices)?,
+            misnegates_shorts: driver::misnegates_shorts(devices)?,
+            ..Self::FULL
+        };
         for device in devices {
             let has_long_atomics = device.has_extension("cl_khr_int64_base_atomics")?
                 && device.has_extension("cl_khr_int64_extended_atomics")?;
@@ -52,6 +61,12 @@ impl Target {
             target.finds_races |= driver::is_simulator(device.device_type()?);
         }
         Ok(target)
+    }
+
+    /// Whether a kernel needs an argument that is zero, to hide numbers from its compiler.
+    pub fn needs_zero(&self, function: &Function) -> bool {
+        let has_shorts = || function.values.iter().any(|it| it.ty == Type::of(Scalar::Short));
+        self.cuts_loops || self.misfolds_functions || self.misnegates_shorts && has_shorts()
     }
 
     /// The build option that makes `/` and `sqrt` round as in Rust, where there is one.

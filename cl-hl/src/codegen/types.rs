@@ -35,6 +35,10 @@ pub(crate) enum Space {
     Constant,
 }
 
+fn round_up(bytes: usize, align: usize) -> usize {
+    bytes.checked_next_multiple_of(align).unwrap_or(usize::MAX)
+}
+
 impl Type {
     pub const U32: Self = Self::of(Scalar::Uint);
     pub const U64: Self = Self::of(Scalar::Ulong);
@@ -70,7 +74,7 @@ impl Type {
         matches!(self, Self::Array(..) | Self::Struct(_) | Self::Tuple(_))
     }
 
-    /// The name, offset and type of each field. Only a struct's offsets mean anything.
+    /// The name, offset and type of each field.
     pub fn fields(&self) -> Vec<(String, usize, Self)> {
         match self {
             Self::Struct(Layout { shape: Shape::Struct(_, fields), .. }) => fields
@@ -78,7 +82,13 @@ impl Type {
                 .map(|it| (it.name.to_owned(), it.offset, Self::of_layout(it.layout)))
                 .collect(),
             Self::Tuple(types) => {
-                types.iter().enumerate().map(|(at, it)| (format!("_{at}"), 0, it.clone())).collect()
+                let mut end = 0;
+                let field = |(at, ty): (usize, &Self)| {
+                    let offset = round_up(end, ty.align());
+                    end = offset.saturating_add(ty.size());
+                    (format!("_{at}"), offset, ty.clone())
+                };
+                types.iter().enumerate().map(field).collect()
             }
             _ => Vec::new(),
         }
@@ -93,7 +103,7 @@ impl Type {
             }
     }
 
-    /// In bytes. For a tuple it is an upper bound.
+    /// In bytes. A tuple is laid out as a struct of C.
     pub fn size(&self) -> usize {
         match self {
             Self::Bool => 1,
@@ -101,11 +111,10 @@ impl Type {
             Self::Atomic(scalar) => scalar.size(),
             Self::Array(element, len) => element.size().saturating_mul(*len),
             Self::Struct(layout) => layout.size,
-            Self::Tuple(types) => types.iter().fold(0, |size, it| {
-                size.saturating_add(
-                    it.size().saturating_add(self.align() - 1) & !(self.align() - 1),
-                )
-            }),
+            Self::Tuple(types) => {
+                let add = |end, it: &Self| round_up(end, it.align()).saturating_add(it.size());
+                round_up(types.iter().fold(0, add), self.align())
+            }
             Self::Pointer(..) => 8,
         }
     }

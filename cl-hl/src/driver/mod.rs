@@ -40,7 +40,7 @@ pub(crate) use object::{GUARD_SIZE, Handle, Object};
 pub(crate) use queue::Queue;
 pub(crate) use quirks::{cure_for_empty_platform, is_simulator, may_blame_local_size};
 #[cfg(any(feature = "kernel", feature = "ops"))]
-pub(crate) use quirks::{loop_limit, misfolds_functions};
+pub(crate) use quirks::{loop_limit, misfolds_functions, misnegates_shorts};
 pub(crate) use ranges::AddressRanges;
 pub use rect::Rect;
 pub(crate) use rect::Rectangles;

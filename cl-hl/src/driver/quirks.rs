@@ -192,3 +192,9 @@ pub(crate) fn loop_limit(device_name: &str) -> Option<usize> {
 pub(crate) fn misfolds_functions(devices: &[Device]) -> Result<bool> {
     Is::of(devices).map(|is| is.pocl)
 }
+
+/// NVIDIA takes the negative of the least `short` for 32,768 when it widens the result.
+#[cfg(any(feature = "kernel", feature = "ops"))]
+pub(crate) fn misnegates_shorts(devices: &[Device]) -> Result<bool> {
+    Is::of(devices).map(|is| is.nvidia)
+}

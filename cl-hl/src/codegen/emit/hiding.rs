@@ -45,7 +45,7 @@ impl Writer<'_> {
     }
 
     /// llvmpipe compares a widened negative integer wrongly, and drops the sign of a product with a
-    /// float that was a `bool`.
+    /// float that was a `bool`. NVIDIA widens a negated `short` wrongly.
     pub fn hide_result(
         &self,
         code: Code,
@@ -59,6 +59,12 @@ impl Writer<'_> {
         };
         let is_needed =
             self.target.cuts_loops && operation == Operation::Cast && operands.iter().any(is_risky);
-        self.hide_if(is_needed, code, ty)
+        let may_negate = matches!(
+            operation,
+            Operation::Neg | Operation::Sub | Operation::Mul | Operation::Div | Operation::Abs
+        );
+        let is_misnegated =
+            self.target.misnegates_shorts && may_negate && *ty == Type::of(Scalar::Short);
+        self.hide_if(is_needed || is_misnegated, code, ty)
     }
 }

@@ -2,7 +2,6 @@
 
 use super::cooperation::SPARE_SCRATCH;
 use super::names::identifier;
-use super::operations::constant;
 use super::prelude::{Prelude, declarator};
 use super::statements::BARRIER;
 use super::writer::{Writer, word};
@@ -129,9 +128,9 @@ impl Writer<'_> {
             let declared = declarator(&self.prelude.type_name(&variable.ty), &name);
             match variable.space {
                 Space::Constant => {
-                    let contents =
-                        self.contents(&variable.ty, &mut variable.contents.iter().copied());
-                    self.prelude.text += &format!("constant {declared} = {contents};\n\n");
+                    let table = self.prelude.table(name, &variable.ty, &variable.contents);
+                    self.variables.push(table);
+                    continue;
                 }
                 Space::Local => {
                     self.declare(format_args!("local {declared}"));
@@ -144,24 +143,6 @@ impl Writer<'_> {
             self.variables.push(name);
         }
         locals
-    }
-
-    fn contents(&mut self, ty: &Type, scalars: &mut dyn Iterator<Item = u64>) -> String {
-        let (parts, open, close) = match ty {
-            Type::Array(element, len) => (vec![Type::clone(element); *len], "{{".to_owned(), "}}"),
-            Type::Number(it) if it.lanes > 1 => (
-                vec![Type::of(it.scalar); it.lanes.into()],
-                format!("({})(", self.prelude.type_name(ty)),
-                ")",
-            ),
-            Type::Struct(_) | Type::Tuple(_) => {
-                (ty.fields().into_iter().map(|it| it.2).collect(), "{".to_owned(), "}")
-            }
-            _ => return constant(ty, scalars.next().unwrap_or(0)).text,
-        };
-        let parts = Vec::from_iter(parts.iter().map(|it| self.contents(it, scalars)));
-        let lines = Vec::from_iter(parts.chunks(8).map(|it| it.join(", ")));
-        format!("{open}{}{close}", lines.join(",\n    "))
     }
 
     /// The statements by which a group clears its local memory.

@@ -9,6 +9,7 @@ mod names;
 mod operations;
 mod prelude;
 mod statements;
+mod tables;
 mod uses;
 mod writer;
 

@@ -89,8 +89,7 @@ impl Lowerer<'_> {
             );
             largest_group = items;
         }
-        let zero_at = (self.target.cuts_loops || self.target.misfolds_functions)
-            .then(|| self.pack(Packed::Zero, 4));
+        let zero_at = self.target.needs_zero(&self.function).then(|| self.pack(Packed::Zero, 4));
         let packed_bytes = match self.packed_bytes % 64 {
             1..=32 => self.packed_bytes.next_multiple_of(16),
             _ => self.packed_bytes.next_multiple_of(64),

@@ -171,7 +171,21 @@ fn all_values(x: u32) -> u64 {
 }
 
 agree!(a_range_over_all_values_takes_steps: all_values);
-agree!(constants_keep_their_bits: special_floats);
+#[device_fn]
+fn three_lanes(x: u32) -> u64 {
+    const TABLE: [(bool, Float3, u8); 2] =
+        [(true, Float3::new([1.0, 2.0, 3.0]), 4), (false, Float3::new([5.0, 6.0, 7.0]), 8)];
+    let (is_first, lanes, last) = TABLE[x as usize % 2];
+    is_first as u64 + 10 * lanes[x as usize % 3] as u64 + 100 * last as u64
+}
+
+#[device_fn]
+fn least_short(x: u32) -> u64 {
+    ((x >> 16) as i16).wrapping_neg() as u64
+}
+
+agree!(constants_keep_their_bits: special_floats three_lanes);
+agree!(a_negated_short_wraps_before_it_is_widened: least_short);
 
 static PRIMES: [u16; 8] = [2, 3, 5, 7, 11, 13, 17, 19];
 const PAIRS: &[(u8, bool)] = &[(1, true), (2, false), (3, true)];
