@@ -235,8 +235,8 @@ fn bfs<'ctx>(bench: &Bench<'ctx>) -> Result<Results> {
     };
     bench.compare(
         &start,
-        // SAFETY: see the top of the file. Items that race write the same number.
         &|out| {
+            // SAFETY: see the top of the file. Items that race write the same number.
             search(out, &|out, at| unsafe {
                 queue.launch(&kernel, line(len), (&starts, &edges, out, at))
             })
