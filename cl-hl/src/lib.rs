@@ -33,6 +33,7 @@
 //! | choose a device | [`Context::new`], [`ContextBuilder`], [`Device`], [`Feature`] |
 //! | write a kernel in Rust, and launch it safely | the module `kernel` |
 //! | build kernels in OpenCL C | [`Context::build`], [`ProgramBuilder`], [`Program`], [`Linker`], [`SpirvBuilder`] |
+//! | call the kernels of your `.cl` files as Rust functions | [`typed`] |
 //! | run one | [`Queue::launch`], [`Arg`], [`Grid`] |
 //! | compute without a kernel | the module `ops` |
 //! | share a struct or a vector with a kernel | [`ClType`](trait@ClType), [`vector`] |
@@ -89,6 +90,8 @@ mod launch;
 
 mod interop;
 
+pub mod typed;
+
 #[cfg(any(feature = "kernel", feature = "ops"))]
 mod codegen;
 
@@ -139,6 +142,10 @@ pub use types::{ClType, Layout, vector};
 pub mod __derive {
     pub use crate::types::{Field, Struct, zeroed};
 }
+
+/// What cl-hl-build reads files with. Not part of the API.
+#[doc(hidden)]
+pub use program::embedding as __build;
 
 /// What `#[kernel]` and `#[device_fn]` expand to. Not part of the API.
 #[cfg(feature = "kernel")]

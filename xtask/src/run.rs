@@ -31,8 +31,13 @@ pub fn run(options: &Options) -> Result<()> {
     // Paths among the arguments are relative to where the user is.
     cargo.current_dir(env::current_dir()?).envs(environment);
     cargo.args(["run", "--release", "--manifest-path"]).arg(shell::root().join("Cargo.toml"));
-    let status =
-        cargo.args(["--example", &options.name, "--"]).args(&options.arguments).status()?;
+    // An example with a build script is a package.
+    let is_package = shell::root().join("cl-hl/build/examples").join(&options.name).is_dir();
+    if is_package {
+        system::require_libclang()?;
+    }
+    cargo.args([if is_package { "--package" } else { "--example" }, &options.name, "--"]);
+    let status = cargo.args(&options.arguments).status()?;
     ensure!(status.success(), "example `{}` failed ({status})", options.name);
     Ok(())
 }

@@ -15,6 +15,7 @@ pub enum Package {
     Oclgrind,
     CCompiler,
     Headers,
+    LibClang,
     LinkLibrary,
     Valgrind,
     ClBlast,
@@ -45,6 +46,7 @@ impl Package {
             Self::Headers => {
                 ("the OpenCL headers", ["opencl-c-headers", "opencl-headers", "opencl-headers"])
             }
+            Self::LibClang => ("libclang", ["libclang-dev", "clang-devel", "clang"]),
             Self::LinkLibrary => {
                 ("libOpenCL.so", ["ocl-icd-opencl-dev", "ocl-icd-devel", "ocl-icd"])
             }
@@ -106,6 +108,11 @@ fn as_root(line: &str) -> Result<()> {
     }
     words.extend(["env", "DEBIAN_FRONTEND=noninteractive"].into_iter().chain(line.split(' ')));
     shell::run(Command::new(words[0]).args(&words[1..]))
+}
+
+/// Installs what cl-hl-build needs.
+pub fn require_libclang() -> Result<()> {
+    clang_sys::load_manually().map(drop).or_else(|_| Package::LibClang.install())
 }
 
 /// Installs what an example needs besides a device.

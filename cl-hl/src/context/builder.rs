@@ -172,7 +172,6 @@ impl ContextBuilder {
             lookout: Lookout::new(&state, pins),
             stager: Stager::new(&state, staging, self.staging_threads),
             shutdown: Shutdown::new(&queues),
-            #[cfg(any(feature = "kernel", feature = "ops"))]
             extras: Default::default(),
             overruns: self.checks_overruns().then(Overruns::default),
             programs: Mutex::default(),

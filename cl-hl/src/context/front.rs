@@ -21,7 +21,6 @@ use std::sync::Arc;
 pub struct Context {
     /// Dropped first, so that the rest is released with no work under way.
     pub(crate) shutdown: Shutdown,
-    #[cfg(any(feature = "kernel", feature = "ops"))]
     pub(crate) extras: super::extras::Extras,
     /// Set with `check_overruns`.
     pub(crate) overruns: Option<Overruns>,

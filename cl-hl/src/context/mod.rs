@@ -5,7 +5,6 @@ mod cache_folder;
 mod completion;
 mod device_choice;
 mod event;
-#[cfg(any(feature = "kernel", feature = "ops"))]
 mod extras;
 mod front;
 mod profile;
@@ -18,6 +17,7 @@ pub use builder::ContextBuilder;
 pub(crate) use cache_folder::CacheFolder;
 pub use completion::Completion;
 pub use event::Event;
+pub(crate) use extras::OnceTable;
 pub use front::Context;
 pub use profile::{Profile, ProfileTotal, TimedCommand};
 pub use queue::Queue;

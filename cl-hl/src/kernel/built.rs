@@ -5,20 +5,17 @@ use super::lower::{Translation, translate};
 use super::message::explain;
 use super::twin::facts::Twin;
 use crate::codegen::Target;
-use crate::context::Context;
+use crate::context::{Context, OnceTable};
 use crate::error::Result;
-use crate::lock::{Mutex, rank};
 use crate::program::{KernelCore, optimiser_option, quiet_option};
 use std::any::TypeId;
-use std::sync::{Arc, OnceLock};
-
-const BUCKETS: usize = 64;
+use std::sync::Arc;
 
 /// A kernel with its generic arguments.
 #[derive(Clone, Copy)]
 pub struct Definition {
     key: TypeId,
-    bucket: usize,
+    hash: usize,
     twin: fn() -> Twin,
     local_size: Option<[usize; 3]>,
     pub(super) is_vouched: bool,
@@ -31,24 +28,6 @@ pub(super) struct Built {
     pub number: u32,
     /// One for each device.
     pub choosers: Vec<Chooser>,
-}
-
-/// Lists that only grow, so that a launch takes no lock.
-struct Kernels([Link; BUCKETS]);
-
-type Link = OnceLock<Box<Entry>>;
-
-struct Entry {
-    key: TypeId,
-    built: OnceLock<Built>,
-    building: Mutex<rank::BuiltKernels, ()>,
-    next: Link,
-}
-
-impl Default for Kernels {
-    fn default() -> Self {
-        Self([const { Link::new() }; BUCKETS])
-    }
 }
 
 /// `local_size = 64` or `local_size = [16, 16]`.
@@ -88,7 +67,7 @@ impl Definition {
     ) -> Self {
         Self {
             key: TypeId::of::<K>(),
-            bucket: id as usize % BUCKETS,
+            hash: id as usize,
             twin,
             local_size: local_size.axes(),
             is_vouched: false,
@@ -110,29 +89,7 @@ impl Definition {
 
     #[inline]
     pub(super) fn built<'ctx>(&self, ctx: &'ctx Context) -> Result<&'ctx Built> {
-        let mut link = &ctx.extras.get::<Kernels>().0[self.bucket];
-        loop {
-            let new = || Entry {
-                key: self.key,
-                built: OnceLock::new(),
-                building: Mutex::default(),
-                next: Link::new(),
-            };
-            let entry = link.get_or_init(|| Box::new(new()));
-            if entry.key == self.key {
-                return entry.built.get().map_or_else(|| self.build_once(ctx, entry), Ok);
-            }
-            link = &entry.next;
-        }
-    }
-
-    #[cold]
-    fn build_once<'ctx>(&self, ctx: &Context, entry: &'ctx Entry) -> Result<&'ctx Built> {
-        let _building = entry.building.lock();
-        match entry.built.get() {
-            Some(built) => Ok(built),
-            None => self.build(ctx).map(|built| entry.built.get_or_init(|| built)),
-        }
+        ctx.extras.get::<OnceTable<TypeId, Built>>().get(self.key, self.hash, || self.build(ctx))
     }
 
     fn build(&self, ctx: &Context) -> Result<Built> {

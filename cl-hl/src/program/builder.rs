@@ -4,7 +4,7 @@ use super::facts::Facts;
 use super::link::CompiledObject;
 use super::options::check_options;
 use super::saved::cache::build_through_cache;
-use super::source::{File, Inputs, Snapshot};
+use super::source::{Embedded, File, Inputs, Snapshot, Store};
 use super::unit::Recipe;
 use super::workarounds::{self, KEEP_ARGUMENT_INFO};
 use crate::context::Context;
@@ -40,6 +40,7 @@ pub struct ProgramBuilder<'ctx> {
     defines: Vec<(String, String)>,
     options: Vec<String>,
     declared: Vec<&'static Layout>,
+    store: Store,
 }
 
 #[derive(Clone, Debug)]
@@ -63,8 +64,10 @@ impl Context {
 
     /// Starts a program with files, headers, defines or options.
     pub fn program(&self) -> ProgramBuilder<'_> {
-        let (sources, headers, include_dirs, defines, options, declared) = Default::default();
-        ProgramBuilder { ctx: self, sources, headers, include_dirs, defines, options, declared }
+        let (sources, headers, include_dirs, defines, options, declared, store) =
+            Default::default();
+        let ctx = self;
+        ProgramBuilder { ctx, sources, headers, include_dirs, defines, options, declared, store }
     }
 }
 
@@ -119,6 +122,11 @@ impl<'ctx> ProgramBuilder<'ctx> {
         self.make(|recipe| CompiledObject::compile(self.ctx, recipe, self.facts()))
     }
 
+    /// Takes files and headers from these, in the place of the disk.
+    pub(crate) fn embedded(self, files: &'static Embedded) -> Self {
+        Self { store: Store::Embedded(files), ..self }
+    }
+
     fn facts(&self) -> Facts {
         Facts::of_declared(self.ctx.devices().len(), &self.declared)
     }
@@ -161,12 +169,12 @@ impl<'ctx> ProgramBuilder<'ctx> {
         }
         for source in &self.sources {
             sources.push(match source {
-                Source::File(path) => File::read(path),
+                Source::File(path) => self.store.read(path),
                 Source::Text { name, text } => File::new(name, text),
             }?);
         }
         let header = |(name, text): &(String, String)| File::header(name, File::new(name, text));
         let headers = self.headers.iter().map(header).collect();
-        Ok(Inputs { sources, headers, include_dirs: self.include_dirs.clone() })
+        Ok(Inputs { sources, headers, include_dirs: self.include_dirs.clone(), store: self.store })
     }
 }

@@ -19,8 +19,8 @@ use std::sync::Arc;
 /// ```
 #[derive(Clone)]
 pub struct Program<'ctx> {
-    ctx: &'ctx Context,
-    pub(super) core: Arc<ProgramCore>,
+    pub(crate) ctx: &'ctx Context,
+    pub(crate) core: Arc<ProgramCore>,
 }
 
 impl<'ctx> Program<'ctx> {

@@ -5,7 +5,7 @@ use crate::error::Result;
 use std::fmt::Display;
 
 /// A value as OpenCL C: what it displays as, save for the numbers whose meaning that would change.
-pub(super) fn literal<T: Display>(value: &T) -> String {
+pub fn literal<T: Display>(value: &T) -> String {
     let text = value.to_string();
     let number = match pointee(std::any::type_name::<T>()) {
         "f32" => text.parse().ok().map(single),

@@ -29,7 +29,7 @@ pub(super) fn read_logs(
     ctx.devices().iter().map(log).collect()
 }
 
-pub(super) fn read(device: &Device, text: &str, source: Option<&Snapshot>) -> BuildLog {
+pub(super) fn read(device: &impl ToString, text: &str, source: Option<&Snapshot>) -> BuildLog {
     let lines = Vec::from_iter(text.lines());
     let parse = |at: usize| {
         parse(lines[at], source).or_else(|| parse_old_amd(lines[at], &lines[at + 1..], source))

@@ -6,7 +6,7 @@ pub struct Layout {
     pub(crate) shape: Shape,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Shape {
     Number(Number),
     Array(&'static Layout, usize),
@@ -102,6 +102,17 @@ impl Layout {
         align == self.align || align == in_c.fold(self.align, usize::max)
     }
 
+    /// Whether a number in it may lie at any address.
+    #[cfg(feature = "kernel")]
+    pub(crate) fn is_packed(&self) -> bool {
+        let is_loose = |part: &Self| part.align > self.align || part.is_packed();
+        match self.shape {
+            Shape::Number(number) => self.align == 1 && number.size() > 1,
+            Shape::Array(element, _) => is_loose(element),
+            Shape::Struct(_, fields) => fields.iter().any(|field| is_loose(field.layout)),
+        }
+    }
+
     /// The scalar that this is a gapless run of.
     pub(crate) fn as_scalars(&self) -> Option<Scalar> {
         match self.shape {
@@ -111,7 +122,6 @@ impl Layout {
     }
 
     /// Visits the offset and type of each scalar, for a value that lies at `start`.
-    #[cfg(feature = "kernel")]
     pub(super) fn for_each_scalar(&self, start: usize, visit: &mut impl FnMut(usize, Scalar)) {
         match self.shape {
             Shape::Number(Number { scalar, lanes }) => {

@@ -3,7 +3,9 @@
 mod arithmetic;
 mod declare;
 mod layout;
+pub(crate) mod overlay;
 mod primitive;
+pub(crate) mod unaligned;
 pub mod vector;
 
 pub(crate) use declare::{declaration, structs_within};
@@ -79,14 +81,32 @@ pub(crate) fn bytes_of<T: ClType>(values: &[T]) -> &[std::mem::MaybeUninit<u8>] 
     unsafe { std::slice::from_raw_parts(values.as_ptr().cast(), size_of_val(values)) }
 }
 
+/// Copies a value's numbers to their places in `to`, which has its size. Padding is left as it is.
+fn copy_numbers<T: ClType>(value: &T, to: &mut [u8]) {
+    let bytes = bytes_of(std::slice::from_ref(value));
+    T::LAYOUT.for_each_scalar(0, &mut |start, scalar| {
+        for at in start..start + scalar.size() {
+            // SAFETY: the layout says that a number lies here, so this byte is not padding.
+            to[at] = unsafe { bytes[at].assume_init() };
+        }
+    });
+}
+
+/// The value that `bytes` starts with.
+fn from_bytes<T: ClType>(bytes: &[u8]) -> T {
+    let bytes = &bytes[..size_of::<T>()];
+    // SAFETY: there are as many bytes as the type has, and every bit pattern is a valid `ClType`.
+    unsafe { bytes.as_ptr().cast::<T>().read_unaligned() }
+}
+
 /// The bits of each scalar in a value, in order.
 #[cfg(feature = "kernel")]
 pub(crate) fn scalars_of<T: ClType>(value: &T) -> Vec<u64> {
-    let (bytes, mut scalars) = (bytes_of(std::slice::from_ref(value)), Vec::new());
+    let (mut bytes, mut scalars) = (vec![0; size_of::<T>()], Vec::new());
+    copy_numbers(value, &mut bytes);
     T::LAYOUT.for_each_scalar(0, &mut |at, scalar| {
-        // SAFETY: the layout says that a number lies here, so none of these bytes is padding.
-        let bytes = bytes[at..at + scalar.size()].iter().map(|it| unsafe { it.assume_init() });
-        let add = |bits, byte| bits << 8 | u64::from(byte);
+        let bytes = bytes[at..at + scalar.size()].iter();
+        let add = |bits, &byte| bits << 8 | u64::from(byte);
         scalars.push(if cfg!(target_endian = "big") {
             bytes.fold(0, add)
         } else {

@@ -54,6 +54,7 @@ mod structs;
 mod sweep;
 mod systems;
 mod traits;
+mod typed;
 mod vendors;
 
 fn main() -> std::process::ExitCode {

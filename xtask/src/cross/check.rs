@@ -10,7 +10,7 @@ pub const WINDOWS: &[&str] = &["x86_64-pc-windows-msvc"];
 pub const NEVER_RUN: &[&str] = &["aarch64-apple-darwin", "aarch64-linux-android"];
 
 pub fn run(targets: &[&str]) -> Result<()> {
-    let task = ["check", "--workspace", "--exclude=xtask", "--exclude=cl-tests"];
+    let task = ["check", "--workspace", "--exclude=xtask", "--exclude=cl-tests", "--exclude=blur"];
     for mut cargo in cargo_for(targets, &task)? {
         let strict = |target| format!("--config=target.{target}.rustflags=['--deny=warnings']");
         shell::run(cargo.args(targets.iter().map(strict)))?;

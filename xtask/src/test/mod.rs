@@ -13,7 +13,7 @@ use clap::ValueEnum;
 
 use crate::cross::System;
 use crate::drivers::{self, Driver, Environment};
-use crate::system::{Package, has_program, prepare_example};
+use crate::system::{Package, has_program, prepare_example, require_libclang};
 use crate::{shell, tools};
 use build::{Kind, Program};
 use elsewhere::Vendor;
@@ -84,6 +84,9 @@ pub fn run(options: &Options) -> Result<()> {
     }
     let suite_alone = options.valgrind || options.large;
     let abi = if suite_alone { Vec::new() } else { abi_environment()? };
+    if !options.large {
+        require_libclang()?;
+    }
 
     let default_filter = if options.valgrind { HOST_MEMORY_TESTS } else { "" };
     let filter = options.filter.as_deref().unwrap_or(default_filter);

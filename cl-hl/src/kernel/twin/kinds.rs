@@ -15,7 +15,7 @@ pub(crate) enum Kind {
     Reference(bool, Box<Kind>),
     Slice(Box<Kind>),
     Item,
-    /// An array of something that cannot be in memory.
+    /// An array of something that cannot be in memory, or a packed type.
     Unsupported,
 }
 
@@ -103,6 +103,11 @@ impl<T: AtomicElement> Unshared for Atomic<T> {}
 pub struct Shared;
 pub struct Inside<M>(M);
 
+/// The emitted source takes it that every number is aligned.
+fn shared<T: ClType>() -> Option<Type> {
+    (!T::LAYOUT.is_packed()).then(|| Type::of_layout(T::LAYOUT))
+}
+
 /// Each row has a type with its marker, its kind, and how to read a constant.
 macro_rules! describe {
     ($([$($generics:tt)*] $type:ty: $marker:ty => $kind:expr $(, |$it:pat_param| $constant:expr)?;)*) => {$(
@@ -121,8 +126,8 @@ macro_rules! describe {
 }
 
 describe! {
-    [T: ClType] T: Shared => Kind::Data(Type::of_layout(T::LAYOUT)),
-        |it| Constant::Data(Type::of_layout(T::LAYOUT), scalars_of(it));
+    [T: ClType] T: Shared => shared::<T>().map_or(Kind::Unsupported, Kind::Data),
+        |it| shared::<T>().map_or(Constant::Unsupported, |ty| Constant::Data(ty, scalars_of(it)));
     [] bool: () => Kind::Data(Type::Bool), |it| Constant::Data(Type::Bool, vec![(*it).into()]);
     [] usize: () => Kind::Data(Type::USIZE), |it| Constant::Data(Type::USIZE, vec![*it as u64]);
     [] isize: () => Kind::Data(Type::ISIZE), |it| Constant::Data(Type::ISIZE, vec![*it as u64]);
@@ -168,5 +173,5 @@ print_as!(Display for Kind, |it, f| match it {
     Kind::Reference(is_mutable, to) => write!(f, "&{}{to}", if *is_mutable { "mut " } else { "" }),
     Kind::Slice(element) => write!(f, "[{element}]"),
     Kind::Item => f.write_str("Item"),
-    Kind::Unsupported => f.write_str("an array of references"),
+    Kind::Unsupported => f.write_str("an array of references, or a type with `Unaligned` in it"),
 });

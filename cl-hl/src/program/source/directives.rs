@@ -9,6 +9,8 @@ pub(super) struct Outline {
     pub has_once: bool,
     /// Only the driver can tell what it includes, as with `#include MACRO` or `__has_include`.
     pub has_computed_include: bool,
+    /// Each `__has_include(...)` as it is written, and its line.
+    pub header_tests: Vec<(Box<str>, usize)>,
     /// Only the driver can tell where its `_Pragma("once")` takes effect.
     pub has_computed_once: bool,
     /// The line and byte where a comment starts that never ends.
@@ -34,6 +36,8 @@ pub(super) enum Action {
     Include(Box<str>, bool),
     /// `#include __FILE__`.
     IncludeItself,
+    /// `#include MACRO`, with all that follows the keyword.
+    IncludeComputed(Box<str>),
     If,
     Else,
     EndIf,
@@ -77,11 +81,16 @@ impl Outline {
         let (keyword, rest) = line.directive()?;
         self.has_computed_include |=
             rest.contains("__has_include") || rest.contains("__INCLUDE_LEVEL__");
+        for (at, word) in rest.match_indices("__has_include") {
+            let is_call = rest[at + word.len()..].trim_start().starts_with('(');
+            let call = rest[at..].split_inclusive(')').next().filter(|_| is_call);
+            self.header_tests.extend(call.map(|call| (call.into(), line.start.line)));
+        }
         match keyword {
             "include" | "include_next" | "import" => {
                 let include = named(rest).filter(|_| keyword == "include");
                 self.has_computed_include |= include.is_none();
-                include
+                include.or((keyword == "include").then(|| Action::IncludeComputed(rest.into())))
             }
             "if" | "ifdef" | "ifndef" => Some(Action::If),
             "else" | "elif" | "elifdef" | "elifndef" => Some(Action::Else),
@@ -92,11 +101,14 @@ impl Outline {
     }
 }
 
+/// The name that `text` starts with, and whether it is in quotes and not in angle brackets.
+pub(super) fn header_name(text: &str) -> Option<(&str, bool)> {
+    let between = |open, close| Some((text.strip_prefix(open)?.split_once(close)?.0, open == '"'));
+    between('"', '"').or_else(|| between('<', '>'))
+}
+
 fn named(text: &str) -> Option<Action> {
-    let between = |open, close| {
-        Some(Action::Include(text.strip_prefix(open)?.split_once(close)?.0.into(), open == '"'))
-    };
-    (between('"', '"').or_else(|| between('<', '>')))
+    (header_name(text).map(|(name, quoted)| Action::Include(name.into(), quoted)))
         .or((text == "__FILE__").then_some(Action::IncludeItself))
 }
 

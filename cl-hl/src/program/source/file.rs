@@ -10,8 +10,8 @@ use std::sync::OnceLock;
 pub struct File {
     /// What diagnostics call it.
     pub name: String,
-    /// Where it is, if it came from disk.
-    pub(super) path: Option<PathBuf>,
+    /// Where it is, or was before it was embedded.
+    pub path: Option<PathBuf>,
     /// Each line ends with `\n`.
     pub text: String,
     pub(super) outline: Outline,
@@ -34,9 +34,13 @@ impl File {
                 let whole = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
                 Error::from(error).during(format_args!("reading {}", whole.display()))
             })?;
+        Self::decode(path, &bytes)
+    }
+
+    pub(super) fn decode(path: &Path, bytes: &[u8]) -> Result<Self> {
         let name = path.display().to_string();
         check_size(&name, bytes.len())?;
-        let (text, encoding, had_errors) = encoding_rs::UTF_8.decode(&bytes);
+        let (text, encoding, had_errors) = encoding_rs::UTF_8.decode(bytes);
         let file = Self::new(&name, &text)?;
         // In Shift JIS and Big5 a character may end in the byte of a backslash. At the end of a
         // comment, that would silently take the next line with it.

@@ -16,7 +16,7 @@ impl Sources {
             let now = file.path.as_deref().map(File::read);
             now.is_some_and(|now| now.is_ok_and(|now| now.text != file.text))
         };
-        !self.handed_over.is_empty() && self.files.iter().any(has_changed)
+        !self.handed_over.is_empty() && self.files.iter().any(|file| has_changed(file))
     }
 
     /// `used` are the files that a source can lead to.

@@ -7,6 +7,7 @@
 
 mod directives;
 mod elsewhere;
+mod expansions;
 mod file;
 mod handover;
 mod limits;
@@ -14,6 +15,7 @@ mod lines;
 mod paste;
 mod search;
 mod snapshot;
+mod store;
 mod structs;
 
 pub(super) use file::File;
@@ -21,4 +23,6 @@ pub(super) use handover::names_files;
 pub(super) use lines::{is_identifier, words};
 pub(super) use search::Inputs;
 pub(super) use snapshot::Snapshot;
+pub(crate) use store::Embedded;
+pub(super) use store::{Store, normalize};
 pub(super) use structs::Structs;

@@ -12,6 +12,7 @@ use super::limits::{DEPTH_LIMIT, SIZE_LIMIT};
 use super::lines::Place;
 use super::snapshot::{Snapshot, Stop};
 use crate::error::Result;
+use std::borrow::Cow;
 use std::sync::Arc;
 
 /// The bytes of repeats that are pasted before the compiler asks for them, and after each time it has.
@@ -65,7 +66,7 @@ impl Paster {
         if is_cheap {
             return Ok(true);
         }
-        if !self.out.was_reached() {
+        if self.out.next_reached().is_none() {
             return self.out.push_stop(Stop::LeftOut).map(|()| false);
         }
         self.out.skip_stop();
@@ -146,11 +147,15 @@ impl Paster {
         let (mut copied, mut has_shifted, mut index) = (Place::default(), false, 0);
         while let Some(&Directive { start, end, ref action, branch_end }) = directives.get(index) {
             let header = self.out.sources.includes.get(&(id, index)).copied().flatten();
-            let mut shifts = header.is_some() || *action == Action::Once;
-            self.copy(file, copied, if shifts { start } else { end })?;
+            let is_ours = self.out.sources.store.hides_files()
+                && matches!(action, Action::Include(..) | Action::IncludeComputed(_));
+            let mut shifts = header.is_some() || is_ours || *action == Action::Once;
+            self.copy(id, copied, if shifts { start } else { end })?;
             (copied, index) = (end, index + 1);
             if let Some(header) = header {
                 self.include(header, (id, start.line), depth + 1)?;
+            } else if is_ours {
+                self.include_unknown(id, index - 1, depth + 1)?;
             } else if *action == Action::Once && index > 1 {
                 self.out.push_line(&once)?;
             } else if let Some(last) = branch_end {
@@ -171,17 +176,38 @@ impl Paster {
                 self.out.continue_at(id, copied.line)?;
             }
         }
-        self.copy(file, copied, file.outline.end)
+        self.copy(id, copied, file.outline.end)
     }
 
-    fn copy(&mut self, file: &File, from: Place, to: Place) -> Result<()> {
-        let text = &file.text[from.byte..to.byte];
+    /// For an include that the search has no header for, and that cannot be left to the driver.
+    fn include_unknown(&mut self, file: usize, index: usize, depth: usize) -> Result<()> {
+        let includer = Arc::clone(&self.out.sources.files[file]);
+        let Directive { start, action, .. } = &includer.outline.directives[index];
+        match (action, self.out.next_reached()) {
+            (Action::IncludeComputed(_), Some((_, Some(header)))) => {
+                self.out.skip_stop();
+                self.include(header, (file, start.line), depth)
+            }
+            (Action::IncludeComputed(operand), _) => {
+                self.out.push_question(Stop::Computed { file, index }, operand)
+            }
+            _ => self.out.push_stop(Stop::Missing { file, index }),
+        }
+    }
+
+    fn copy(&mut self, id: usize, from: Place, to: Place) -> Result<()> {
+        let sources = Arc::clone(&self.out.sources);
+        let file = &sources.files[id];
+        let mut text = Cow::from(&file.text[from.byte..to.byte]);
+        for test in sources.passed_tests.get(&id).into_iter().flatten() {
+            text = text.replace(&**test, "1").into();
+        }
         self.copied += text.len() + BYTES_PER_PIECE;
         if self.open_repeats > 0 {
             self.budget = self.budget.saturating_sub(text.len() + BYTES_PER_PIECE);
         }
         if file.undecoded_line.is_none() {
-            return self.out.push_lines(text, to.line - from.line);
+            return self.out.push_lines(&text, to.line - from.line);
         }
         // An escape without digits is an error wherever the compiler uses it. The second one is
         // for when a backslash comes before.

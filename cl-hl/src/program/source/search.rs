@@ -1,11 +1,14 @@
 //! Finds every header that a program names, whether or not the compiler will reach its `#include`.
 
-use super::directives::Action;
+use super::directives::{Action, header_name};
+use super::expansions::Definitions;
 use super::file::File;
 use super::limits::check_size;
-use crate::error::Result;
-use std::collections::HashMap;
-use std::path::{Component, Path, PathBuf};
+use super::store::{Store, normalize};
+use crate::error::{Error, Result};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// What a program is made of.
 #[derive(Default)]
@@ -14,12 +17,13 @@ pub struct Inputs {
     /// Headers in memory, found by their names.
     pub headers: Vec<File>,
     pub include_dirs: Vec<PathBuf>,
+    pub store: Store,
 }
 
 /// The files of a program, and which one each `#include` means.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Sources {
-    pub files: Vec<File>,
+    pub files: Vec<Arc<File>>,
     /// Those that are compiled one after another.
     pub(super) roots: Vec<usize>,
     /// By the including file and the index of its directive. `None` if there is no such header.
@@ -31,13 +35,16 @@ pub struct Sources {
     pub search_options: [Vec<String>; 2],
     /// Something is left to the driver, so these files may not be all that it compiles.
     pub is_partial: bool,
-}
-
-#[derive(Default)]
-struct Search {
-    found: Sources,
+    pub(super) store: Store,
+    /// By file, each `__has_include(...)` that is true, where the driver cannot see that.
+    pub(super) passed_tests: HashMap<usize, Vec<Box<str>>>,
+    /// Each path that has led to a file.
+    pub paths: BTreeSet<(PathBuf, usize)>,
+    /// What computed includes are known to expand to, and what a compiler has said that they do.
+    sure: HashMap<&'static str, &'static str>,
+    told: BTreeMap<Box<str>, BTreeSet<String>>,
     in_memory: HashMap<PathBuf, usize>,
-    on_disk: HashMap<PathBuf, usize>,
+    in_store: HashMap<PathBuf, usize>,
     /// For each file, whether its own includes have been looked for.
     is_searched: Vec<bool>,
     size: usize,
@@ -46,79 +53,89 @@ struct Search {
 impl Inputs {
     /// `options` are the user's, which may tell the driver of further files.
     pub fn search(self, options: &str) -> Result<Sources> {
-        let mut search = Search::default();
-        search.found.include_dirs = self.include_dirs;
-        for header in self.headers {
+        let Self { sources, headers, include_dirs, store } = self;
+        let mut found = Sources { include_dirs, store, ..Sources::default() };
+        if let Store::Embedded(files) = store {
+            found.sure = files.sure_expansions(sources.iter().chain(&headers), options);
+        }
+        for header in headers {
             let name = normalize(Path::new(&header.name));
-            let id = search.add(header);
-            search.in_memory.insert(name, id);
+            let id = found.add(header);
+            found.in_memory.insert(name, id);
         }
-        for source in self.sources {
-            let path = source.path.as_ref().and_then(|path| std::fs::canonicalize(path).ok());
+        for source in sources {
+            let path = source.path.clone();
+            let identity = path.as_ref().and_then(|path| store.identify(path).ok()?);
             // A source that an earlier one has included is the same file to `#pragma once`.
-            let known = path.as_ref().and_then(|path| search.on_disk.get(path)).copied();
-            let known = known.filter(|&id| search.found.files[id].outline.has_once);
-            let id = known.unwrap_or_else(|| search.add(source));
-            search.on_disk.extend(path.map(|path| (path, id)));
-            search.found.roots.push(id);
-            search.follow(id)?;
+            let known = identity.as_ref().and_then(|it| found.in_store.get(it)).copied();
+            let known = known.filter(|&id| found.files[id].outline.has_once);
+            let id = known.unwrap_or_else(|| found.add(source));
+            found.in_store.extend(identity.map(|identity| (identity, id)));
+            found.paths.extend(path.map(|path| (normalize(&path), id)));
+            found.roots.push(id);
+            found.follow(id)?;
         }
-        let used = (0..search.is_searched.len()).filter(|&id| search.is_searched[id]);
-        search.found.hand_over(&Vec::from_iter(used), options)?;
-        Ok(search.found)
+        if !store.hides_files() {
+            let used = (0..found.is_searched.len()).filter(|&id| found.is_searched[id]);
+            found.hand_over(&Vec::from_iter(used), options)?;
+        }
+        Ok(found)
     }
 }
 
-/// A header's name without `.` and `..`.
-fn normalize(name: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for part in name.components() {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir if plain.file_name().is_some() => _ = plain.pop(),
-            other => plain.push(other),
-        }
-    }
-    plain
-}
-
-impl Search {
+impl Sources {
     fn add(&mut self, file: File) -> usize {
-        self.found.files.push(file);
+        self.files.push(Arc::new(file));
         self.is_searched.push(false);
-        self.found.files.len() - 1
+        self.files.len() - 1
     }
 
     /// Depth first, since the files' numbers are part of the text, and so of cache keys.
     fn follow(&mut self, root: usize) -> Result<()> {
         let mut pending = vec![(root, 0)];
         while let Some((id, index)) = pending.pop() {
-            let file = &self.found.files[id];
+            let file = Arc::clone(&self.files[id]);
             if index == 0 {
                 if std::mem::replace(&mut self.is_searched[id], true) {
                     continue;
                 }
                 self.size += file.text.len();
                 check_size(&file.name, self.size)?;
+                self.answer_tests(id)?;
             }
             let Some(directive) = file.outline.directives.get(index) else { continue };
             pending.push((id, index + 1));
             let header = match &directive.action {
                 Action::IncludeItself => Some(id),
-                Action::Include(name, quoted) => {
-                    self.find(id, &name.replace('\\', "/"), *quoted)?
+                Action::Include(name, quoted) => self.find(id, (name, *quoted))?,
+                Action::IncludeComputed(operand) => {
+                    let name = self.sure.get(&**operand).and_then(|text| header_name(text));
+                    let Some(name) = name else { continue };
+                    self.find(id, name)?
                 }
                 _ => continue,
             };
-            self.found.includes.insert((id, index), header);
+            self.includes.insert((id, index), header);
             pending.extend(header.map(|header| (header, 0)));
         }
         Ok(())
     }
 
+    fn answer_tests(&mut self, id: usize) -> Result<()> {
+        let (file, is_needed) = (Arc::clone(&self.files[id]), self.store.hides_files());
+        for (test, line) in file.outline.header_tests.iter().filter(|_| is_needed) {
+            let name = test.split_once('(').and_then(|(_, rest)| header_name(rest.trim_start()));
+            let why = "`__has_include` sees an embedded file only by its name; write that in the place of the macro";
+            if self.find(id, name.ok_or_else(|| file.refuse(*line, 0, why))?)?.is_some() {
+                self.passed_tests.entry(id).or_default().push(test.clone());
+            }
+        }
+        Ok(())
+    }
+
     /// Headers in memory come first, then the including file's folder, then the include folders.
-    fn find(&mut self, from: usize, name: &str, quoted: bool) -> Result<Option<usize>> {
-        let includer = &self.found.files[from];
+    fn find(&mut self, from: usize, (name, quoted): (&str, bool)) -> Result<Option<usize>> {
+        let (includer, name) = (&self.files[from], &name.replace('\\', "/"));
         let beside =
             Path::new(&includer.name).parent().filter(|_| quoted).map(|folder| folder.join(name));
         let mut names = beside.iter().map(PathBuf::as_path).chain([Path::new(name)]);
@@ -126,16 +143,77 @@ impl Search {
             return Ok(Some(header));
         }
         let own = includer.folder().filter(|_| quoted);
-        let folders = own.into_iter().chain(self.found.include_dirs.iter().map(PathBuf::as_path));
+        let folders = own.into_iter().chain(self.include_dirs.iter().map(PathBuf::as_path));
         let absolute = Path::new(name).is_absolute().then(|| PathBuf::from(name));
-        let mut paths = absolute.into_iter().chain(folders.map(|folder| folder.join(name)));
-        let Some(path) = paths.find(|path| path.is_file()) else { return Ok(None) };
-        let canonical = std::fs::canonicalize(&path)?;
-        if let Some(&known) = self.on_disk.get(&canonical) {
-            return Ok(Some(known));
+        for path in Vec::from_iter(absolute.into_iter().chain(folders.map(|it| it.join(name)))) {
+            if let Some(header) = self.open(&path)? {
+                return Ok(Some(header));
+            }
         }
-        let header = self.add(File::header(&path.display().to_string(), File::read(&path)));
-        self.on_disk.insert(canonical, header);
+        Ok(None)
+    }
+
+    fn open(&mut self, path: &Path) -> Result<Option<usize>> {
+        let Some(identity) = self.store.identify(path)? else { return Ok(None) };
+        let header = self.in_store.get(&identity).copied().unwrap_or_else(|| {
+            self.add(File::header(&path.display().to_string(), self.store.read(path)))
+        });
+        self.in_store.insert(identity, header);
+        self.paths.insert((normalize(path), header));
         Ok(Some(header))
+    }
+
+    /// Adds a header that nothing includes yet, and all that it does.
+    pub fn add_spare(&mut self, path: &Path) -> Result<()> {
+        match self.open(path)? {
+            Some(header) => self.follow(header),
+            None => self.store.read(path).map(drop),
+        }
+    }
+
+    /// With the header of a computed include, which a compiler has `told` the name of.
+    pub(super) fn with_computed(
+        &self,
+        file: usize,
+        index: usize,
+        told: Option<String>,
+    ) -> Result<(Self, usize)> {
+        let (mut grown, name) = (self.clone(), told.as_deref().and_then(header_name));
+        let header = name.map(|name| grown.find(file, name)).transpose()?.flatten();
+        let header = header.ok_or_else(|| self.missing(file, index, name.map(|it| it.0)))?;
+        grown.follow(header)?;
+        if let Action::IncludeComputed(operand) = &self.files[file].outline.directives[index].action
+        {
+            grown.told.entry(operand.clone()).or_default().extend(told);
+        }
+        Ok((grown, header))
+    }
+
+    /// The error for an include that has no header. A computed one may have been given a `name`.
+    pub(super) fn missing(&self, file: usize, index: usize, name: Option<&str>) -> Error {
+        let (file, directive) = (&self.files[file], &self.files[file].outline.directives[index]);
+        let refuse = |message: &str| file.refuse(directive.start.line, 0, message);
+        let name = match (&directive.action, name) {
+            (Action::Include(name, _), _) => name,
+            (_, Some(name)) => name,
+            _ => return refuse("the compiler gives no file's name for this #include"),
+        };
+        refuse(&format!("'{name}' file not found")).with_help(match self.store {
+            Store::Embedded(_) => {
+                "it is not among the embedded files; give it to `embed` in the build script"
+            }
+            _ => "give its folder to `include_dir`; kernels have no C library to include",
+        })
+    }
+
+    /// The computed includes that a compiler has told of, and that no condition can change.
+    pub fn expansions(&self, options: &str) -> Vec<(String, String, u64)> {
+        let files = self.files.iter().map(|it| &**it).filter(|_| !self.told.is_empty());
+        let definitions = Definitions::of(files, options);
+        let sure = self.told.iter().filter_map(|(operand, names)| {
+            let name = names.first().filter(|_| names.len() == 1)?;
+            Some((operand.to_string(), name.clone(), definitions.digest(operand)?))
+        });
+        sure.collect()
     }
 }

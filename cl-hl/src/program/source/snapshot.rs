@@ -1,3 +1,4 @@
+use super::directives::header_name;
 use super::file::File;
 use super::limits::{SIZE_LIMIT, limits, too_large};
 use super::search::Sources;
@@ -8,6 +9,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 const STOP: &str = "cl_hl_stop_";
+const NAME: &str = "cl_hl_name";
 /// How often the compiler may ask for more before a program counts as too large.
 const MOST_ROUNDS: usize = 256;
 
@@ -17,8 +19,8 @@ pub struct Snapshot {
     pub text: String,
     pub sources: Arc<Sources>,
     preface_len: usize,
-    /// The numbers of the stops that the compiler has reached, whose parts are in the text.
-    reached: Vec<usize>,
+    /// The stops that the compiler has reached, whose parts are in the text.
+    reached: Vec<Reached>,
     stops: Vec<Stop>,
     /// What the library has added at the end. Its number follows those of the other files.
     appendix: Option<Arc<File>>,
@@ -32,8 +34,24 @@ pub struct Snapshot {
 pub(super) enum Stop {
     LeftOut,
     Flawed(usize),
-    TooDeep { file: usize, line: usize },
+    TooDeep {
+        file: usize,
+        line: usize,
+    },
+    /// An include that has no header, where the driver may not look for one.
+    Missing {
+        file: usize,
+        index: usize,
+    },
+    /// The same for `#include MACRO`. The compiler is made to say what the macro stands for.
+    Computed {
+        file: usize,
+        index: usize,
+    },
 }
+
+/// The number of a stop, and for a computed include its header.
+type Reached = (usize, Option<usize>);
 
 /// From line `start` of the text on, the lines are those of `file` from `line` on. All count from 0.
 struct Stretch {
@@ -48,7 +66,7 @@ impl Snapshot {
         Self::begin(&Arc::new(sources), preface, Vec::new()).pasted(false)
     }
 
-    fn begin(sources: &Arc<Sources>, preface: &str, reached: Vec<usize>) -> Self {
+    fn begin(sources: &Arc<Sources>, preface: &str, reached: Vec<Reached>) -> Self {
         Self {
             text: preface.to_owned(),
             sources: Arc::clone(sources),
@@ -77,14 +95,28 @@ impl Snapshot {
                     limits()
                 ),
             )),
-            Some((number, Stop::LeftOut)) if self.reached.contains(&number) => Err(error),
+            Some((_, Stop::Missing { file, index })) => {
+                Err(self.sources.missing(file, index, None))
+            }
+            Some((number, _)) if self.reached.iter().any(|it| it.0 == number) => Err(error),
             Some(_) if self.reached.len() == MOST_ROUNDS => Err(too_large(self.current_name())),
-            Some((number, Stop::LeftOut)) => {
-                let earlier = self.reached.iter().copied().filter(|&earlier| earlier < number);
-                let preface = &self.text[..self.preface_len];
-                Self::begin(&self.sources, preface, earlier.chain([number]).collect()).pasted(false)
+            Some((number, Stop::LeftOut)) => self.with_part(&self.sources, (number, None)),
+            Some((number, Stop::Computed { file, index })) => {
+                let told = |text: &str| {
+                    let rest = text.split_once(&format!("{NAME}_{number}_"))?.1;
+                    rest.lines().next().filter(|it| header_name(it).is_some()).map(str::to_owned)
+                };
+                let told = error.build_logs().iter().find_map(|log| told(&log.text));
+                let (sources, header) = self.sources.with_computed(file, index, told)?;
+                self.with_part(&Arc::new(sources), (number, Some(header)))
             }
         }
+    }
+
+    fn with_part(&self, sources: &Arc<Sources>, last: Reached) -> Result<Self> {
+        let earlier = self.reached.iter().copied().filter(|earlier| earlier.0 < last.0);
+        let preface = &self.text[..self.preface_len];
+        Self::begin(sources, preface, earlier.chain([last]).collect()).pasted(false)
     }
 
     /// Adds the causes that the compiler cannot know of.
@@ -120,7 +152,7 @@ impl Snapshot {
     }
 
     fn file(&self, id: usize) -> Option<&File> {
-        self.sources.files.get(id).or(self.appendix.as_deref())
+        self.sources.files.get(id).or(self.appendix.as_ref()).map(|file| &**file)
     }
 
     fn current_name(&self) -> &str {
@@ -141,9 +173,9 @@ impl Snapshot {
         Ok(())
     }
 
-    /// Whether the compiler has reached the stop that would come next.
-    pub(super) fn was_reached(&self) -> bool {
-        self.reached.contains(&self.stops.len())
+    /// The stop that would come next, if the compiler has reached it.
+    pub(super) fn next_reached(&self) -> Option<Reached> {
+        self.reached.iter().copied().find(|it| it.0 == self.stops.len())
     }
 
     /// Keeps the numbers of later stops, where one gives way to its part.
@@ -154,6 +186,19 @@ impl Snapshot {
     pub(super) fn push_stop(&mut self, stop: Stop) -> Result<()> {
         self.stops.push(stop);
         self.push_line(&format!("#error {STOP}{}_", self.stops.len() - 1))
+    }
+
+    /// A stop after which the compiler prints what `operand` expands to, and then gives up.
+    pub(super) fn push_question(&mut self, stop: Stop, operand: &str) -> Result<()> {
+        let number = self.stops.len();
+        self.push_stop(stop)?;
+        self.push_line("#define CL_HL_TEXT(cl_hl_x) #cl_hl_x")?;
+        self.push_line("#define CL_HL_EXPANDED(cl_hl_x) CL_HL_TEXT(cl_hl_x)")?;
+        // The mark is in two parts, so that it is whole only in the message and not in a quote of the line.
+        self.push_line(&format!(
+            "#pragma GCC error \"{NAME}\" \"_{number}_\" CL_HL_EXPANDED({operand})"
+        ))?;
+        self.push_line("#include <cl_hl_give_up>")
     }
 
     /// Says that the next line is `line` of `file`, both to the compiler and to `locate`.
@@ -187,6 +232,6 @@ impl Snapshot {
 
     fn opened_by_driver(&self, path: &Path) -> Option<&File> {
         let is_it = |own: &Path| std::path::absolute(own).is_ok_and(|own| own == path);
-        self.sources.files.iter().find(|file| file.path.as_deref().is_some_and(is_it))
+        self.sources.files.iter().map(|it| &**it).find(|it| it.path.as_deref().is_some_and(is_it))
     }
 }

@@ -67,7 +67,7 @@ impl Structs {
         let mut structs = Self { words, has_unmarked_files, ..Self::default() };
         let elsewhere = sources.files_elsewhere(options);
         let mut files = Vec::new();
-        for (id, file) in sources.files.iter().chain(&elsewhere).enumerate() {
+        for (id, file) in sources.files.iter().map(|it| &**it).chain(&elsewhere).enumerate() {
             let (mut tokens, mut branches) = (Vec::new(), Vec::new());
             lines::read(&file.text, |line| {
                 structs.words.extend(lines::words(line.code).map(Box::from));
