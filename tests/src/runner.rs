@@ -55,11 +55,17 @@ struct CommandLine {
     arguments: Arguments,
     /// More filters, of which a test must match one
     more: Vec<String>,
+    /// Divide the tests into this many shares, for as many processes
+    #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    shares: u32,
+    /// Run only this share, from 0
+    #[arg(long, default_value_t = 0)]
+    share: u32,
 }
 
 /// Runs the tests that the command line selects. It takes the standard runner's options.
 pub fn main() -> ExitCode {
-    let CommandLine { mut arguments, more } = CommandLine::parse();
+    let CommandLine { mut arguments, more, shares, share } = CommandLine::parse();
     crate::layer::pose_if_asked();
     let with_large = arguments.ignored || arguments.include_ignored;
     // Each large test may need all of the device's memory.
@@ -71,6 +77,8 @@ pub fn main() -> ExitCode {
     }
     let mut trials = Vec::from_iter(inventory::iter::<Test>().map(|test| trial(test, with_large)));
     trials.sort_by(|a, b| a.name().cmp(b.name()));
+    let mut turns = (0..shares).cycle();
+    trials.retain(|_| turns.next() == Some(share));
     libtest_mimic::run(&with_filters(arguments, more, &trials), trials).exit_code()
 }
 

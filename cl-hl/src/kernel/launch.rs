@@ -78,7 +78,7 @@ impl<'a> Argument<'a> {
             span,
             part: [span.start() / size, span.width() / size],
             size,
-            align: align_of::<T>(),
+            align: const { T::LAYOUT.align_in_c() },
             writes,
         })
     }

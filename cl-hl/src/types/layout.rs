@@ -102,6 +102,16 @@ impl Layout {
         align == self.align || align == in_c.fold(self.align, usize::max)
     }
 
+    /// What the source of a Rust kernel gives it. A number has its size, on 32-bit x86 too.
+    #[cfg(feature = "kernel")]
+    pub(crate) const fn align_in_c(&self) -> usize {
+        match self.shape {
+            Shape::Number(_) => self.size,
+            Shape::Array(element, _) => element.align_in_c(),
+            Shape::Struct(..) => self.align,
+        }
+    }
+
     /// Whether a number in it may lie at any address.
     #[cfg(feature = "kernel")]
     pub(crate) fn is_packed(&self) -> bool {

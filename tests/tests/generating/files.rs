@@ -9,12 +9,13 @@ const SOURCE: &str = "#include \"sub\\real.h\"\n// Café.\nkernel void k(global 
 fn every_way_to_save_a_file_gives_the_same() {
     let wide =
         |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let forms: [&dyn Fn(&str) -> Vec<u8>; 5] = [
-        &|text| text.into(),
-        &|text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
-        &|text| text.replace('\n', "\r").trim_end().into(),
-        &wide,
-        &|text| text.chars().map(|c| c as u8).collect(),
+    type Save = fn(&str) -> Vec<u8>;
+    let forms: [Save; 5] = [
+        |text| text.into(),
+        |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
+        |text| text.replace('\n', "\r").trim_end().into(),
+        wide,
+        |text| text.chars().map(|c| c as u8).collect(),
     ];
     let codes = forms.map(|save| {
         let files = [("main.cl", save(SOURCE)), ("sub/real.h", save("typedef short real;\n"))];

@@ -49,7 +49,8 @@ fn bodies_for_one_vendor_can_go_unchecked() {
 
 #[test]
 fn slips_in_the_settings() {
-    let slips: [(fn(Kernels) -> Kernels, &str); 9] = [
+    type Slip = fn(Kernels) -> Kernels;
+    let slips: [(Slip, &str); 9] = [
         (|it| it.skip_kernel("q"), "no kernel `q`"),
         (|it| it.use_type("Q", "crate::Q"), "type called `Q`"),
         (|it| it.define("A=1", ""), "not the name of a macro"),

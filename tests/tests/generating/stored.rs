@@ -1,10 +1,10 @@
-//! The generated files of the suite. Run with `CL_TESTS_BLESS=1` to store what a change has made of them.
+//! The generated files of the suite and the benchmark. Run with `CL_TESTS_BLESS=1` to store what a change has made of them.
 
 use cl_hl_build::Kernels;
 use std::{env, fs};
 
 #[test]
-fn the_suites_files_are_up_to_date() {
+fn the_stored_files_are_up_to_date() {
     // The other tests here use whole paths.
     env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/suite/typed")).unwrap();
     let check = |name: &str, change: fn(Kernels) -> Kernels| {
@@ -24,4 +24,6 @@ fn the_suites_files_are_up_to_date() {
     check("images", |it| it);
     check("newer", |it| it.option("-cl-std=CL2.0"));
     check("types", |it| it.use_type("Point", "crate::typed::OwnPoint"));
+    env::set_current_dir("../../../peers/src/typed").unwrap();
+    check("stir", |it| it);
 }

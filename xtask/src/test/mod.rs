@@ -96,10 +96,10 @@ pub fn run(options: &Options) -> Result<()> {
     for target in &targets {
         if options.valgrind {
             let mut suite = programs.iter().filter(|program| program.name == "suite");
-            suite.try_for_each(|program| run.tests(target, program, valgrind(program)))?;
+            suite.try_for_each(|program| run.tests(target, program, vec![valgrind(program)]))?;
             continue;
         }
-        of_kind(Kind::Tests).try_for_each(|p| run.tests(target, p, Command::new(&p.path)))?;
+        of_kind(Kind::Tests).try_for_each(|program| run.in_shares(target, program))?;
         of_kind(Kind::Example).try_for_each(|program| run.example(target, program))?;
     }
     if !suite_alone {
@@ -183,14 +183,32 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn tests(&mut self, target: &Target, program: &Program, mut command: Command) -> Result<()> {
-        command.arg(self.filter);
-        if self.large {
-            // The suite then runs one test at a time.
-            command.arg("--ignored");
+    /// Oclgrind runs one test at a time, so there each core gets a process with a share of the suite.
+    fn in_shares(&mut self, target: &Target, program: &Program) -> Result<()> {
+        if target.0 != Some(Driver::Oclgrind) || program.name != "suite" || self.large {
+            return self.tests(target, program, vec![Command::new(&program.path)]);
         }
-        set_up(&mut command, target, program);
-        self.step(target, &program.name, command)
+        let shares = std::thread::available_parallelism().map_or(1, usize::from);
+        let command = |share| {
+            let mut command = Command::new(&program.path);
+            command.args([format!("--shares={shares}"), format!("--share={share}")]);
+            command
+        };
+        self.tests(target, program, (0..shares).map(command).collect())
+    }
+
+    fn tests(
+        &mut self,
+        target: &Target,
+        program: &Program,
+        mut commands: Vec<Command>,
+    ) -> Result<()> {
+        for command in &mut commands {
+            // The suite runs the large tests one at a time.
+            command.arg(self.filter).args(self.large.then_some("--ignored"));
+            set_up(command, target, program);
+        }
+        self.side_by_side(target, &program.name, commands)
     }
 
     fn example(&mut self, target: &Target, program: &Program) -> Result<()> {
@@ -209,18 +227,29 @@ impl Run<'_> {
     }
 
     /// Runs one program and prints its counts and why it ignored tests, or its output if it fails.
-    fn step(
+    fn step(&mut self, target: &Target, name: &str, command: Command) -> Result<()> {
+        self.side_by_side(target, name, vec![command])
+    }
+
+    /// The same for several that count as one.
+    fn side_by_side(
         &mut self,
         (driver, environment): &Target,
         name: &str,
-        mut command: Command,
+        commands: Vec<Command>,
     ) -> Result<()> {
         let label =
             driver.map_or_else(|| name.to_owned(), |driver| format!("{}: {name}", driver.name()));
-        command.envs(environment.clone());
         let start = Instant::now();
         let limit = if self.large || self.whole { LONG_TIME_LIMIT } else { TIME_LIMIT };
-        let (mut verdict, output) = shell::capture(command, limit)?;
+        let (mut verdict, mut output) = (Ok(()), String::new());
+        for outcome in shell::on_all_cores(commands, |mut command| {
+            command.envs(environment.clone());
+            shell::capture(command, limit)
+        }) {
+            let (own_verdict, own_output) = outcome?;
+            (verdict, output) = (verdict.and(own_verdict), output + &own_output);
+        }
         if output.lines().any(is_oclgrind_report) {
             verdict = verdict.and(Err(anyhow!("Oclgrind reported an error")));
         }

@@ -12,10 +12,10 @@ use peers::{Contest, Result, Results, ensure, random_words, raw, set_args, timed
 use std::ptr::{null, null_mut};
 use std::time::Duration;
 
-const SOURCE: &str = "kernel void stir(uint a, global const uint *x, global uint *y, uint b) {
-    size_t i = get_global_id(0);
-    y[i] += a * x[i] + b;
-}";
+#[path = "../typed/generated/stir.rs"]
+mod typed;
+
+const SOURCE: &str = include_str!("../typed/kernels/stir.cl");
 const OFFSET_SOURCE: &str = "kernel void stir(
     uint a, global const uint *x, ulong x_at, global uint *y, ulong y_at, uint b, local uint *room
 ) {
@@ -57,7 +57,7 @@ fn main() -> Result<()> {
     for (variant, title) in VARIANTS {
         report(VARIANT_SETUPS, || variant_contest(ctx.device(), variant, title))?;
     }
-    Ok(())
+    report(VARIANT_SETUPS, || typed_contest(ctx.device()))
 }
 
 /// Prints one table for several runs of a contest.
@@ -227,6 +227,30 @@ fn contest(device: &Device) -> Result<Results> {
     let expected = on_the_host(data, values);
     for (row, found) in results.rows.iter().zip(found) {
         ensure!(found == expected, "{} computed something else", row.name);
+    }
+    Ok(results)
+}
+
+/// Both launch a kernel of the same program, on one queue.
+fn typed_contest(device: &Device) -> Result<Results> {
+    let data = [random_words(LEN, 1), random_words(LEN, 2)];
+    let ctx = Context::builder().devices(std::slice::from_ref(device)).build()?;
+    let (queue, kernel) = (ctx.queue()?, typed::KERNELS.program(&ctx)?.kernel("stir")?);
+    let upload = || cl_hl::Result::Ok([queue.upload(&data[0])?, queue.upload(&data[1])?]);
+    let (mut plain, mut generated) = (upload()?, upload()?);
+
+    let mut contest = Contest::new("one launch through a generated function");
+    contest.add("Queue::launch", || plain_turn(&queue, &kernel, &mut plain));
+    contest.add("generated function", || {
+        // SAFETY: each work item touches its own elements.
+        cl_hl_turn(&queue, &mut generated, |a, x, y, b| unsafe {
+            typed::stir(&queue, LEN, a, x, y, b)
+        })
+    });
+    let results = contest.run(ROUNDS)?;
+    let expected = on_the_host(data, values);
+    for (row, buffers) in results.rows.iter().zip([plain, generated]) {
+        ensure!(queue.download(&buffers[0])? == expected, "{} computed something else", row.name);
     }
     Ok(results)
 }
