@@ -12,6 +12,8 @@ pub(super) enum Role {
     Elements,
     /// Behind a pointer with an offset, which counts these very elements.
     CountedElements,
+    /// Behind a pointer of a generated function.
+    SameElements,
 }
 
 /// How many numbers of a type are compared by their place, and how many of those in one array.
@@ -25,6 +27,8 @@ pub(super) fn misfit(
     given: &'static Layout,
     role: Role,
 ) -> Result<Option<String>> {
+    let is_generated = kernel.core.is_generated;
+    let role = if is_generated && role == Role::Elements { Role::SameElements } else { role };
     let name = match wanted {
         Type::Void => return Ok(None),
         Type::Number(number) => return Ok(number_misfit(*number, given, role)),
@@ -46,6 +50,7 @@ pub(super) fn misfit(
                 members.iter().map(|(path, ..)| facts.members.get(path).copied()).collect();
             struct_misfit(name, whole, given, &members, &found)
                 .or_else(|| placed_misfit(facts, given, 0, "", &mut { MOST_PLACES }))
+                .or_else(|| unmatched_member(facts, given).filter(|_| is_generated))
         }
     };
     let program = &kernel.core.program;
@@ -195,6 +200,17 @@ fn placed_misfit(
         Some(format!(
             "at offset {byte} the kernel has `{name}`, which is {number}, and Rust has field `{path}`, which is {given}; change its type, or if the bits are meant as they are, start its name with `_`"
         ))
+    })
+}
+
+/// A member of the kernel's type that has neither its own kind of number nor plain bytes in its place.
+fn unmatched_member(facts: &TypeFacts, given: &Layout) -> Option<String> {
+    facts.members.iter().find_map(|(path, &Fact { offset, number, .. })| {
+        let number = number.filter(|_| !path.split('.').any(is_padding))?;
+        let fits = given.scalar_at(offset).is_some_and(|it| it == number.scalar || it == Scalar::Uchar);
+        (!fits).then(|| {
+            format!("the kernel has `{path}`, which is {number}, at offset {offset}, and Rust has no such field; generate it again")
+        })
     })
 }
 

@@ -19,7 +19,7 @@ pub struct Settings {
     pub options: Vec<String>,
 }
 
-/// What goes into an [`Embedded`](super::Embedded).
+/// What the generated code must hold.
 #[derive(Default)]
 pub struct Contents {
     /// Each name, and the path to read.
@@ -78,6 +78,14 @@ impl Text {
         let sources = &self.0.sources;
         let expansions = sources.expansions(&settings.options.join(" "));
         let mut contents = Contents { expansions, ..Contents::default() };
+        let is_embedded = |name| sources.paths.iter().any(|it| it.0 == name);
+        if let Some(miss) = sources.misses.iter().find(|it| is_embedded(normalize(it))) {
+            return Err(error!(
+                Build,
+                "{} is no file, but another would be embedded under that name; include files without `..` after a symbolic link or a missing folder",
+                miss.display()
+            ));
+        }
         let mut last: Option<(&Path, &Path)> = None;
         for (name, id) in &sources.paths {
             // A header that cannot be read has none, and the compiler has not reached it.

@@ -38,6 +38,8 @@ pub(crate) struct KernelCore {
     /// One for each device of the context.
     pub needs: Box<[Needs]>,
     pub program: Arc<ProgramCore>,
+    /// Its Rust types come from cl-hl-build, so any that only resemble the kernel's are out of date.
+    pub is_generated: bool,
 }
 
 /// The last argument that a parameter has taken. Only the key ever changes.
@@ -84,6 +86,7 @@ impl<'ctx> Kernel<'ctx> {
             last_fit: signature.parameters().iter().map(|_| LastFit::default()).collect(),
             needs: ctx.devices().iter().zip(&ctx.limits).map(needs).collect::<Result<_>>()?,
             program: Arc::clone(program),
+            is_generated: false,
             driver: driver::Kernel::new(handle, signature.name(), has_filler),
             signature,
         };

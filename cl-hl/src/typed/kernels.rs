@@ -1,7 +1,8 @@
 //! The description of an embedded program, and its builds.
 
 use crate::context::{Context, OnceTable};
-use crate::error::Result;
+use crate::error::{Error, Result, Severity};
+use crate::program::embedding::literal;
 use crate::program::{Embedded, Kernel, KernelCore, Program, ProgramBuilder, ProgramCore};
 use std::sync::{Arc, OnceLock};
 
@@ -39,7 +40,11 @@ pub struct Kernels {
     defines: &'static [(&'static str, &'static str)],
     options: &'static [&'static str],
     kernels: &'static [(&'static str, &'static str)],
+    enumerators: &'static [(&'static str, i64)],
 }
+
+/// What diagnostics call the text that checks the enumerators.
+const CHECKS: &str = "<generated enums>";
 
 /// A program without the lifetime, which a context can keep, and the kernels that have been used.
 pub(super) struct Built {
@@ -70,6 +75,7 @@ impl Kernels {
             defines: &[],
             options: &[],
             kernels: &[],
+            enumerators: &[],
         }
     }
 
@@ -91,6 +97,8 @@ impl Kernels {
         options: &'static str => options;
         /// Each kernel's name, and those of its parameters with spaces between them.
         kernels: (&'static str, &'static str) => kernels;
+        /// The names in the generated enums, each with the value that it must have on the device.
+        enumerators: (&'static str, i64) => enumerators;
     }
 }
 
@@ -118,10 +126,34 @@ impl Kernels {
         builder = self.include_dirs.iter().fold(builder, ProgramBuilder::include_dir);
         builder = self.defines.iter().fold(builder, |it, &(name, text)| it.define(name, text));
         builder = self.options.iter().copied().fold(builder, ProgramBuilder::option);
-        let program = during!(change(builder).build(), "kernels `{}`", self.name)?;
+        builder = change(builder);
+        if !self.enumerators.is_empty() {
+            let check = |(name, value): &(&str, i64)| {
+                format!(
+                    "typedef char cl_hl_value_of_{name}[({name}) == {} ? 1 : -1];\n",
+                    literal(value)
+                )
+            };
+            builder =
+                builder.source(CHECKS, self.enumerators.iter().map(check).collect::<String>());
+        }
+        let program = builder.build().map_err(|error| self.blame_enumerator(error));
+        let program = during!(program, "kernels `{}`", self.name)?;
         ctx.check_owns(program.ctx, "the changed program")?;
         let kernels = self.kernels.iter().map(|_| OnceLock::new()).collect();
         Ok(Built { program: program.core, kernels })
+    }
+
+    fn blame_enumerator(&self, error: Error) -> Error {
+        let mut all = error.build_logs().iter().flat_map(|log| &log.diagnostics);
+        let first = all.find(|it| it.severity == Severity::Error).filter(|it| it.file == CHECKS);
+        match first.and_then(|it| self.enumerators.get(it.line.wrapping_sub(1))) {
+            Some((name, value)) => error!(
+                Argument,
+                "`{name}` is {value} in the generated enum, but not for the device's compiler; generate the Rust again, with the same defines"
+            ),
+            None => error,
+        }
     }
 }
 
@@ -155,12 +187,16 @@ impl Built {
         else {
             return Err(error!(UnknownKernel, "there is no kernel number {index}"));
         };
-        let kernel = self.program(ctx).kernel(name)?;
+        let mut kernel = self.program(ctx).kernel(name)?;
+        if let Some(core) = Arc::get_mut(&mut kernel.core) {
+            core.is_generated = true;
+        }
         // No check of types would notice that two integers have changed places. A name that is only
         // different is no fault, since drivers' macros rename some.
         let expected = Vec::from_iter(parameters.split(' '));
         for (index, parameter) in kernel.signature().parameters().iter().enumerate() {
-            let place = expected.iter().position(|&it| Some(it) == parameter.name());
+            let place =
+                expected.iter().position(|&it| !it.is_empty() && Some(it) == parameter.name());
             refuse_if!(
                 place.is_some_and(|place| place != index),
                 Argument,

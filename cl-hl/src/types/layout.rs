@@ -147,6 +147,19 @@ impl Layout {
         }
     }
 
+    /// The scalar that has this byte. There is none in padding, nor in a generated field for a gap.
+    pub(crate) fn scalar_at(&self, byte: usize) -> Option<Scalar> {
+        match self.shape {
+            _ if byte >= self.size => None,
+            Shape::Number(number) => Some(number.scalar),
+            Shape::Array(element, _) => element.scalar_at(byte % element.size),
+            Shape::Struct(_, fields) => {
+                (fields.iter().filter(|it| !it.name.starts_with("_gap_at_")))
+                    .find_map(|it| it.layout.scalar_at(byte.checked_sub(it.offset)?))
+            }
+        }
+    }
+
     /// Every field at any depth as C would name it (`at`, `inner.weights[0]`), with its offset from
     /// the start. An array is represented by its first element.
     pub(crate) fn members(&self) -> Vec<(String, usize, &'static Layout)> {

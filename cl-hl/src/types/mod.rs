@@ -70,8 +70,19 @@ impl<T: Struct> Struct for &mut T {
 
 /// The value whose bits are all zero.
 pub const fn zeroed<T: ClType>() -> T {
-    // SAFETY: every bit pattern is a valid `ClType`.
-    unsafe { std::mem::zeroed() }
+    from_bytes(&[])
+}
+
+/// The value that starts with as many of `bytes` as fit, and goes on with zeros.
+#[inline]
+const fn from_bytes<T: ClType>(bytes: &[u8]) -> T {
+    let len = if bytes.len() < size_of::<T>() { bytes.len() } else { size_of::<T>() };
+    let mut value = std::mem::MaybeUninit::<T>::zeroed();
+    // SAFETY: both have `len` bytes. All of the value's are set, and every bit pattern is a valid `ClType`.
+    unsafe {
+        bytes.as_ptr().copy_to_nonoverlapping(value.as_mut_ptr().cast(), len);
+        value.assume_init()
+    }
 }
 
 /// The bytes of some values, of which padding has no value.
@@ -90,13 +101,6 @@ fn copy_numbers<T: ClType>(value: &T, to: &mut [u8]) {
             to[at] = unsafe { bytes[at].assume_init() };
         }
     });
-}
-
-/// The value that `bytes` starts with.
-fn from_bytes<T: ClType>(bytes: &[u8]) -> T {
-    let bytes = &bytes[..size_of::<T>()];
-    // SAFETY: there are as many bytes as the type has, and every bit pattern is a valid `ClType`.
-    unsafe { bytes.as_ptr().cast::<T>().read_unaligned() }
 }
 
 /// The bits of each scalar in a value, in order.

@@ -98,3 +98,11 @@ fn a_file_that_is_up_to_date_or_cannot_be_replaced_is_not_touched() {
     project.generate(|it| it.define("k", "!")).unwrap_err();
     assert_eq!(fs::metadata(out).unwrap().modified().unwrap(), long_ago);
 }
+
+#[test]
+fn only_the_keyword_makes_a_kernel() {
+    let source = "__attribute__((deprecated(\"use the kernel instead\"))) void helper(int a) {}
+        kernel void k(int a);\nvoid k(int a) {}";
+    let code = generate(source, |it| it).unwrap();
+    assert!(code.contains("fn k(") && !code.contains("helper"), "{code}");
+}

@@ -42,7 +42,7 @@ fn what_rust_cannot_express_names_its_field() {
 
 #[test]
 fn bodies_for_one_vendor_can_go_unchecked() {
-    let source = "kernel void k(global float *x) { float y; asm(\"mov.f32 %0, 0;\" : \"=f\"(y)); *x = only_theirs(y); }";
+    let source = "kernel void k(global float *); kernel void k(global float *x) { float y; asm(\"mov.f32 %0, 0;\" : \"=f\"(y)); *x = only_theirs(y); }";
     refused(generate(source, |it| it), ErrorKind::Build, &["only_theirs"]);
     assert_has(&generate(source, |it| it.check_bodies(false)).unwrap(), &["x: impl Writable<f32>"]);
 }
@@ -50,7 +50,8 @@ fn bodies_for_one_vendor_can_go_unchecked() {
 #[test]
 fn slips_in_the_settings() {
     type Slip = fn(Kernels) -> Kernels;
-    let slips: [(Slip, &str); 9] = [
+    let slips: [(Slip, &str); 10] = [
+        (|it| it.option("-DT=\"unsigned int\""), "have quotes"),
         (|it| it.skip_kernel("q"), "no kernel `q`"),
         (|it| it.use_type("Q", "crate::Q"), "type called `Q`"),
         (|it| it.define("A=1", ""), "not the name of a macro"),
@@ -79,7 +80,8 @@ fn includes_that_cannot_be_embedded() {
     for (source, message) in [
         ("#define H \"a.h\"\n#include H", "main.cl:2:1: error: 'a.h' file not found"),
         ("\n#include H", "main.cl:2:1: error: the compiler gives no file's name"),
-        ("#define H \"a.h\"\n#if __has_include(H)\n#endif", "main.cl:2:1: error: `__has_include`"),
+        ("#define H \"a.h\"\n#if __has_include(H)\n#endif", "sees an embedded file only"),
+        ("#import \"main.cl\"", "can use only #include"),
         ("#include <stddef.h>", "no C library"),
         ("#define H __FILE__\n#include __FILE__", "nested too deeply"),
     ] {
@@ -94,4 +96,18 @@ fn types_past_the_limit_of_nesting() {
     let source =
         format!("struct s0 {{ int x; }};\n{levels}kernel void k(global struct s2000 *x) {{}}");
     refused(generate(&source, |it| it), ErrorKind::Build, &["more than 64 deep"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_header_that_would_take_the_name_of_another() {
+    let project = Project::new(&[
+        ("main.cl", "#include \"inc/lib.h\"\n#include \"common.h\"\nkernel void k() {}"),
+        ("shared/inc/lib.h", "#include \"../common.h\""),
+        ("shared/common.h", ""),
+        ("other/common.h", ""),
+    ]);
+    std::os::unix::fs::symlink("shared/inc", project.path("inc")).unwrap();
+    let generated = project.generate(|it| it.include_dir(project.path("other")));
+    refused(generated, ErrorKind::Build, &["common.h is no file", "symbolic link"]);
 }

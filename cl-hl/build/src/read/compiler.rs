@@ -21,7 +21,7 @@ const SHARED_OPTIONS: [&str; 8] = [
     "-cl-single-precision-constant",
 ];
 
-/// For a device that is no vendor's and has every extension.
+/// For the generic SPIR device, which has most extensions.
 pub fn arguments(
     options: &[String],
     own: &[String],
@@ -32,6 +32,11 @@ pub fn arguments(
         return Err(error!("clang_arg: {argument:?} contains a NUL character"));
     }
     let (options, mut shared) = (options.join(" "), Vec::new());
+    if options.contains(['"', '\'']) {
+        return Err(error!(
+            "the options `{options}` have quotes, which drivers read in different ways; give such a macro to `define`"
+        ));
+    }
     let mut words = options.split_whitespace();
     while let Some(word) = words.next() {
         let value = if matches!(word, "-D" | "-U") { words.next() } else { None };
@@ -109,6 +114,9 @@ fn advice(log: &BuildLog) -> Option<String> {
         format!(
             "if `{name}` comes from the host, add `.define(\"{name}\", value)`; if from another file, put that first with `.file(path)`"
         )
+    } else if name.starts_with("__has_include") {
+        "`__has_include` sees an embedded file only in an #if, and by its name; write it so"
+            .to_owned()
     } else if first.message.ends_with("in asm") {
         "for code that only one vendor's compiler takes, add `.check_bodies(false)`".to_owned()
     } else {

@@ -19,7 +19,13 @@ pub fn read(root: Entity<'_>, text: &Text, choices: &Choices) -> Result<Program>
     let (mut types, mut kernels, mut names) =
         (Types::new(&declarations, &choices.supplied), Vec::new(), HashSet::new());
     for declared in declarations.iter().filter(|it| is_kernel(it)) {
-        let defined = declared.get_definition().or(choices.skips_bodies.then_some(*declared));
+        // Without bodies nothing counts as a definition, which is nearly always the last declaration.
+        let is_same =
+            |it: &&Entity<'_>| it.get_canonical_entity() == declared.get_canonical_entity();
+        let defined = match choices.skips_bodies {
+            true => declarations.iter().rfind(is_same).copied(),
+            false => declared.get_definition(),
+        };
         let name = name_of(*declared).unwrap_or_default();
         if let Some(defined) = defined
             && names.insert(name.clone())
@@ -47,7 +53,10 @@ fn is_kernel(entity: &Entity<'_>) -> bool {
     entity.get_kind() == EntityKind::FunctionDecl && {
         let printer = entity.get_pretty_printer();
         let printed = printer.set_flag(PrintingPolicyFlag::UseTerseOutput, true).print();
-        printed.split([' ', '(', ')']).any(|word| matches!(word, "kernel" | "__kernel"))
+        let outside_strings = printed.split('"').step_by(2);
+        outside_strings
+            .flat_map(|it| it.split([' ', '(', ')']))
+            .any(|word| matches!(word, "kernel" | "__kernel"))
     }
 }
 

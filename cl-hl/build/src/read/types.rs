@@ -55,10 +55,12 @@ pub fn bare(ty: Type<'_>) -> Type<'_> {
     }
 }
 
-/// The definition of a struct, union or enum.
+/// The definition of a struct, union or enum, or else its declaration.
 fn declaration(ty: Type<'_>) -> Option<Entity<'_>> {
     let ty = ty.get_canonical_type();
-    matches!(ty.get_kind(), TypeKind::Record | TypeKind::Enum).then(|| ty.get_declaration())?
+    let is_tagged = matches!(ty.get_kind(), TypeKind::Record | TypeKind::Enum);
+    // Newer versions give the first declaration.
+    ty.get_declaration().filter(|_| is_tagged).map(|it| it.get_definition().unwrap_or(it))
 }
 
 /// From the way that clang prints a type.
@@ -202,7 +204,9 @@ impl<'a, 'choices> Types<'a, 'choices> {
         owner: &str,
         may_overlap: bool,
     ) -> Outcome<'a, Vec<Member>> {
-        let (mut members, mut unions) = (Vec::new(), 0);
+        let mut members = Vec::new();
+        let numbered = (0..).map(|number| format!("union{number}"));
+        let mut free_names = numbered.filter(|name| record.get_offsetof(name).is_err());
         for field in record.get_canonical_type().get_fields().unwrap_or_default() {
             let blame = |error: Unexpressed<'a>| Unexpressed {
                 within: error.within.or_else(|| Some((field, owner.to_owned()))),
@@ -216,10 +220,7 @@ impl<'a, 'choices> Types<'a, 'choices> {
             let is_union = declaration(ty).is_some_and(|it| it.get_kind() == EntityKind::UnionDecl);
             let name = match name_of(field) {
                 Some(name) => name,
-                None if is_union && !may_overlap => {
-                    unions += 1;
-                    format!("union{}", unions - 1)
-                }
+                None if is_union && !may_overlap => free_names.next().unwrap_or_default(),
                 None => {
                     members.extend(self.members(ty, offset, owner, may_overlap)?);
                     continue;

@@ -1,7 +1,7 @@
 //! The static that holds the files and the settings.
 
 use super::{indented, list};
-use crate::model::{Kernel, Program};
+use crate::model::{Body, Kernel, Program};
 use cl_hl::__build::{Contents, Settings};
 use cl_hl::Result;
 use std::path::{Path, PathBuf};
@@ -38,7 +38,13 @@ impl Embedding<'_> {
             let parameters = Vec::from_iter(kernel.parameters.iter().map(|it| &*it.name));
             format!("{:?}", (&kernel.name, parameters.join(" ")))
         };
-        let lists: [(_, Vec<String>); 8] = [
+        let enums = program.definitions.iter().filter_map(|it| match &it.body {
+            Body::Enum(_, enumerators) => Some(enumerators),
+            _ => None,
+        });
+        // A value past `i64` is compared as C converts it, which gives the same bits.
+        let enumerators = enums.flatten().map(|it| format!("{:?}", (&it.name, it.value as i64)));
+        let lists: [(_, Vec<String>); 9] = [
             ("files", contents.files.iter().map(file).collect::<Result<_>>()?),
             ("links", contents.links.iter().map(link).collect::<Result<_>>()?),
             ("expansions", contents.expansions.iter().map(|it| format!("{it:?}")).collect()),
@@ -47,6 +53,7 @@ impl Embedding<'_> {
             ("defines", settings.defines.iter().map(|it| format!("{it:?}")).collect()),
             ("options", settings.options.iter().map(|it| format!("{it:?}")).collect()),
             ("kernels", program.kernels.iter().map(kernel).collect()),
+            ("enumerators", enumerators.collect()),
         ];
         let calls = lists.iter().filter(|(_, items)| !items.is_empty());
         let calls = Vec::from_iter(

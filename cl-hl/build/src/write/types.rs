@@ -69,6 +69,14 @@ impl<'a> Types<'a> {
         }
     }
 
+    fn is_supplied(&self, ty: &Type) -> bool {
+        match ty {
+            Type::Number(..) => false,
+            Type::Array(element, _) => self.is_supplied(element),
+            Type::Defined(index) => matches!(self.definitions[*index].body, Body::Supplied(_)),
+        }
+    }
+
     fn has_supplied(&self, ty: &Type) -> bool {
         match ty {
             Type::Number(..) => false,
@@ -119,12 +127,13 @@ impl<'a> Types<'a> {
             if needs > align || member.offset % needs != 0 {
                 (ty, needs) = (format!("Unaligned<{ty}>"), 1);
             }
+            // A type of the user's may be aligned less strictly than C's.
+            let needs = if self.is_supplied(&member.ty) { 1 } else { needs };
             fields += &gap(end, needs, member.offset);
             fields += &format!("{}pub {field}: {ty},\n", doc(&member.comment));
             checks.push(format!("core::mem::offset_of!({name}, {field}) == {}", member.offset));
             end = member.offset + member.size;
-            // A type of the user's may be aligned less strictly than C's.
-            strictest = strictest.max(if self.has_supplied(&member.ty) { 1 } else { needs });
+            strictest = strictest.max(needs);
         }
         fields += &gap(end, align, size);
 
@@ -148,18 +157,20 @@ impl<'a> Types<'a> {
             (&self.names[index], &self.definitions[index]);
         let mut names = Names::without("clone default");
         let getters = Vec::from_iter(members.iter().map(|it| names.add(&it.name)));
+        // A launch compares a field with the member of its name.
+        let bytes = names.clone().add("_bytes");
         let methods = members.iter().zip(getters).map(|(member, get)| {
             let [from, set] = ["from", "set"].map(|verb| names.add(&format!("{verb}_{}", member.name)));
             let (ty, offset, comment) = (self.spell(&member.ty), member.offset, doc(&member.comment));
             format!(
-                "{comment}pub fn {get}(&self) -> {ty} {{\n    self._bytes.get::<_, {offset}>()\n}}\n\
-                 pub fn {set}(&mut self, value: {ty}) {{\n    self._bytes.set::<_, {offset}>(value);\n}}\n\
+                "{comment}pub fn {get}(&self) -> {ty} {{\n    self.{bytes}.get::<_, {offset}>()\n}}\n\
+                 pub fn {set}(&mut self, value: {ty}) {{\n    self.{bytes}.set::<_, {offset}>(value);\n}}\n\
                  pub fn {from}(value: {ty}) -> Self {{\n    let mut union = Self::default();\n    union.{set}(value);\n    union\n}}\n"
             )
         });
         format!(
             "#[derive(Clone, Copy, Default, Debug, PartialEq, cl_hl::ClType)]\n{}\n\
-             pub struct {name} {{\n    _bytes: cl_hl::typed::Overlay<{size}>,\n}}\nimpl {name} {{\n{}}}\n",
+             pub struct {name} {{\n    {bytes}: cl_hl::typed::Overlay<{size}>,\n}}\nimpl {name} {{\n{}}}\n",
             repr(align, 1),
             indented(&Vec::from_iter(methods).join("\n"))
         )

@@ -5,7 +5,8 @@
     cl_hl_out[4 * i] = 1; cl_hl_out[4 * i + 1] = size; cl_hl_out[4 * i + 2] = place; cl_hl_out[4 * i + 3] = number;
 
 // An array of a type without a size, such as void or sampler_t, is an error; its sizeof may not be.
-#define CL_HL_TYPE(i, T) CL_HL_ANSWER(i, sizeof(T[1]), __alignof__(T), CL_HL_NUMBER(T))
+// The array's own size is rounded up to an aligned typedef's alignment.
+#define CL_HL_TYPE(i, T) CL_HL_ANSWER(i, 0 * sizeof(T[1]) + sizeof(T), __alignof__(T), CL_HL_NUMBER(T))
 #define CL_HL_SAMPLER(i, T) CL_HL_ANSWER(i, CL_HL_SAME(T, sampler_t), 0, 0)
 
 // Arrays are classed as pointers too, but unlike them change type after a comma.

@@ -9,8 +9,8 @@ pub(super) struct Outline {
     pub has_once: bool,
     /// Only the driver can tell what it includes, as with `#include MACRO` or `__has_include`.
     pub has_computed_include: bool,
-    /// Each `__has_include(...)` as it is written, and its line.
-    pub header_tests: Vec<(Box<str>, usize)>,
+    /// Each `__has_include(...)` as it is written, and whether it is inside a macro.
+    pub header_tests: Vec<(Box<str>, bool)>,
     /// Only the driver can tell where its `_Pragma("once")` takes effect.
     pub has_computed_once: bool,
     /// The line and byte where a comment starts that never ends.
@@ -38,6 +38,8 @@ pub(super) enum Action {
     IncludeItself,
     /// `#include MACRO`, with all that follows the keyword.
     IncludeComputed(Box<str>),
+    /// `#include_next` or `#import`.
+    IncludeOtherwise,
     If,
     Else,
     EndIf,
@@ -81,16 +83,20 @@ impl Outline {
         let (keyword, rest) = line.directive()?;
         self.has_computed_include |=
             rest.contains("__has_include") || rest.contains("__INCLUDE_LEVEL__");
-        for (at, word) in rest.match_indices("__has_include") {
+        let is_macro = keyword == "define";
+        for (at, word) in rest.match_indices("__has_include").filter(|it| it.0 > 0 || !is_macro) {
             let is_call = rest[at + word.len()..].trim_start().starts_with('(');
             let call = rest[at..].split_inclusive(')').next().filter(|_| is_call);
-            self.header_tests.extend(call.map(|call| (call.into(), line.start.line)));
+            self.header_tests.extend(call.map(|call| (call.into(), is_macro)));
         }
         match keyword {
             "include" | "include_next" | "import" => {
                 let include = named(rest).filter(|_| keyword == "include");
                 self.has_computed_include |= include.is_none();
-                include.or((keyword == "include").then(|| Action::IncludeComputed(rest.into())))
+                Some(match keyword {
+                    "include" => include.unwrap_or_else(|| Action::IncludeComputed(rest.into())),
+                    _ => Action::IncludeOtherwise,
+                })
             }
             "if" | "ifdef" | "ifndef" => Some(Action::If),
             "else" | "elif" | "elifdef" | "elifndef" => Some(Action::Else),

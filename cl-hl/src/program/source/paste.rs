@@ -148,7 +148,10 @@ impl Paster {
         while let Some(&Directive { start, end, ref action, branch_end }) = directives.get(index) {
             let header = self.out.sources.includes.get(&(id, index)).copied().flatten();
             let is_ours = self.out.sources.store.hides_files()
-                && matches!(action, Action::Include(..) | Action::IncludeComputed(_));
+                && matches!(
+                    action,
+                    Action::Include(..) | Action::IncludeComputed(_) | Action::IncludeOtherwise
+                );
             let mut shifts = header.is_some() || is_ours || *action == Action::Once;
             self.copy(id, copied, if shifts { start } else { end })?;
             (copied, index) = (end, index + 1);
@@ -199,8 +202,8 @@ impl Paster {
         let sources = Arc::clone(&self.out.sources);
         let file = &sources.files[id];
         let mut text = Cow::from(&file.text[from.byte..to.byte]);
-        for test in sources.passed_tests.get(&id).into_iter().flatten() {
-            text = text.replace(&**test, "1").into();
+        for (test, answer) in sources.answers.get(&id).into_iter().flatten() {
+            text = text.replace(&**test, answer).into();
         }
         self.copied += text.len() + BYTES_PER_PIECE;
         if self.open_repeats > 0 {

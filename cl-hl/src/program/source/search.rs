@@ -36,10 +36,11 @@ pub struct Sources {
     /// Something is left to the driver, so these files may not be all that it compiles.
     pub is_partial: bool,
     pub(super) store: Store,
-    /// By file, each `__has_include(...)` that is true, where the driver cannot see that.
-    pub(super) passed_tests: HashMap<usize, Vec<Box<str>>>,
-    /// Each path that has led to a file.
+    /// By file, each `__has_include(...)` and what takes its place, where the driver cannot answer it.
+    pub(super) answers: HashMap<usize, BTreeMap<Box<str>, &'static str>>,
+    /// Each path that has led to a file, and those that have not.
     pub paths: BTreeSet<(PathBuf, usize)>,
+    pub misses: BTreeSet<PathBuf>,
     /// What computed includes are known to expand to, and what a compiler has said that they do.
     sure: HashMap<&'static str, &'static str>,
     told: BTreeMap<Box<str>, BTreeSet<String>>,
@@ -56,7 +57,7 @@ impl Inputs {
         let Self { sources, headers, include_dirs, store } = self;
         let mut found = Sources { include_dirs, store, ..Sources::default() };
         if let Store::Embedded(files) = store {
-            found.sure = files.sure_expansions(sources.iter().chain(&headers), options);
+            found.sure = files.sure_expansions(&sources, &headers, options);
         }
         for header in headers {
             let name = normalize(Path::new(&header.name));
@@ -123,12 +124,16 @@ impl Sources {
 
     fn answer_tests(&mut self, id: usize) -> Result<()> {
         let (file, is_needed) = (Arc::clone(&self.files[id]), self.store.hides_files());
-        for (test, line) in file.outline.header_tests.iter().filter(|_| is_needed) {
+        for (test, is_in_macro) in file.outline.header_tests.iter().filter(|_| is_needed) {
             let name = test.split_once('(').and_then(|(_, rest)| header_name(rest.trim_start()));
-            let why = "`__has_include` sees an embedded file only by its name; write that in the place of the macro";
-            if self.find(id, name.ok_or_else(|| file.refuse(*line, 0, why))?)?.is_some() {
-                self.passed_tests.entry(id).or_default().push(test.clone());
-            }
+            // A quoted name is looked for beside the file that uses the macro.
+            let answer = match name.filter(|&(_, quoted)| !(quoted && *is_in_macro)) {
+                Some(name) if self.find(id, name)?.is_some() => "1",
+                Some(_) => "0",
+                // This is an error only if the compiler reaches it.
+                None => "__has_include_cannot_be_computed_in_an_embedded_file()",
+            };
+            self.answers.entry(id).or_default().insert(test.clone(), answer);
         }
         Ok(())
     }
@@ -154,7 +159,10 @@ impl Sources {
     }
 
     fn open(&mut self, path: &Path) -> Result<Option<usize>> {
-        let Some(identity) = self.store.identify(path)? else { return Ok(None) };
+        let Some(identity) = self.store.identify(path)? else {
+            self.misses.extend(matches!(self.store, Store::ToEmbed).then(|| path.to_owned()));
+            return Ok(None);
+        };
         let header = self.in_store.get(&identity).copied().unwrap_or_else(|| {
             self.add(File::header(&path.display().to_string(), self.store.read(path)))
         });
@@ -196,11 +204,14 @@ impl Sources {
         let name = match (&directive.action, name) {
             (Action::Include(name, _), _) => name,
             (_, Some(name)) => name,
+            (Action::IncludeOtherwise, _) => {
+                return refuse("an embedded file can use only #include");
+            }
             _ => return refuse("the compiler gives no file's name for this #include"),
         };
         refuse(&format!("'{name}' file not found")).with_help(match self.store {
             Store::Embedded(_) => {
-                "it is not among the embedded files; give it to `embed` in the build script"
+                "only embedded files are searched; generate the Rust again, and if a macro names this file, give it to `embed`"
             }
             _ => "give its folder to `include_dir`; kernels have no C library to include",
         })
@@ -208,7 +219,8 @@ impl Sources {
 
     /// The computed includes that a compiler has told of, and that no condition can change.
     pub fn expansions(&self, options: &str) -> Vec<(String, String, u64)> {
-        let files = self.files.iter().map(|it| &**it).filter(|_| !self.told.is_empty());
+        let files = self.files.iter().enumerate().filter(|_| !self.told.is_empty());
+        let files = files.map(|(id, file)| (&**file, self.roots.contains(&id)));
         let definitions = Definitions::of(files, options);
         let sure = self.told.iter().filter_map(|(operand, names)| {
             let name = names.first().filter(|_| names.len() == 1)?;

@@ -168,8 +168,13 @@ fn a_variant_that_changes_a_signature_is_refused() {
     refused(elsewhere, ErrorKind::ForeignContext, &["match"]);
     refused(gpu::KERNELS.kernel(&on, 5), ErrorKind::UnknownKernel, &["long_list"]);
     refused(gpu::KERNELS.kernel(&on, 6), ErrorKind::UnknownKernel, &["number 6"]);
+    let (wide, mut four) =
+        (gpu::KERNELS.variant(&ctx, |it| it.define("WIDE", 1)).unwrap(), queue.zeros(4).unwrap());
+    // SAFETY: the grid is empty.
+    let widened = unsafe { gpu::axpy(wide.on(&queue), 0, 1.0, Null, &mut four) };
+    refused(widened, ErrorKind::Argument, &["`global float4 *out`", "f32"]);
     let broken = gpu::KERNELS.variant(&ctx, |it| it.define("FACTOR", "nothing"));
-    refused(broken, ErrorKind::Build, &["`calls`", "kernels/calls.cl:9:", "nothing"]);
+    refused(broken, ErrorKind::Build, &["`calls`", "kernels/calls.cl:13:", "nothing"]);
 }
 
 #[test]

@@ -52,5 +52,5 @@ fn the_devices_compiler_decides_what_conditions_choose() {
         conditional::both(&queue, 1, &mut first).unwrap();
         conditional::both(third.on(&queue), 1, &mut second).unwrap();
     }
-    assert_eq!([first, second].map(|it| queue.download(&it).unwrap()[0]), [12, 13]);
+    assert_eq!([first, second].map(|it| queue.download(&it).unwrap()[0]), [121, 133]);
 }

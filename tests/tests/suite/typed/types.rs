@@ -3,7 +3,7 @@
 use super::OwnPoint;
 use super::generated::types as gpu;
 use cl_hl::typed::{Overlay, Unaligned};
-use cl_hl::{ClType, Context, ErrorKind, Float4, kernel};
+use cl_hl::{ClType, Context, ErrorKind, Float4, Null, kernel};
 use cl_tests::refused;
 
 #[test]
@@ -111,4 +111,32 @@ fn unaligned_fields_can_be_declared_but_not_given_to_rust_kernels() {
     assert_eq!(queue.download(&samples).unwrap()[1].level.get(), 1.5);
     let mut copies = queue.zeros::<Sample>(2).unwrap();
     refused(copy_first(&queue, 1, &mut copies, &samples), ErrorKind::Build, &["Unaligned"]);
+}
+
+#[test]
+fn types_that_are_declared_ahead_aligned_by_a_typedef_or_use_our_names() {
+    let ctx = Context::new().unwrap();
+    let queue = ctx.queue().unwrap();
+    let (union1, named) = (gpu::Clashes_union1::from_f(20.0), gpu::Clashes_named::from__bytes(300));
+    let clashes = queue.upload(&[gpu::Clashes { union1, named, union0: 4000 }]).unwrap();
+    let triple = queue.upload(&[gpu::Triple { x: 0.0, y: 0.0, z: 1.0 }]).unwrap();
+    let mut body = queue.zeros::<gpu::Body>(1).unwrap();
+    // SAFETY: one work item touches the one element of each.
+    unsafe { gpu::odd(&queue, 1, &mut body, &triple, &clashes) }.unwrap();
+    assert_eq!(queue.download(&body).unwrap()[0].at[0], 4321.0);
+}
+
+#[test]
+fn a_variant_that_changes_a_type_but_not_its_size_is_refused() {
+    let ctx = Context::new().unwrap();
+    let queue = ctx.queue().unwrap();
+    let with = |name, value| gpu::KERNELS.variant(&ctx, |it| it.define(name, value));
+    refused(with("BACKWARDS", -2), ErrorKind::Argument, &["`BACK` is -1"]);
+    let mut body = queue.zeros(1).unwrap();
+    for (name, member) in [("CHARGED", "`charge`"), ("RETYPED", "`counter`")] {
+        let variant = with(name, 1).unwrap();
+        // SAFETY: the grid is empty.
+        let launch = unsafe { gpu::odd(variant.on(&queue), 0, &mut body, Null, Null) };
+        refused(launch, ErrorKind::Argument, &[member, "generate it again"]);
+    }
 }

@@ -9,7 +9,7 @@ pub use self::generated::*;
 #[allow(clippy::disallowed_names, clippy::doc_markdown, clippy::duplicate_underscore_argument)]
 #[allow(clippy::just_underscores_and_digits, clippy::too_many_arguments, clippy::upper_case_acronyms)]
 #[allow(clippy::len_without_is_empty, clippy::new_ret_no_self, clippy::should_implement_trait)]
-#[allow(clippy::wrong_self_convention)]
+#[allow(clippy::module_inception, clippy::type_complexity, clippy::wrong_self_convention)]
 mod generated {
     use cl_hl::typed::{Readable, Unaligned, Writable};
 
@@ -19,6 +19,7 @@ mod generated {
             ("kernels/choices/1.h", include_bytes!("../kernels/choices/1.h")),
             ("kernels/choices/2.h", include_bytes!("../kernels/choices/2.h")),
             ("kernels/choices/3.h", include_bytes!("../kernels/choices/3.h")),
+            ("kernels/choices/one.h", include_bytes!("../kernels/choices/one.h")),
             ("kernels/conditional.cl", include_bytes!("../kernels/conditional.cl")),
         ])
         .sources(&["kernels/conditional.cl"])

@@ -9,7 +9,7 @@ pub use self::generated::*;
 #[allow(clippy::disallowed_names, clippy::doc_markdown, clippy::duplicate_underscore_argument)]
 #[allow(clippy::just_underscores_and_digits, clippy::too_many_arguments, clippy::upper_case_acronyms)]
 #[allow(clippy::len_without_is_empty, clippy::new_ret_no_self, clippy::should_implement_trait)]
-#[allow(clippy::wrong_self_convention)]
+#[allow(clippy::module_inception, clippy::type_complexity, clippy::wrong_self_convention)]
 mod generated {
     use cl_hl::typed::{Readable, Unaligned, Writable};
 
@@ -18,11 +18,126 @@ mod generated {
         .files(&[("kernels/types.cl", include_bytes!("../kernels/types.cl"))])
         .sources(&["kernels/types.cl"])
         .kernels(&[
+            ("odd", "body triple clashes"),
             ("particles", "to from light"),
             ("layouts", "packed halves aligned"),
             ("nodes", "node word"),
             ("lines", "line by"),
-        ]);
+        ])
+        .enumerators(&[("OFF", 0), ("ON", 7), ("BACK", -1), ("FORTH", 1)]);
+
+    #[derive(Clone, Copy, Default, Debug, PartialEq, cl_hl::ClType)]
+    #[repr(C)]
+    pub struct Body {
+        pub at: cl_hl::Float4,
+        pub count: u32,
+    }
+    const _: () = {
+        assert!(core::mem::size_of::<Body>() == 32);
+        assert!(core::mem::align_of::<Body>() == 16);
+        assert!(core::mem::offset_of!(Body, at) == 0);
+        assert!(core::mem::offset_of!(Body, count) == 16);
+    };
+
+    #[derive(Clone, Copy, Default, Debug, PartialEq, cl_hl::ClType)]
+    #[repr(C)]
+    pub struct Triple {
+        pub x: f32,
+        pub y: f32,
+        pub z: f32,
+    }
+    const _: () = {
+        assert!(core::mem::size_of::<Triple>() == 12);
+        assert!(core::mem::align_of::<Triple>() == 4);
+        assert!(core::mem::offset_of!(Triple, x) == 0);
+        assert!(core::mem::offset_of!(Triple, y) == 4);
+        assert!(core::mem::offset_of!(Triple, z) == 8);
+    };
+
+    #[derive(Clone, Copy, Default, Debug, PartialEq, cl_hl::ClType)]
+    #[repr(C, align(4))]
+    pub struct Clashes_union1 {
+        _bytes: cl_hl::typed::Overlay<4>,
+    }
+    impl Clashes_union1 {
+        pub fn i(&self) -> i32 {
+            self._bytes.get::<_, 0>()
+        }
+        pub fn set_i(&mut self, value: i32) {
+            self._bytes.set::<_, 0>(value);
+        }
+        pub fn from_i(value: i32) -> Self {
+            let mut union = Self::default();
+            union.set_i(value);
+            union
+        }
+
+        pub fn f(&self) -> f32 {
+            self._bytes.get::<_, 0>()
+        }
+        pub fn set_f(&mut self, value: f32) {
+            self._bytes.set::<_, 0>(value);
+        }
+        pub fn from_f(value: f32) -> Self {
+            let mut union = Self::default();
+            union.set_f(value);
+            union
+        }
+    }
+    const _: () = {
+        assert!(core::mem::size_of::<Clashes_union1>() == 4);
+        assert!(core::mem::align_of::<Clashes_union1>() == 4);
+    };
+
+    #[derive(Clone, Copy, Default, Debug, PartialEq, cl_hl::ClType)]
+    #[repr(C, align(4))]
+    pub struct Clashes_named {
+        _bytes_: cl_hl::typed::Overlay<4>,
+    }
+    impl Clashes_named {
+        pub fn _bytes(&self) -> i32 {
+            self._bytes_.get::<_, 0>()
+        }
+        pub fn set__bytes(&mut self, value: i32) {
+            self._bytes_.set::<_, 0>(value);
+        }
+        pub fn from__bytes(value: i32) -> Self {
+            let mut union = Self::default();
+            union.set__bytes(value);
+            union
+        }
+
+        pub fn g(&self) -> f32 {
+            self._bytes_.get::<_, 0>()
+        }
+        pub fn set_g(&mut self, value: f32) {
+            self._bytes_.set::<_, 0>(value);
+        }
+        pub fn from_g(value: f32) -> Self {
+            let mut union = Self::default();
+            union.set_g(value);
+            union
+        }
+    }
+    const _: () = {
+        assert!(core::mem::size_of::<Clashes_named>() == 4);
+        assert!(core::mem::align_of::<Clashes_named>() == 4);
+    };
+
+    #[derive(Clone, Copy, Default, Debug, PartialEq, cl_hl::ClType)]
+    #[repr(C)]
+    pub struct Clashes {
+        pub union1: Clashes_union1,
+        pub named: Clashes_named,
+        pub union0: i32,
+    }
+    const _: () = {
+        assert!(core::mem::size_of::<Clashes>() == 12);
+        assert!(core::mem::align_of::<Clashes>() == 4);
+        assert!(core::mem::offset_of!(Clashes, union1) == 0);
+        assert!(core::mem::offset_of!(Clashes, named) == 4);
+        assert!(core::mem::offset_of!(Clashes, union0) == 8);
+    };
 
     #[derive(Clone, Copy, Default, Debug, PartialEq, Eq, Hash, cl_hl::ClType)]
     #[repr(C)]
@@ -284,8 +399,10 @@ mod generated {
     };
 
     #[derive(Clone, Copy, cl_hl::ClType)]
-    #[repr(C, align(4))]
+    #[repr(C, align(8))]
     pub struct Line {
+        pub id: i32,
+        pub _gap_at_4: [u8; 4],
         pub ends: [crate::typed::OwnPoint; 2],
     }
     impl Default for Line {
@@ -294,10 +411,52 @@ mod generated {
         }
     }
     const _: () = {
-        assert!(core::mem::size_of::<Line>() == 16);
-        assert!(core::mem::align_of::<Line>() == 4);
-        assert!(core::mem::offset_of!(Line, ends) == 0);
+        assert!(core::mem::size_of::<Line>() == 24);
+        assert!(core::mem::align_of::<Line>() == 8);
+        assert!(core::mem::offset_of!(Line, id) == 0);
+        assert!(core::mem::offset_of!(Line, ends) == 8);
     };
+
+    /// Launches `odd` of `types.cl`.
+    ///
+    /// # Safety
+    /// As for [`cl_hl::Queue::launch`].
+    #[inline]
+    pub unsafe fn odd(
+        queue: impl cl_hl::typed::Target,
+        grid: impl cl_hl::IntoGrid,
+        body: impl Writable<Body>,
+        triple: impl Readable<Triple>,
+        clashes: impl Readable<Clashes>,
+    ) -> cl_hl::Result<()> {
+        let (queue, kernel) = KERNELS.kernel(&queue, 0)?;
+        // SAFETY: by the caller's promise.
+        unsafe { queue.launch(&kernel, grid, (body, triple, clashes)) }
+    }
+
+    /// The arguments of [`odd`](fn@odd), by name.
+    pub struct OddArgs<T0, T1, T2> {
+        pub body: T0,
+        pub triple: T1,
+        pub clashes: T2,
+    }
+    impl<
+        T0: Writable<Body>,
+        T1: Readable<Triple>,
+        T2: Readable<Clashes>,
+    > OddArgs<T0, T1, T2> {
+        /// # Safety
+        /// As for [`cl_hl::Queue::launch`].
+        #[inline]
+        pub unsafe fn launch(
+            self,
+            queue: impl cl_hl::typed::Target,
+            grid: impl cl_hl::IntoGrid,
+        ) -> cl_hl::Result<()> {
+            // SAFETY: by the caller's promise.
+            unsafe { self::odd(queue, grid, self.body, self.triple, self.clashes) }
+        }
+    }
 
     /// Launches `particles` of `types.cl`.
     ///
@@ -311,7 +470,7 @@ mod generated {
         from: impl Readable<particle_t>,
         light: Switch,
     ) -> cl_hl::Result<()> {
-        let (queue, kernel) = KERNELS.kernel(&queue, 0)?;
+        let (queue, kernel) = KERNELS.kernel(&queue, 1)?;
         // SAFETY: by the caller's promise.
         unsafe { queue.launch(&kernel, grid, (to, from, light)) }
     }
@@ -348,7 +507,7 @@ mod generated {
         halves: impl Writable<HalfPacked>,
         aligned: impl Writable<Aligned>,
     ) -> cl_hl::Result<()> {
-        let (queue, kernel) = KERNELS.kernel(&queue, 1)?;
+        let (queue, kernel) = KERNELS.kernel(&queue, 2)?;
         // SAFETY: by the caller's promise.
         unsafe { queue.launch(&kernel, grid, (packed, halves, aligned)) }
     }
@@ -388,7 +547,7 @@ mod generated {
         node: impl Writable<node>,
         word: impl Readable<Word>,
     ) -> cl_hl::Result<()> {
-        let (queue, kernel) = KERNELS.kernel(&queue, 2)?;
+        let (queue, kernel) = KERNELS.kernel(&queue, 3)?;
         // SAFETY: by the caller's promise.
         unsafe { queue.launch(&kernel, grid, (node, word)) }
     }
@@ -423,7 +582,7 @@ mod generated {
         line: impl Writable<Line>,
         by: crate::typed::OwnPoint,
     ) -> cl_hl::Result<()> {
-        let (queue, kernel) = KERNELS.kernel(&queue, 3)?;
+        let (queue, kernel) = KERNELS.kernel(&queue, 4)?;
         // SAFETY: by the caller's promise.
         unsafe { queue.launch(&kernel, grid, (line, by)) }
     }

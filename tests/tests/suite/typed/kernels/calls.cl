@@ -2,7 +2,11 @@
 
 #define ENTRY kernel void
 #define IN(T, name) global const T *restrict name
+#ifdef WIDE
+typedef global float4 *Reals;
+#else
 typedef global REAL *Reals;
+#endif
 
 /** Adds `by` times `in` to `out`. */
 ENTRY axpy(REAL by, IN(REAL, in), Reals out) {

@@ -11,9 +11,15 @@ constant int listed[] = {
 #define HEADER "choices/2.h"
 #endif
 #include __FILE__
+#ifdef THIRD
+#define one 3
+#endif
+#define TEXT(x) #x
+#define NAME(x) TEXT(x)
+#include NAME(choices/one.h)
 };
 
-kernel void both(global int *out) { *out = 10 * listed[0] + listed[1]; }
+kernel void both(global int *out) { *out = 100 * listed[0] + 10 * listed[1] + listed[2]; }
 #else
 #include HEADER
 #endif

@@ -1,7 +1,10 @@
 // Each kernel writes every member, so that one in the wrong place shows.
 
 typedef enum { OFF, ON = 7 } Switch;
-enum direction { BACK = -1, FORTH = 1 };
+#ifndef BACKWARDS
+#define BACKWARDS -1
+#endif
+enum direction { BACK = BACKWARDS, FORTH = 1 };
 
 /* A point with a mass. */
 typedef struct particle {
@@ -46,8 +49,27 @@ struct node {
     int self;
 };
 
-typedef struct { float x, y; } Point;
-typedef struct { Point ends[2]; } Line;
+typedef struct { float x, y; } __attribute__((aligned(8))) Point;
+typedef struct { int id; Point ends[2]; } Line;
+
+typedef struct Body Body;
+struct Body {
+    float4 at;
+#ifdef RETYPED
+    int counter;
+#else
+    uint count;
+#endif
+#ifdef CHARGED
+    float charge;
+#endif
+};
+typedef struct { float x, y, z; } Triple __attribute__((aligned(16)));
+typedef struct { union { int i; float f; }; union { int _bytes; float g; } named; int union0; } Clashes;
+
+kernel void odd(global Body *body, global const Triple *triple, global const Clashes *clashes) {
+    body->at.x = triple->z + clashes->f + clashes->named._bytes + clashes->union0;
+}
 
 kernel void particles(global particle_t *to, global const particle_t *from, Switch light) {
     to->kind = from->kind + 1;

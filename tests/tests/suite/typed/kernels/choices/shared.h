@@ -4,6 +4,10 @@
 #include <stdint.h>
 #endif
 
-#if __has_include("factor.h") && !__has_include("absent.h")
+#ifndef __has_include
+#define __has_include(x) 0
+#endif
+
+#if __has_include("factor.h") && !__has_include("Cargo.toml") && !__has_include(<stdint.h>)
 #include "factor.h"
 #endif
