@@ -106,3 +106,9 @@ fn only_the_keyword_makes_a_kernel() {
     let code = generate(source, |it| it).unwrap();
     assert!(code.contains("fn k(") && !code.contains("helper"), "{code}");
 }
+
+#[test]
+fn what_drivers_only_warn_about_is_no_error() {
+    let source = "kernel void k(global float4 *x) { global float *y = x; global int *z = 1; }";
+    assert_has(&generate(source, |it| it).unwrap(), &["x: impl Writable<cl_hl::Float4>"]);
+}

@@ -21,6 +21,10 @@ const SHARED_OPTIONS: [&str; 8] = [
     "-cl-single-precision-constant",
 ];
 
+/// Warnings that newer versions have made into errors, although drivers build such code.
+const WARNINGS: [&str; 4] =
+    ["implicit-int", "incompatible-pointer-types", "int-conversion", "return-mismatch"];
+
 /// For the generic SPIR device, which has most extensions.
 pub fn arguments(
     options: &[String],
@@ -48,12 +52,14 @@ pub fn arguments(
     let language = shared.iter().rev().find_map(|it| it.strip_prefix("-cl-std=CL"));
     let version = language.and_then(|it| it.replace('.', "").parse::<u8>().ok()).unwrap_or(12);
     let fixed = format!(
-        "-x cl -cl-std=CL1.2 -target spir{} -fparse-all-comments -ferror-limit=20 -D__OPENCL_VERSION__={}0",
+        "-x cl -cl-std=CL1.2 -target spir{} -fparse-all-comments -ferror-limit=20 \
+         -Wno-unknown-warning-option -D__OPENCL_VERSION__={}0",
         if target.is_32_bit { "" } else { "64" },
         version.max(12)
     );
     let headers = format!("-isystem{}", headers.display());
     let fixed = fixed.split(' ').map(str::to_owned).chain([headers]);
+    let fixed = fixed.chain(WARNINGS.map(|name| format!("-Wno-error={name}")));
     Ok(fixed.chain(shared).chain(own.iter().cloned()).collect())
 }
 
