@@ -13,6 +13,7 @@ pub const PROFILE_FAULTS: &[SystemFault] = &[
             "costs::queues_that_have_waited_for_each_other_make_events_until_one_is_alone",
             "costs::queues_that_keep_to_their_own_buffers_make_no_events",
             "costs::the_same_views_make_their_sub_buffers_once",
+            "kernels::poison::launches_make_no_event_and_only_a_wait_for_new_ones_reads",
             "libraries::a_clone_is_the_same_queue_and_outlives_the_original",
             "staging::one_queue_still_needs_no_events_afterwards",
         ],

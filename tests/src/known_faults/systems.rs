@@ -1,5 +1,7 @@
 use super::{Symptom, SystemFault};
 
+const X87: &str = "Debian's 32-bit PoCL computes floats on the x87, which rounds too late";
+
 /// Every known fault of an emulator, or of the build of PoCL for a system.
 pub const SYSTEM_FAULTS: &[SystemFault] = &[
     SystemFault {
@@ -11,8 +13,26 @@ pub const SYSTEM_FAULTS: &[SystemFault] = &[
     SystemFault {
         system: "i686",
         symptom: Symptom::Fails("element "),
-        reason: "Debian's 32-bit PoCL computes floats on the x87, which rounds too late",
+        reason: X87,
         tests: &["ops::expressions::floats_round_as_in_rust_at_any_length_and_offset"],
+    },
+    SystemFault {
+        system: "i686",
+        symptom: Symptom::Fails("is -5000000000, not -5000000512"),
+        reason: X87,
+        tests: &["kernels::methods::those_of_floats"],
+    },
+    SystemFault {
+        system: "i686",
+        symptom: Symptom::Fails("for 715827882 and 0"),
+        reason: X87,
+        tests: &["kernels::methods::those_of_all_integers"],
+    },
+    SystemFault {
+        system: "i686",
+        symptom: Symptom::Fails("left: (2.0, "),
+        reason: "Debian's 32-bit PoCL reads a struct by value four bytes late if it is aligned to eight",
+        tests: &["typed::types::a_type_of_the_users_own"],
     },
     SystemFault {
         system: "windows",

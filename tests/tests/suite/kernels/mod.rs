@@ -18,10 +18,14 @@ use std::sync::LazyLock;
 /// A queue of its own, so that a panic poisons no other test.
 fn queue() -> Queue<'static> {
     static CONTEXT: LazyLock<Context> = LazyLock::new(|| Context::new().unwrap());
-    if usize::BITS == 64 && !CONTEXT.supports(Feature::Int64).unwrap() {
+    skip_without_usize(&CONTEXT);
+    CONTEXT.queue().unwrap()
+}
+
+fn skip_without_usize(ctx: &Context) {
+    if usize::BITS == 64 && !ctx.supports(Feature::Int64).unwrap() {
         skip("`usize` needs 64-bit integers");
     }
-    CONTEXT.queue().unwrap()
 }
 
 /// Fails unless the launch is accepted and then panics with all the `facts`.

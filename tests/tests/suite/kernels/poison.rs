@@ -13,6 +13,7 @@ use cl_sys::{CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_RESOURCES};
 use cl_tests::{heap, isolated, refused, with_layer, with_two_devices};
 use pollster::block_on;
 
+use super::skip_without_usize;
 use crate::scaffold::{all_devices, cross, skip_if_alone};
 
 #[kernel]
@@ -26,6 +27,12 @@ fn pick(item: Item, at: usize, x: &[i32], y: &mut [i32]) {
 }
 
 const LONG: Duration = Duration::from_secs(60);
+
+fn context() -> Context {
+    let ctx = Context::new().unwrap();
+    skip_without_usize(&ctx);
+    ctx
+}
 
 fn pair<'ctx>(queue: &Queue<'ctx>) -> Buffer<'ctx, i32> {
     queue.zeros(2).unwrap()
@@ -52,7 +59,7 @@ fn out_of_order(ctx: &Context) -> Queue<'_> {
 
 /// Runs `body` with an in-order queue, with one whose commands have events, and with an out-of-order one.
 fn with_each_queue(body: impl Fn(&Queue)) {
-    let ctx = Context::new().unwrap();
+    let ctx = context();
     body(&ctx.queue().unwrap());
     body(&ctx.queue_builder().profiling(true).build().unwrap());
     body(&out_of_order(&ctx));
@@ -151,6 +158,7 @@ fn every_wait_finds_the_panic_of_another_queue_behind_an_event() {
 #[test]
 fn staged_transfers_find_a_panic() {
     let ctx = Context::builder().staging(Staging::Always).build().unwrap();
+    skip_without_usize(&ctx);
     let (queue, other) = (ctx.queue().unwrap(), ctx.queue().unwrap());
     for (len, reader) in [(2, &queue), (2, &other), (1 << 14, &queue), (1 << 14, &other)] {
         let mut y = queue.zeros::<i32>(len).unwrap();
@@ -174,7 +182,7 @@ fn host_memory_is_not_handed_back_after_a_panic() {
 
 #[test]
 fn a_profile_finds_a_panic_among_commands_that_it_has_read_already() {
-    let ctx = Context::new().unwrap();
+    let ctx = context();
     for is_out_of_order in [false, true] {
         let queue = ctx.queue_builder().profiling(true).out_of_order(is_out_of_order);
         let queue = queue.build().unwrap();
@@ -190,7 +198,7 @@ fn a_profile_finds_a_panic_among_commands_that_it_has_read_already() {
 
 #[test]
 fn a_long_scope_remembers_its_first_transfer() {
-    let ctx = Context::new().unwrap();
+    let ctx = context();
     let (queue, other) = (ctx.queue().unwrap(), ctx.queue().unwrap());
     let (mut y, x, mut backs) = (pair(&queue), pair(&other), [[0; 2]; 200]);
     misbehave(&queue, 2, &mut y);
@@ -205,7 +213,7 @@ fn a_long_scope_remembers_its_first_transfer() {
 
 #[test]
 fn what_came_before_the_launch_succeeds() {
-    let ctx = Context::new().unwrap();
+    let ctx = context();
     let (queue, other) = (ctx.queue().unwrap(), ctx.queue().unwrap());
     cross(&queue, &other);
     let (mut x, mut y) = (pair(&queue), pair(&queue));
@@ -223,7 +231,7 @@ fn what_came_before_the_launch_succeeds() {
 
 #[test]
 fn a_run_that_ended_before_the_launch_is_clean() {
-    let ctx = Context::new().unwrap();
+    let ctx = context();
     let (queue, other) = (ctx.queue().unwrap(), ctx.queue().unwrap());
     let (mut x, mut y) = (pair(&queue), pair(&queue));
     behave(&queue, &mut x);
@@ -265,7 +273,7 @@ fn poison_travels_through_other_queues_and_their_commands() {
 
 #[test]
 fn a_barrier_passes_poison_on_to_unrelated_commands() {
-    let ctx = Context::new().unwrap();
+    let ctx = context();
     let (queue, other) = (out_of_order(&ctx), out_of_order(&ctx));
     let (mut x, y, z) = (pair(&queue), pair(&queue), pair(&other));
     misbehave(&queue, 2, &mut x);
@@ -278,7 +286,7 @@ fn a_barrier_passes_poison_on_to_unrelated_commands() {
 
 #[test]
 fn a_panicked_reader_is_remembered_among_many() {
-    let ctx = Context::new().unwrap();
+    let ctx = context();
     let owner = ctx.queue().unwrap();
     let mut x = owner.upload(&[3, 4]).unwrap();
     for at in [2].into_iter().chain([0; 20]) {
@@ -330,7 +338,7 @@ fn an_inherited_panic_is_cleared_for_that_queue_alone() {
 #[test]
 fn the_panics_of_dropped_queues_are_told_and_can_be_cleared() {
     with_layer(|layer| {
-        let ctx = Context::new().unwrap();
+        let ctx = context();
         let heir = ctx.queue().unwrap();
         let mut x = pair(&heir);
         for at in 2..6 {
@@ -402,7 +410,7 @@ fn a_panic_behind_a_gate_is_found_once_that_is_set() {
 
 #[test]
 fn threads_hear_of_each_panic_of_their_own_queues_and_of_no_other() {
-    let ctx = Context::new().unwrap();
+    let ctx = context();
     let work = |at: usize, queue: Queue| {
         let mut y = pair(&queue);
         for _ in 0..20 {
@@ -441,6 +449,7 @@ fn threads_that_share_a_queue_never_miss_a_panic_before_their_wait() {
 fn a_panic_reaches_another_device() {
     with_two_devices(|devices| {
         let ctx = all_devices();
+        skip_without_usize(&ctx);
         let on = |index: usize| ctx.queue_builder().device(&ctx.devices()[index]).build().unwrap();
         let (queue, other) = (on(devices - 1), on(0));
         let mut y = pair(&queue);
@@ -455,7 +464,7 @@ fn a_panic_reaches_another_device() {
 #[test]
 fn launches_make_no_event_and_only_a_wait_for_new_ones_reads() {
     with_layer(|layer| {
-        let ctx = Context::new().unwrap();
+        let ctx = context();
         let (queue, _idle) = (ctx.queue().unwrap(), ctx.queue().unwrap());
         let (mut x, mut y) = (pair(&queue), pair(&queue));
         let counts = || {
@@ -484,7 +493,7 @@ fn launches_make_no_event_and_only_a_wait_for_new_ones_reads() {
 fn launches_leave_the_heap_alone() {
     isolated(|| {
         cl_tests::skip_if_posing();
-        let ctx = Context::new().unwrap();
+        let ctx = context();
         let queue = ctx.queue().unwrap();
         let mut buffers = [(); 10].map(|()| queue.upload(&[0, 0]).unwrap());
         behave(&queue, &mut buffers[0]);
@@ -499,7 +508,7 @@ fn launches_leave_the_heap_alone() {
 #[test]
 fn a_launch_without_room_for_its_record_is_refused() {
     with_layer(|layer| {
-        let ctx = Context::new().unwrap();
+        let ctx = context();
         let (first, queue) = (ctx.queue().unwrap(), ctx.queue().unwrap());
         let (mut x, mut y) = (pair(&first), pair(&queue));
         behave(&first, &mut x);
@@ -533,7 +542,7 @@ fn a_refused_read_of_the_record_is_an_error_until_it_works() {
 #[test]
 fn a_failed_read_of_the_record_loses_the_context() {
     with_layer(|layer| {
-        let ctx = Context::new().unwrap();
+        let ctx = context();
         let queue = ctx.queue().unwrap();
         let mut y = pair(&queue);
         behave(&queue, &mut y);
