@@ -236,7 +236,7 @@ fn typed_contest(device: &Device) -> Result<Results> {
     let data = [random_words(LEN, 1), random_words(LEN, 2)];
     let ctx = Context::builder().devices(std::slice::from_ref(device)).build()?;
     let (queue, kernel) = (ctx.queue()?, typed::KERNELS.program(&ctx)?.kernel("stir")?);
-    let upload = || cl_hl::Result::Ok([queue.upload(&data[0])?, queue.upload(&data[1])?]);
+    let upload = || anyhow::Ok([queue.upload(&data[0])?, queue.upload(&data[1])?]);
     let (mut plain, mut generated) = (upload()?, upload()?);
 
     let mut contest = Contest::new("one launch through a generated function");
