@@ -57,7 +57,7 @@ fn main() -> Result<()> {
     for (variant, title) in VARIANTS {
         report(VARIANT_SETUPS, || variant_contest(ctx.device(), variant, title))?;
     }
-    report(VARIANT_SETUPS, || typed_contest(ctx.device()))
+    report(SETUPS, || typed_contest(ctx.device()))
 }
 
 /// Prints one table for several runs of a contest.
@@ -231,11 +231,12 @@ fn contest(device: &Device) -> Result<Results> {
     Ok(results)
 }
 
-/// Both launch a kernel of the same program, on one queue.
+/// Both launch the same kernel object, on one queue.
 fn typed_contest(device: &Device) -> Result<Results> {
     let data = [random_words(LEN, 1), random_words(LEN, 2)];
     let ctx = Context::builder().devices(std::slice::from_ref(device)).build()?;
-    let (queue, kernel) = (ctx.queue()?, typed::KERNELS.program(&ctx)?.kernel("stir")?);
+    let queue = ctx.queue()?;
+    let (_, kernel) = typed::KERNELS.kernel(&queue, 0)?;
     let upload = || anyhow::Ok([queue.upload(&data[0])?, queue.upload(&data[1])?]);
     let (mut plain, mut generated) = (upload()?, upload()?);
 
