@@ -1,6 +1,5 @@
 //! What the compiler has found: the kernels, and the types that their parameters reach. All names are C's.
 
-#[derive(Default)]
 pub struct Program {
     pub kernels: Vec<Kernel>,
     /// Each comes after those that it contains.
@@ -37,7 +36,6 @@ pub enum Takes {
     Queue,
 }
 
-#[derive(Clone)]
 pub enum Type {
     Number(Scalar, usize),
     Array(Box<Type>, usize),
@@ -82,22 +80,20 @@ pub struct Enumerator {
     pub value: i128,
 }
 
+impl Type {
+    /// The index of what this is, or is an array of.
+    pub fn definition(&self) -> Option<usize> {
+        match self {
+            Self::Number(..) => None,
+            Self::Array(element, _) => element.definition(),
+            Self::Defined(index) => Some(*index),
+        }
+    }
+}
+
 impl Scalar {
     pub fn named(c_name: &str) -> Option<Self> {
-        const ALL: [(&str, &str, usize); 11] = [
-            ("char", "i8", 1),
-            ("uchar", "u8", 1),
-            ("short", "i16", 2),
-            ("ushort", "u16", 2),
-            ("int", "i32", 4),
-            ("uint", "u32", 4),
-            ("long", "i64", 8),
-            ("ulong", "u64", 8),
-            ("half", "cl_hl::f16", 2),
-            ("float", "f32", 4),
-            ("double", "f64", 8),
-        ];
-        let (c_name, rust_name, size) = ALL.into_iter().find(|it| it.0 == c_name)?;
+        let (c_name, rust_name, size) = cl_hl::__build::scalars().find(|it| it.0 == c_name)?;
         Some(Self { c_name, rust_name, size })
     }
 }

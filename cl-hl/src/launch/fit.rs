@@ -50,7 +50,7 @@ pub(super) fn misfit(
                 members.iter().map(|(path, ..)| facts.members.get(path).copied()).collect();
             struct_misfit(name, whole, given, &members, &found)
                 .or_else(|| placed_misfit(facts, given, 0, "", &mut { MOST_PLACES }))
-                .or_else(|| unmatched_member(facts, given).filter(|_| is_generated))
+                .or_else(|| is_generated.then(|| unmatched_member(facts, given))?)
         }
     };
     let program = &kernel.core.program;

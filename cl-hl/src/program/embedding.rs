@@ -6,6 +6,7 @@ use super::log;
 use super::options::check_options;
 use super::source::{Inputs, Snapshot, Store, names_files, normalize};
 use crate::error::{BuildLog, Error, ErrorKind, Result};
+use crate::types::Scalar;
 use std::path::{Path, PathBuf};
 
 /// What a build script has named.
@@ -32,6 +33,11 @@ pub struct Text(Snapshot);
 
 pub fn error(kind: ErrorKind, message: String) -> Error {
     Error::new(kind, message)
+}
+
+/// Each built-in scalar's name in OpenCL C and in Rust, and its size.
+pub fn scalars() -> impl Iterator<Item = (&'static str, &'static str, usize)> {
+    Scalar::ALL.iter().map(|it| (it.c_name(), it.rust_name(), it.size()))
 }
 
 impl Text {

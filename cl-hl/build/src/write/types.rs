@@ -50,6 +50,7 @@ impl<'a> Types<'a> {
 
     pub fn spell(&self, ty: &Type) -> String {
         match ty {
+            Type::Number(Scalar { rust_name: "f16", .. }, 1) => "cl_hl::f16".to_owned(),
             Type::Number(scalar, 1) => scalar.rust_name.to_owned(),
             Type::Number(scalar, lanes) => {
                 format!("cl_hl::{}{lanes}", scalar.c_name.to_upper_camel_case())
@@ -70,19 +71,11 @@ impl<'a> Types<'a> {
     }
 
     fn is_supplied(&self, ty: &Type) -> bool {
-        match ty {
-            Type::Number(..) => false,
-            Type::Array(element, _) => self.is_supplied(element),
-            Type::Defined(index) => matches!(self.definitions[*index].body, Body::Supplied(_)),
-        }
+        ty.definition().is_some_and(|it| matches!(self.definitions[it].body, Body::Supplied(_)))
     }
 
     fn has_supplied(&self, ty: &Type) -> bool {
-        match ty {
-            Type::Number(..) => false,
-            Type::Array(element, _) => self.has_supplied(element),
-            Type::Defined(index) => self.has_supplied[*index],
-        }
+        ty.definition().is_some_and(|it| self.has_supplied[it])
     }
 
     pub fn items(&self) -> impl Iterator<Item = String> {

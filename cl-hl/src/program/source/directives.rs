@@ -90,13 +90,13 @@ impl Outline {
             self.header_tests.extend(call.map(|call| (call.into(), is_macro)));
         }
         match keyword {
-            "include" | "include_next" | "import" => {
-                let include = named(rest).filter(|_| keyword == "include");
-                self.has_computed_include |= include.is_none();
-                Some(match keyword {
-                    "include" => include.unwrap_or_else(|| Action::IncludeComputed(rest.into())),
-                    _ => Action::IncludeOtherwise,
-                })
+            "include" => named(rest).or_else(|| {
+                self.has_computed_include = true;
+                Some(Action::IncludeComputed(rest.into()))
+            }),
+            "include_next" | "import" => {
+                self.has_computed_include = true;
+                Some(Action::IncludeOtherwise)
             }
             "if" | "ifdef" | "ifndef" => Some(Action::If),
             "else" | "elif" | "elifdef" | "elifndef" => Some(Action::Else),

@@ -10,6 +10,7 @@ mod elsewhere;
 mod expansions;
 mod file;
 mod handover;
+mod hidden;
 mod limits;
 mod lines;
 mod paste;

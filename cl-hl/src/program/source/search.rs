@@ -1,11 +1,10 @@
 //! Finds every header that a program names, whether or not the compiler will reach its `#include`.
 
 use super::directives::{Action, header_name};
-use super::expansions::Definitions;
 use super::file::File;
 use super::limits::check_size;
 use super::store::{Store, normalize};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -43,7 +42,7 @@ pub struct Sources {
     pub misses: BTreeSet<PathBuf>,
     /// What computed includes are known to expand to, and what a compiler has said that they do.
     sure: HashMap<&'static str, &'static str>,
-    told: BTreeMap<Box<str>, BTreeSet<String>>,
+    pub(super) told: BTreeMap<Box<str>, BTreeSet<String>>,
     in_memory: HashMap<PathBuf, usize>,
     in_store: HashMap<PathBuf, usize>,
     /// For each file, whether its own includes have been looked for.
@@ -92,7 +91,7 @@ impl Sources {
     }
 
     /// Depth first, since the files' numbers are part of the text, and so of cache keys.
-    fn follow(&mut self, root: usize) -> Result<()> {
+    pub(super) fn follow(&mut self, root: usize) -> Result<()> {
         let mut pending = vec![(root, 0)];
         while let Some((id, index)) = pending.pop() {
             let file = Arc::clone(&self.files[id]);
@@ -102,7 +101,9 @@ impl Sources {
                 }
                 self.size += file.text.len();
                 check_size(&file.name, self.size)?;
-                self.answer_tests(id)?;
+                if self.store.hides_files() {
+                    self.answer_tests(id)?;
+                }
             }
             let Some(directive) = file.outline.directives.get(index) else { continue };
             pending.push((id, index + 1));
@@ -122,24 +123,12 @@ impl Sources {
         Ok(())
     }
 
-    fn answer_tests(&mut self, id: usize) -> Result<()> {
-        let (file, is_needed) = (Arc::clone(&self.files[id]), self.store.hides_files());
-        for (test, is_in_macro) in file.outline.header_tests.iter().filter(|_| is_needed) {
-            let name = test.split_once('(').and_then(|(_, rest)| header_name(rest.trim_start()));
-            // A quoted name is looked for beside the file that uses the macro.
-            let answer = match name.filter(|&(_, quoted)| !(quoted && *is_in_macro)) {
-                Some(name) if self.find(id, name)?.is_some() => "1",
-                Some(_) => "0",
-                // This is an error only if the compiler reaches it.
-                None => "__has_include_cannot_be_computed_in_an_embedded_file()",
-            };
-            self.answers.entry(id).or_default().insert(test.clone(), answer);
-        }
-        Ok(())
-    }
-
     /// Headers in memory come first, then the including file's folder, then the include folders.
-    fn find(&mut self, from: usize, (name, quoted): (&str, bool)) -> Result<Option<usize>> {
+    pub(super) fn find(
+        &mut self,
+        from: usize,
+        (name, quoted): (&str, bool),
+    ) -> Result<Option<usize>> {
         let (includer, name) = (&self.files[from], &name.replace('\\', "/"));
         let beside =
             Path::new(&includer.name).parent().filter(|_| quoted).map(|folder| folder.join(name));
@@ -177,55 +166,5 @@ impl Sources {
             Some(header) => self.follow(header),
             None => self.store.read(path).map(drop),
         }
-    }
-
-    /// With the header of a computed include, which a compiler has `told` the name of.
-    pub(super) fn with_computed(
-        &self,
-        file: usize,
-        index: usize,
-        told: Option<String>,
-    ) -> Result<(Self, usize)> {
-        let (mut grown, name) = (self.clone(), told.as_deref().and_then(header_name));
-        let header = name.map(|name| grown.find(file, name)).transpose()?.flatten();
-        let header = header.ok_or_else(|| self.missing(file, index, name.map(|it| it.0)))?;
-        grown.follow(header)?;
-        if let Action::IncludeComputed(operand) = &self.files[file].outline.directives[index].action
-        {
-            grown.told.entry(operand.clone()).or_default().extend(told);
-        }
-        Ok((grown, header))
-    }
-
-    /// The error for an include that has no header. A computed one may have been given a `name`.
-    pub(super) fn missing(&self, file: usize, index: usize, name: Option<&str>) -> Error {
-        let (file, directive) = (&self.files[file], &self.files[file].outline.directives[index]);
-        let refuse = |message: &str| file.refuse(directive.start.line, 0, message);
-        let name = match (&directive.action, name) {
-            (Action::Include(name, _), _) => name,
-            (_, Some(name)) => name,
-            (Action::IncludeOtherwise, _) => {
-                return refuse("an embedded file can use only #include");
-            }
-            _ => return refuse("the compiler gives no file's name for this #include"),
-        };
-        refuse(&format!("'{name}' file not found")).with_help(match self.store {
-            Store::Embedded(_) => {
-                "only embedded files are searched; generate the Rust again, and if a macro names this file, give it to `embed`"
-            }
-            _ => "give its folder to `include_dir`; kernels have no C library to include",
-        })
-    }
-
-    /// The computed includes that a compiler has told of, and that no condition can change.
-    pub fn expansions(&self, options: &str) -> Vec<(String, String, u64)> {
-        let files = self.files.iter().enumerate().filter(|_| !self.told.is_empty());
-        let files = files.map(|(id, file)| (&**file, self.roots.contains(&id)));
-        let definitions = Definitions::of(files, options);
-        let sure = self.told.iter().filter_map(|(operand, names)| {
-            let name = names.first().filter(|_| names.len() == 1)?;
-            Some((operand.to_string(), name.clone(), definitions.digest(operand)?))
-        });
-        sure.collect()
     }
 }
