@@ -11,6 +11,8 @@ use crate::codegen::types::Type;
 
 pub(super) const BARRIER: &str = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);";
 
+const MOST_UNROLLED: u64 = 64;
+
 /// How each number in a type is reached, or each long array.
 fn members(ty: &Type) -> Vec<String> {
     let parts = match ty {
@@ -208,12 +210,13 @@ impl Writer<'_> {
         self.land(exit);
     }
 
-    /// Whether their sum cannot overflow.
+    /// Whether many steps past the end cannot overflow. NVIDIA looks several ahead when it unrolls a
+    /// loop, and runs rounds too many if that wraps.
     fn has_room(&self, end: Value, step: Value) -> bool {
         let most = self.function.ty(end).scalar().and_then(|it| it.integer_max());
         let ranges = self.function.range(end).zip(self.function.range(step));
         ranges
-            .and_then(|(end, step)| end.1.checked_add(step.1))
+            .and_then(|(end, step)| end.1.checked_add(step.1.checked_mul(MOST_UNROLLED)?))
             .is_some_and(|sum| Some(sum) <= most)
     }
 

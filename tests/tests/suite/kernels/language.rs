@@ -184,6 +184,19 @@ fn least_short(x: u32) -> u64 {
     ((x >> 16) as i16).wrapping_neg() as u64
 }
 
+#[device_fn]
+fn huge_steps(x: u32) -> u64 {
+    let mut h = 1;
+    for value in (x as usize % 7..x.trailing_zeros() as usize + 1).step_by(usize::MAX / 3 + 1) {
+        mix(&mut h, value as u64);
+    }
+    for value in (x % 7..x.count_ones()).step_by(u32::MAX as usize / 3 + 1) {
+        mix(&mut h, value.into());
+    }
+    h
+}
+
+agree!(a_huge_step_leaves_its_range_at_once: huge_steps);
 agree!(constants_keep_their_bits: special_floats three_lanes);
 agree!(a_negated_short_wraps_before_it_is_widened: least_short);
 
