@@ -49,14 +49,13 @@ ranks! {
     Contexts,
     UserEvent,
     Mapping,
-    OpeningGate,
     QueueList,
     /// Several are taken in the order of the list of queues.
     Queue,
     /// Several are taken in the order of their addresses.
     Hazards,
+    Backlog,
     KernelArguments,
-    SubBufferTurn,
     SubBuffers,
     Watched,
     Record,

@@ -42,8 +42,8 @@ impl<'ctx> UserEvent<'ctx> {
         &self.0
     }
 
-    /// Lets everything that waits go on. On NVIDIA, the last one that queues wait for returns when
-    /// the driver has passed their commands on to the device.
+    /// Lets everything that waits go on. On NVIDIA it returns when the driver has passed the
+    /// commands that it sets free on to the device.
     #[doc(alias = "clSetUserEventStatus")]
     pub fn complete(self) -> Result<()> {
         self.0.fence.set(None)

@@ -1,9 +1,9 @@
+use super::backlog::Backlog;
 use super::failures::Failures;
 use super::gates::{DeferredRelease, Gates};
 use super::quirks::Quirks;
 use crate::device::Device;
 use crate::error::Result;
-use crate::lock::{Mutex, rank};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
@@ -11,6 +11,7 @@ use std::time::Duration;
 /// A driver's context, and what the layers above may count on in it.
 pub(crate) struct Context {
     pub(super) failures: Failures,
+    pub(super) backlog: Backlog,
     pub core: DeferredRelease<cl_core::Context>,
     /// Never empty.
     pub devices: DeferredRelease<Vec<Device>>,
@@ -20,8 +21,6 @@ pub(crate) struct Context {
     pub quirks: Quirks,
     /// Shared virtual memory spoils parameters, and the context has had some.
     pub(super) sets_svm_apart: AtomicBool,
-    pub(super) opening_gate: Mutex<rank::OpeningGate, ()>,
-    pub(super) sub_buffer_turn: Mutex<rank::SubBufferTurn, ()>,
 }
 
 impl Context {
@@ -34,14 +33,13 @@ impl Context {
         let gates = Arc::default();
         Ok(Arc::new(Self {
             failures: Failures::default(),
+            backlog: Backlog::default(),
             quirks: Quirks::of(&devices)?,
             core: DeferredRelease::new(core, &gates),
             devices: DeferredRelease::new(devices, &gates),
             alignment,
             gates,
             sets_svm_apart: AtomicBool::new(false),
-            opening_gate: Mutex::default(),
-            sub_buffer_turn: Mutex::default(),
         }))
     }
 

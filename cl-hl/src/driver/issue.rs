@@ -48,7 +48,12 @@ impl Queue {
         report: Option<Report<'_>>,
     ) -> Result<Option<cl_core::Event>> {
         let (core, quirks, mut event) = (&*self.core, &self.context.quirks, None);
+        let has_views = || matches!(command.0, Action::Launch(launch) if launch.has_views());
+        let mut turn = self.turn_for(after, has_views);
+        let may_be_held =
+            turn.is_some() && (self.context.backlog.has_commands() || !after.is_empty());
         let makes_event = wants_event
+            || may_be_held
             || quirks.fails_commands_alone
             || matches!(command.0, Action::Fill(..)) && quirks.fills_need_events;
         let events = Events::after(after);
@@ -107,6 +112,9 @@ impl Queue {
                 }
             }
         }
+        if let Some((turn, event)) = turn.as_mut().zip(event.as_ref()).filter(|_| may_be_held) {
+            turn.follow(&self.core, event, after);
+        }
         if quirks.fails_commands_alone {
             let name = (command.verb(), command.kernel_name());
             self.context.failures.follow(&self.core, event.as_ref(), name);
@@ -116,10 +124,12 @@ impl Queue {
 
     /// An event for all commands so far.
     pub fn marker(&self) -> Result<cl_core::Event> {
-        let mut event = None;
+        let (turn, mut event) = (self.turn_for(&[], || false), None);
         // SAFETY: a marker uses no memory, and no object is released while it waits for a gate.
         unsafe { self.core.enqueue_marker(Events::none().signal(&mut event)) }?;
-        event.ok_or_else(no_event)
+        let event = event.ok_or_else(no_event)?;
+        turn.into_iter().for_each(|mut turn| turn.follow(&self.core, &event, &[]));
+        Ok(event)
     }
 
     /// # Safety
@@ -297,7 +307,7 @@ impl Queue {
             false => None,
         };
         let (handle, mut sub_buffers) =
-            (&**twin.as_deref().unwrap_or(&kernel.handle), None::<SubBuffersInUse<'_>>);
+            (&**twin.as_deref().unwrap_or(&kernel.handle), None::<SubBuffersInUse>);
         let filler = &[Argument::Size { value: 0, width: size_of::<i32>() }];
         let given = if kernel.has_filler { filler } else { &arguments[..parameters] };
         let keeps_buffers = launch.origin != Origin::User && twin.is_none();

@@ -187,6 +187,14 @@ impl<'a, R: Holder> Launch<'a, R> {
         Self { kernel, arguments, parameters, size, origin: Origin::User, refused: None.into() }
     }
 
+    #[inline]
+    pub(super) fn has_views(&self) -> bool {
+        self.arguments
+            .iter()
+            .filter_map(Argument::as_resource)
+            .any(|it| it.passing == Passing::SubBuffer)
+    }
+
     /// Refuses what this driver would crash on, or run with other ids.
     #[inline(always)]
     pub(super) fn check_for(&self, queue: &Queue) -> Result<()> {

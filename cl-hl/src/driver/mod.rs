@@ -5,6 +5,7 @@
 //! [`Object`], and the engine hangs its own records on that type.
 
 mod access;
+mod backlog;
 mod command;
 mod context;
 mod cuboid;

@@ -1,5 +1,8 @@
+use super::backlog::Turn;
 use super::context::Context;
 use super::gates::DeferredRelease;
+use super::launch::Launch;
+use super::object::Holder;
 use crate::device::Device;
 use crate::error::Result;
 use cl_core::{QueueProperties, info};
@@ -50,8 +53,26 @@ impl Queue {
         &self.context.devices[self.device_index]
     }
 
+    /// What a command must hold while it is issued, on a driver that submits late behind gates.
+    #[inline(always)]
+    pub(super) fn turn_for(
+        &self,
+        after: &[&cl_core::Event],
+        has_views: impl FnOnce() -> bool,
+    ) -> Option<Turn<'_>> {
+        let Context { quirks, backlog, gates, .. } = &*self.context;
+        let is_needed = quirks.submits_late_behind_gates
+            && (backlog.has_commands() || !after.is_empty() && gates.any() || has_views());
+        is_needed.then(|| backlog.turn())
+    }
+
+    /// What must be held while a launch's arguments are set without issuing it.
+    pub fn turn_to_bind<R: Holder>(&self, launch: &Launch<'_, R>) -> impl Sized {
+        self.turn_for(&[], || launch.has_views())
+    }
+
     pub fn flush(&self) -> Result<()> {
-        // `remove_gate` catches up on what is skipped here.
+        // `open_gate` catches up on what is skipped here.
         if self.context.quirks.flush_runs_commands && self.context.gates.any() {
             return Ok(());
         }
@@ -60,36 +81,14 @@ impl Queue {
 }
 
 impl Context {
-    /// Counts one gate as set. `queues` are all that may have commands behind it, and what
-    /// `keep_out` returns keeps new commands off them.
-    pub fn remove_gate<G>(&self, queues: &[&Queue], keep_out: impl FnOnce() -> G) -> Result<()> {
-        if self.quirks.submits_late_behind_gates {
-            // Of two threads that set the last two gates, the second to get this lock waits.
-            let _opening = self.opening_gate.lock();
-            let submitted = self.submit_backlog(queues, keep_out);
-            self.gates.remove();
-            return submitted;
-        }
+    /// Has `set` complete a gate, and counts it as gone. `queues` are all that may have commands
+    /// behind it.
+    pub fn open_gate(&self, queues: &[&Queue], set: impl FnOnce() -> Result<()>) -> Result<()> {
+        let turn = self.quirks.submits_late_behind_gates.then(|| self.backlog.turn());
+        set()?;
+        let submitted = turn.map_or(Ok(()), Turn::settle);
         self.gates.remove();
         let skipped = queues.iter().filter(|_| self.quirks.flush_runs_commands);
-        skipped.map(|queue| queue.flush()).fold(Ok(()), Result::and)
-    }
-
-    /// At the last gate, blocks until the driver has passed every command on to the device.
-    fn submit_backlog<G>(&self, queues: &[&Queue], keep_out: impl FnOnce() -> G) -> Result<()> {
-        use cl_core::{ExecutionStatus, info::event::COMMAND_EXECUTION_STATUS as STATUS};
-        let is_last = || self.gates.count() == 1;
-        if !is_last() {
-            return Ok(());
-        }
-        let _kept_out = keep_out();
-        let markers =
-            queues.iter().map(|queue| queue.marker().and_then(|it| queue.flush().map(|()| it)));
-        for marker in markers.collect::<Result<Vec<_>>>()? {
-            while is_last() && marker.info(STATUS)? == ExecutionStatus::QUEUED {
-                std::thread::sleep(std::time::Duration::from_micros(20));
-            }
-        }
-        Ok(())
+        skipped.map(|queue| queue.flush()).fold(submitted, Result::and)
     }
 }

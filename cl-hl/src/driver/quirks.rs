@@ -101,15 +101,14 @@ quirks! {
     /// A wait there cannot tell which overrun checks came before it, so it waits for all.
     statuses_lag: bool = is.rusticl;
     /// NVIDIA holds launches behind a user event back on the host, and submits them from a thread of
-    /// its own once that is set. Releasing their kernel before then crashes it, so setting the last
-    /// user event waits until everything is submitted.
+    /// its own once that is set. Releasing their kernel before then crashes it, and so does a new
+    /// sub-buffer of their memory meanwhile. Setting a user event therefore waits for that thread, and
+    /// takes turns with launches on views; see [`Backlog`](super::backlog::Backlog). The turns also keep
+    /// the sub-buffers of several threads from piling up, as cl-core keeps each while a newer one overlaps it.
     submits_late_behind_gates: bool = is.nvidia;
     /// Once a kernel object has had shared virtual memory for a parameter, NVIDIA fails every launch
     /// with a buffer there. Launches with such memory use a twin, which is made anew for other parameters.
     svm_spoils_parameters: bool = is.nvidia;
-    /// On NVIDIA cl-core keeps a sub-buffer for as long as a newer one overlaps it. Launches take turns
-    /// with sub-buffers, or those of several threads would pile up.
-    nests_sub_buffers: bool = is.nvidia;
     /// rusticl's kernels keep their last arguments alive, so waiting for the destructor callback of
     /// a dropped buffer may be in vain.
     kernels_keep_arguments: bool = is.rusticl;

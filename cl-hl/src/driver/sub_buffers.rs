@@ -5,7 +5,6 @@ use super::context::Context;
 use super::launch::{Argument, ResourceArgument};
 use super::object::{GUARD_SIZE, Holder, SubBuffer};
 use crate::error::Result;
-use crate::lock::{Guard, rank};
 use cl_core::{Mem, MemFlags};
 use smallvec::SmallVec;
 use std::sync::Arc;
@@ -15,16 +14,15 @@ const MOST_KEPT: usize = 32;
 
 /// The sub-buffers of one launch. The command keeps them alive once it is enqueued.
 #[derive(Default)]
-pub(super) struct SubBuffersInUse<'a> {
+pub(super) struct SubBuffersInUse {
     list: SmallVec<[SubBuffer; 8]>,
-    turn: Option<Guard<'a, rank::SubBufferTurn, ()>>,
 }
 
-impl<'a> SubBuffersInUse<'a> {
+impl SubBuffersInUse {
     /// The sub-buffer for one of `arguments`. An empty view has none, and becomes a null pointer.
     pub fn add<R: Holder>(
         &mut self,
-        context: &'a Context,
+        context: &Context,
         view: &ResourceArgument<'_, R>,
         arguments: &[Argument<'_, R>],
     ) -> Result<Option<&Mem>> {
@@ -33,7 +31,6 @@ impl<'a> SubBuffersInUse<'a> {
             return Ok(None);
         }
         if self.list.is_empty() {
-            self.turn = quirks.nests_sub_buffers.then(|| context.sub_buffer_turn.lock());
             // Dropping only the oldest, or any while this launch holds one, would free nothing
             // where the driver nests them.
             let is_full = |it: &&ResourceArgument<'_, R>| it.resource.has_many_views.load(Relaxed);

@@ -34,7 +34,7 @@ impl QueueList {
         schedule.in_use = false;
         let sealed = queue.end_run(&mut schedule);
         drop(schedule);
-        // Behind a gate this keeps it on the list, for `remove_gate`.
+        // Behind a gate this keeps it on the list, for when that is set.
         drop(self.context.driver.defer(Arc::clone(queue)));
         self.update(None);
         log_failure(sealed.and(queue.driver.flush()), "dropping a queue");
@@ -51,16 +51,6 @@ impl QueueList {
             let mut schedule = queue.schedule.lock();
             schedule.alone = schedule.in_use && in_use == 1;
             schedule.shares_data &= !schedule.alone;
-        }
-    }
-
-    /// Counts one awaited user event as set.
-    pub(super) fn remove_gate(&self) {
-        let queues = self.all();
-        let keep_out = || Vec::from_iter(queues.iter().map(|queue| queue.schedule.lock()));
-        let drivers = Vec::from_iter(queues.iter().map(|queue| &queue.driver));
-        if let Err(error) = self.context.driver.remove_gate(&drivers, keep_out) {
-            self.context.lose(error.during("setting a user event"));
         }
     }
 }

@@ -53,13 +53,15 @@ impl UserEventState {
         }
         progress.failure = failure;
         let complete = || complete_user_event(event);
-        (1..TRIES)
-            .fold(complete(), |result, _| result.or_else(|_| complete()))
-            .map_err(|error| context.lose(Error::from(error).during("setting a user event")))?;
-        if progress.is_awaited {
-            drop(progress);
-            self.queues.remove_gate();
-        }
-        Ok(())
+        let set = || Ok((1..TRIES).fold(complete(), |result, _| result.or_else(|_| complete()))?);
+        let outcome = if progress.is_awaited {
+            let queues = self.queues.all();
+            context.driver.open_gate(&Vec::from_iter(queues.iter().map(|it| &it.driver)), || {
+                set().map(|()| drop(progress))
+            })
+        } else {
+            set()
+        };
+        outcome.map_err(|error| context.lose(error.during("setting a user event")))
     }
 }

@@ -157,6 +157,7 @@ impl Queue<'_> {
         }
         let launch = Launch::new(&kernel.core.driver, &given.list, parameters, size);
         let queue = &self.state.driver;
+        let _turn = queue.turn_to_bind(&launch);
         // SAFETY: by the caller's promise and the checks; the kernel is locked with its arguments set.
         unsafe {
             queue.with_arguments(&launch, None, |it| {

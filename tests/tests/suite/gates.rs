@@ -1,9 +1,12 @@
 //! While a command waits on an unset user event, nothing but events may be released. The layer
 //! fails a test that does.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use cl_hl::{Context, ErrorKind, HostMemory, Result};
-use cl_sys::CL_QUEUED;
-use cl_tests::{Child, with_layer};
+use cl_sys::{CL_EVENT_COMMAND_EXECUTION_STATUS, CL_QUEUED, cl_event};
+use cl_tests::{Child, Driver, skip, with_layer};
 
 use crate::scaffold::{AXPY, axpy, eventually};
 
@@ -135,8 +138,10 @@ fn nothing_is_released_until_the_launches_behind_a_gate_are_submitted() {
         axpy(&queue, &program.kernel("axpy").unwrap(), 2, &x, &mut y).unwrap();
 
         let (released, asked) = (layer.calls("clReleaseKernel"), layer.calls("clGetEventInfo"));
+        let own = gate.event().as_core().unwrap().as_raw().addr();
         layer.on("clGetEventInfo", move |call| {
-            if layer.calls("clGetEventInfo") > asked + 5 {
+            let is_gate = call.get::<cl_event>("event").addr() == own;
+            if is_gate || layer.calls("clGetEventInfo") > asked + 5 {
                 return call.forward();
             }
             assert_eq!(layer.calls("clReleaseKernel"), released);
@@ -146,5 +151,42 @@ fn nothing_is_released_until_the_launches_behind_a_gate_are_submitted() {
         assert!(layer.calls("clGetEventInfo") > asked + 5);
         assert_eq!(layer.calls("clReleaseKernel"), released + 1);
         assert_eq!(queue.download(&y).unwrap(), [7]);
+    });
+}
+
+/// NVIDIA crashes on a new sub-buffer while it submits what any gate has set free. Its statuses are
+/// acted out: the launch behind the first gate stays queued for a while after that is set.
+#[test]
+fn setting_one_of_two_gates_waits_for_just_the_commands_that_it_frees() {
+    if Driver::current() == Driver::Oclgrind {
+        skip("under another name, its flush hangs behind a gate");
+    }
+    with_layer(|layer| {
+        layer.pose_as_nvidia();
+        let ctx = Context::new().unwrap();
+        let (queue, kernel) =
+            (ctx.queue().unwrap(), ctx.build(AXPY).unwrap().kernel("axpy").unwrap());
+        let (x, mut y) = (queue.upload(&[3]).unwrap(), queue.upload(&[1]).unwrap());
+        let gates = [(); 2].map(|()| ctx.user_event().unwrap());
+        let launches = gates.each_ref().map(|gate| {
+            queue.wait_for(gate.event()).unwrap();
+            let ((), event) = queue.record(|queue| axpy(queue, &kernel, 2, &x, &mut y)).unwrap();
+            event
+        });
+        let [freed, held] = launches.each_ref().map(|it| it.as_core().unwrap().as_raw().addr());
+        let asked = Arc::new(AtomicUsize::new(0));
+        let count = Arc::clone(&asked);
+        layer.on("clGetEventInfo", move |call| {
+            let event = call.get::<cl_event>("event").addr();
+            let is_queued = call.key() == Some(CL_EVENT_COMMAND_EXECUTION_STATUS)
+                && (event == held || event == freed && count.fetch_add(1, Relaxed) < 5);
+            if is_queued { call.answer(&CL_QUEUED.to_ne_bytes()) } else { call.forward() }
+        });
+        let [first, second] = gates;
+        first.complete().unwrap();
+        assert!(asked.load(Relaxed) > 5);
+        layer.heal();
+        second.complete().unwrap();
+        assert_eq!(queue.download(&y).unwrap(), [13]);
     });
 }

@@ -78,7 +78,6 @@ impl<'ctx> Kernels<'ctx> {
         queue: &Queue,
         x: &mut Modelled,
         y: &Modelled,
-        has_sub_buffers: bool,
         random: &mut Rng,
     ) -> Result<()> {
         if matches!(x.memory, Memory::Image(_)) || matches!(y.memory, Memory::Image(_)) {
@@ -90,7 +89,6 @@ impl<'ctx> Kernels<'ctx> {
             (random.u32(..), random.u8(..4) == 0, random.u8(..3) == 0);
         let is_pair_of_buffers =
             matches!((&x.memory, &y.memory), (Memory::Buffer(_), Memory::Buffer(_)));
-        let len = if has_sub_buffers || with_offset && is_pair_of_buffers { len } else { LEN };
         let [to, from] = [&x.memory, &y.memory].map(|memory| {
             let is_free = matches!(memory, Memory::Svm(_)) || with_offset && is_pair_of_buffers;
             // Aligned ranges meet in the few elements that kernels touch, so most are.

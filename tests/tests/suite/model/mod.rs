@@ -25,7 +25,6 @@ struct World<'ctx> {
     /// Queues that runs use beside their own.
     queues: Vec<Queue<'ctx>>,
     has_gates: bool,
-    has_sub_buffers: bool,
 }
 
 /// Runs `test` on a context with all devices, with staging as usual and then forced on. It is also
@@ -43,10 +42,7 @@ fn in_each_world(test: impl Fn(World, u64) -> Result<()>) {
         }
         let table = Modelled::upload(Kind::Buffer, &ctx.queue()?, &mut Rng::with_seed(0))?;
         let (kernels, queues) = (Kernels::build(ctx)?, Vec::new());
-        test(
-            World { ctx, kernels, kinds, table, queues, has_gates: true, has_sub_buffers: true },
-            first_seed,
-        )
+        test(World { ctx, kernels, kinds, table, queues, has_gates: true }, first_seed)
     };
     known_faults::check(|| {
         with_two_devices(|devices| {
@@ -74,8 +70,6 @@ fn threads_on_shared_queues_agree_with_their_own_models() {
     in_each_world(|mut world, first| {
         // It is not thread-safe while a queue waits for a user event.
         world.has_gates = Driver::current() != Driver::Oclgrind;
-        // A known fault: its list of a buffer's sub-buffers is not thread-safe.
-        world.has_sub_buffers = Driver::current() != Driver::Nvidia;
         for round in 0..seeds(3) {
             let queue = |index| world.ctx.queue_builder().out_of_order(index == 1).build();
             world.queues = (0..=round % 3).map(queue).collect::<Result<_>>()?;

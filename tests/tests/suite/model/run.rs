@@ -47,7 +47,7 @@ impl<'a, 'ctx> Run<'a, 'ctx> {
         println!("seed {}", self.seed);
         let sweep_at = self.random.usize(..2 * steps);
         for step in 0..steps {
-            if step == sweep_at && self.world.has_sub_buffers {
+            if step == sweep_at {
                 self.choose(|x| x.kind() == Kind::Buffer);
                 let (x, y) = pair(&mut self.memories, self.world, &mut self.random, both_buffers);
                 self.world.kernels.sweep(&self.queues, x, y, &mut self.random)?;
@@ -91,7 +91,7 @@ impl<'a, 'ctx> Run<'a, 'ctx> {
                 let (x, y) = pair(memories, world, random, both_buffers);
                 x.copy_rect(queue, y, random)?;
             }
-            1 if world.has_sub_buffers => world.kernels.launch_on_halves(queue, x, random)?,
+            1 => world.kernels.launch_on_halves(queue, x, random)?,
             2..6 => {
                 let promise = x.start(queue, random)?;
                 self.promises.extend((random.u8(..4) > 0).then_some(promise));
@@ -99,7 +99,7 @@ impl<'a, 'ctx> Run<'a, 'ctx> {
             6..12 => {
                 let fit = |x: &Modelled, y: &Modelled| [x.kind(), y.kind()] != [Kind::Image; 2];
                 let (x, y) = pair(memories, world, random, fit);
-                world.kernels.launch(queue, x, y, world.has_sub_buffers, random)?;
+                world.kernels.launch(queue, x, y, random)?;
             }
             12..15 => {
                 let (x, y) = pair(memories, world, random, Modelled::can_copy);
