@@ -35,7 +35,7 @@
 //! | build kernels in OpenCL C | [`Context::build`], [`ProgramBuilder`], [`Program`], [`Linker`], [`SpirvBuilder`] |
 //! | call the kernels of your `.cl` files as Rust functions | [`typed`] |
 //! | run one | [`Queue::launch`], [`Arg`], [`Grid`] |
-//! | compute without a kernel | the module `ops` |
+//! | compute without a kernel | the module `array`, or on flat buffers `ops` |
 //! | share a struct or a vector with a kernel | [`ClType`](trait@ClType), [`vector`] |
 //! | wait, or order queues by hand | [`Queue::finish`], [`Event`], [`UserEvent`] |
 //! | overlap transfers with work | [`Context::scope`], [`Transfer`], [`Pinned`] |
@@ -99,7 +99,13 @@ mod codegen;
 pub mod kernel;
 
 #[cfg(feature = "ops")]
+mod fusion;
+
+#[cfg(feature = "ops")]
 pub mod ops;
+
+#[cfg(feature = "array")]
+pub mod array;
 
 /// The layer below, for the types that `as_core` and `from_core` speak of.
 pub use cl_core;

@@ -42,6 +42,7 @@ macro_rules! manual {
 
 manual! {
     readme: "README.md",
+    arrays: "docs/arrays.md",
     guide: "docs/guide.md",
     kernels: "docs/kernels.md",
     operations: "docs/operations.md",

@@ -36,7 +36,12 @@ pub fn run(options: &Options) -> Result<()> {
     if is_package {
         system::require_libclang()?;
     }
-    cargo.args([if is_package { "--package" } else { "--example" }, &options.name, "--"]);
+    let choice = if is_package {
+        &["--package"][..]
+    } else {
+        &["--package=cl-hl", "--features=ndarray", "--example"]
+    };
+    cargo.args(choice).args([&options.name, "--"]);
     let status = cargo.args(&options.arguments).status()?;
     ensure!(status.success(), "example `{}` failed ({status})", options.name);
     Ok(())

@@ -55,3 +55,13 @@ pub fn source_of(path: TokenStream) -> TokenStream {
     let (function, generics) = registry::find(&parse_macro_input!(path as syn::Path));
     quote::quote!(#function.kernel #generics ().source()).into()
 }
+
+/// A `#[device_fn]` as a step of an array expression: `function!(gcd)`, or with generic arguments
+/// `function!(squared::<f32>)`. The type `cl_hl::array::Function` has an example.
+#[cfg(feature = "kernel")]
+#[proc_macro]
+pub fn function(path: TokenStream) -> TokenStream {
+    let path = parse_macro_input!(path as syn::Path);
+    let ((function, generics), probes) = (registry::find(&path), twin::own("probes"));
+    quote::quote!(::cl_hl::array::Function::__new(#path, |#probes| #function.twin #generics (#probes))).into()
+}

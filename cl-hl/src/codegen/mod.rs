@@ -17,7 +17,7 @@ mod types;
 
 pub(crate) use builder::Function;
 #[cfg(feature = "ops")]
-pub(crate) use emit::{Inline, emit_functions};
+pub(crate) use emit::{Callable, Functions, Inline, word};
 pub(crate) use emit::{Interface, Source, emit_kernel};
 pub(crate) use ir::*;
 pub(crate) use target::Target;

@@ -147,7 +147,7 @@ quirks! {
     links_need_fillers: bool = is.nvidia;
     doubles_local_memory: bool = is.rusticl;
     refuses_quoted_folders: bool = is.apple;
-    #[cfg_attr(not(feature = "kernel"), expect(dead_code))]
+    #[cfg_attr(not(any(feature = "kernel", feature = "ops")), expect(dead_code))]
     lacks_intrinsics: bool = is.oclgrind;
     understates_device_groups: bool = is.amd;
     #[cfg_attr(not(any(feature = "kernel", feature = "ops")), expect(dead_code))]

@@ -41,7 +41,7 @@ impl ContextState {
     }
 
     /// The number by which a kernel's panics find `explain`.
-    #[cfg_attr(not(feature = "kernel"), expect(dead_code))]
+    #[cfg_attr(not(any(feature = "kernel", feature = "ops")), expect(dead_code))]
     pub fn register_kernel(&self, explain: Explain) -> u32 {
         let mut explainers = self.explainers.lock();
         explainers.push(Arc::new(explain));

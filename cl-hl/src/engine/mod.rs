@@ -27,7 +27,7 @@ mod submit;
 mod user_event;
 mod watcher;
 
-#[cfg(feature = "kernel")]
+#[cfg(any(feature = "kernel", feature = "ops"))]
 pub(crate) use crate::driver::RECORD_WORDS;
 pub(crate) use context_state::ContextState;
 pub(crate) use fence::Fence;

@@ -68,6 +68,8 @@ pub enum ErrorKind {
     /// A kernel written in Rust has panicked, and what it wrote is incomplete; see
     /// [`Queue::clear_panic`](crate::Queue::clear_panic).
     KernelPanic,
+    /// The shapes of arrays do not fit each other or an operation, or an array lacks an axis.
+    Shape,
 }
 
 impl Error {

@@ -3,6 +3,7 @@
 use super::built::{Built, Definition};
 use super::lower::{Packed as Part, Parameter};
 use crate::context::Queue;
+use crate::driver::Access;
 use crate::engine::Span;
 use crate::error::Result;
 use crate::launch::{Grid, IntoGrid, Packed};
@@ -161,6 +162,7 @@ impl Built {
                         Range,
                         "argument {number} is for a reference to one element, but has {len}; pass a `slice` of one"
                     );
+                    check_access(span.resource().permissions.kernel, writes)?;
                     packed.buffers.push((span, writes));
                 }
                 _ => return Err(error!(Argument, "argument {number} does not fit its parameter")),
@@ -168,4 +170,15 @@ impl Built {
         }
         Ok(())
     }
+}
+
+/// Whatever a Rust kernel may write, it may read too.
+#[inline(always)]
+fn check_access(access: Access, writes: bool) -> Result<()> {
+    require!(
+        access == Access::ReadWrite || access == Access::ReadOnly && !writes,
+        Argument,
+        "got a buffer made with Access::{access:?}, but the kernel may {} it; make the buffer with Access::ReadWrite",
+        if access == Access::ReadOnly { "write" } else { "read" }
+    )
 }

@@ -19,19 +19,36 @@ pub(super) enum Part {
 
 /// `messages` start with that of site one. The emitter's `define_report` says what a record holds.
 pub(super) fn explain(kernel: &str, messages: &[Message], record: &[u32; RECORD_WORDS]) -> String {
-    let numbers =
-        Vec::from_iter(record[4..].chunks(2).map(|it| u64::from(it[0]) | u64::from(it[1]) << 32));
-    let (item, shown) = (&numbers[..record[3].clamp(1, 3) as usize], &numbers[3..]);
+    let item = &numbers_in(record)[..record[3].clamp(1, 3) as usize];
+    sentence(&format!("kernel `{kernel}`"), &format!(" in work item {item:?}"), messages, record)
+}
+
+/// For a function whose work items mean nothing to the user.
+#[cfg(feature = "array")]
+pub(super) fn explain_call(
+    function: &str,
+    messages: &[Message],
+    record: &[u32; RECORD_WORDS],
+) -> String {
+    sentence(&format!("function `{function}`"), "", messages, record)
+}
+
+fn numbers_in(record: &[u32; RECORD_WORDS]) -> Vec<u64> {
+    record[4..].chunks(2).map(|it| u64::from(it[0]) | u64::from(it[1]) << 32).collect()
+}
+
+fn sentence(who: &str, item: &str, messages: &[Message], record: &[u32; RECORD_WORDS]) -> String {
+    let shown = &numbers_in(record)[3..];
     let Some(Message { at, parts }) = messages.get((record[2] as usize).wrapping_sub(1)) else {
         return format!(
-            "kernel `{kernel}` failed in work item {item:?}: this device ends the loops of a work item after 65,535 rounds in all; give each item less to do, or use another driver"
+            "{who} failed{item}: this device ends the loops of a work item after 65,535 rounds in all; give each item less to do, or use another driver"
         );
     };
     let text = parts.iter().map(|part| match part {
         Part::Text(text) => text.clone(),
         Part::Value(place, ty, style) => show(shown.get(*place).copied().unwrap_or(0), ty, *style),
     });
-    format!("kernel `{kernel}` panicked at {at} in work item {item:?}: {}", String::from_iter(text))
+    format!("{who} panicked at {at}{item}: {}", String::from_iter(text))
 }
 
 fn show(bits: u64, ty: &Type, style: Style) -> String {

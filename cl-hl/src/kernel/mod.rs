@@ -38,6 +38,8 @@ mod twin;
 pub use cl_hl_derive::source_of;
 pub use device::{Atomic, AtomicElement, Item};
 pub use numbers::{Float, Integer, Number};
+#[cfg(feature = "array")]
+pub(crate) use {lower::translate_function, twin::facts::Function as FunctionId};
 
 #[doc(hidden)]
 #[allow(missing_docs)]

@@ -14,5 +14,5 @@ pub use args::{Arg, ArgList, Args, Indirect, Local, Null};
 #[cfg(feature = "kernel")]
 pub(crate) use grid::Sizes;
 pub use grid::{Extent, Grid, IntoGrid};
-#[cfg(feature = "kernel")]
+#[cfg(any(feature = "kernel", feature = "ops"))]
 pub(crate) use packed::Packed;

@@ -2,7 +2,7 @@
 
 use super::list::Argument;
 use crate::context::Queue;
-use crate::driver::{Access, Borrow, Passing, ResourceArgument};
+use crate::driver::{Borrow, Passing, ResourceArgument};
 use crate::engine::Span;
 use crate::error::Result;
 use crate::types::ClType;
@@ -17,7 +17,7 @@ const VECTOR_SIZE: usize = 64;
 /// reports, then the words: as many `uint16` as fit, and a `uint4` or `uint8` for the rest.
 #[derive(Default)]
 pub(crate) struct Packed<'a> {
-    /// Each with whether it is written. The kernel gets the whole buffer of a span.
+    /// Each with whether it is written, which its access flags allow. The kernel gets the whole buffer of a span.
     pub buffers: SmallVec<[(Span<'a>, bool); 16]>,
     pub words: SmallVec<[MaybeUninit<u8>; 256]>,
     /// It can panic. The launch then puts its ticket into the first four bytes of the words.
@@ -34,7 +34,6 @@ impl Packed<'_> {
         for &(span, writes) in &self.buffers {
             let resource = span.resource();
             queue.ctx.driver.check_owns(resource.context(), "a buffer")?;
-            check_access(resource.permissions.kernel, writes)?;
             list.push(Argument::Resource(ResourceArgument {
                 resource,
                 bytes: 0..resource.size(),
@@ -51,15 +50,4 @@ impl Packed<'_> {
         words.chunks(VECTOR_SIZE).for_each(|vector| list.push(Argument::Words(vector)));
         Ok(())
     }
-}
-
-/// Whatever a generated kernel may write, it may read too.
-#[inline(always)]
-fn check_access(access: Access, writes: bool) -> Result<()> {
-    require!(
-        access == Access::ReadWrite || access == Access::ReadOnly && !writes,
-        Argument,
-        "got a buffer made with Access::{access:?}, but the kernel may {} it; make the buffer with Access::ReadWrite",
-        if access == Access::ReadOnly { "write" } else { "read" }
-    )
 }

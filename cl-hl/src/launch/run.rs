@@ -84,7 +84,7 @@ impl Queue<'_> {
     /// # Safety
     /// As for [`launch`](Self::launch). The kernel has the parameters that [`Packed`] describes, and
     /// writes only the buffers that are given as written. Nothing else sets its arguments.
-    #[cfg_attr(not(feature = "kernel"), expect(dead_code))]
+    #[cfg_attr(not(any(feature = "kernel", feature = "ops")), expect(dead_code))]
     pub(crate) unsafe fn launch_packed(
         &self,
         kernel: &Kernel<'_>,

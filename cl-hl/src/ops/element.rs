@@ -1,7 +1,7 @@
 //! The types that operations work on.
 
-use crate::codegen;
-use crate::types::{ClType, Scalar};
+use crate::fusion::{Class, Constant, Type};
+use crate::types::ClType;
 use half::f16;
 use std::fmt::Debug;
 
@@ -52,49 +52,12 @@ pub trait IntoConstant {
     fn into_constant(self) -> Constant;
 }
 
-/// The type of an element or of a step in an expression.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Type {
-    pub(super) class: Class,
-    pub(super) bytes: u8,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Class {
-    Bool,
-    Signed,
-    Unsigned,
-    Float,
-}
-
-impl Type {
-    /// The name in OpenCL C.
-    pub(super) fn name(self) -> &'static str {
-        let by_size = match self.class {
-            Class::Bool => return "bool",
-            Class::Signed => ["char", "short", "int", "long"],
-            Class::Unsigned => ["uchar", "ushort", "uint", "ulong"],
-            Class::Float => ["", "half", "float", "double"],
-        };
-        by_size[self.bytes.ilog2() as usize]
-    }
-
-    pub(super) fn in_ir(self) -> codegen::Type {
-        let scalar = Scalar::ALL.iter().find(|it| it.c_name() == self.name());
-        scalar.map_or(codegen::Type::Bool, |&it| codegen::Type::of(it))
-    }
-
-    pub(super) fn is_float(self) -> bool {
-        self.class == Class::Float
-    }
-}
-
 impl Typed for bool {
-    const TYPE: Type = Type { class: Class::Bool, bytes: 1 };
+    const TYPE: Type = Type::BOOL;
 }
 
 impl Typed for f16 {
-    const TYPE: Type = Type { class: Class::Float, bytes: 2 };
+    const TYPE: Type = Type::F16;
 }
 
 // One impl for all, so that `Value` is known even while a literal's type is still open.
@@ -107,45 +70,31 @@ impl Element for f16 {
     type Value = f32;
 }
 
-/// Calls `$then!` with every number: its type, variant, class and further traits.
+/// Calls `$then!` with every number: its type, the unsigned one of its size, its class and further traits.
 macro_rules! with_numbers {
     ($then:ident) => {
         $then! {
-            i8 I8 Signed [];
-            i16 I16 Signed [];
-            i32 I32 Signed [Key MatrixElement];
-            i64 I64 Signed [Key MatrixElement];
-            u8 U8 Unsigned [];
-            u16 U16 Unsigned [];
-            u32 U32 Unsigned [Key MatrixElement];
-            u64 U64 Unsigned [Key MatrixElement];
-            f32 F32 Float [Key MatrixElement Float];
-            f64 F64 Float [Key MatrixElement Float];
+            i8 u8 Signed [];
+            i16 u16 Signed [];
+            i32 u32 Signed [Key MatrixElement];
+            i64 u64 Signed [Key MatrixElement];
+            u8 u8 Unsigned [];
+            u16 u16 Unsigned [];
+            u32 u32 Unsigned [Key MatrixElement];
+            u64 u64 Unsigned [Key MatrixElement];
+            f32 u32 Float [Key MatrixElement Float];
+            f64 u64 Float [Key MatrixElement Float];
         }
     };
 }
 pub(super) use with_numbers;
 
 macro_rules! numbers {
-    ($($number:ident $variant:ident $class:ident [$($more:ident)*];)*) => {
-        /// A number of any type.
-        #[derive(Clone, Copy, Debug)]
-        pub enum Constant {
-            $(#[doc = stringify!($number)] $variant($number),)*
-        }
-
-        impl Constant {
-            pub(super) fn push_to(self, args: &mut crate::launch::ArgList<'_>) {
-                match self {
-                    $(Self::$variant(value) => args.push(value),)*
-                };
-            }
-        }
-
+    ($($number:ident $bits:ident $class:ident [$($more:ident)*];)*) => {
         $(
             impl IntoConstant for $number {
                 fn into_constant(self) -> Constant {
-                    Constant::$variant(self)
+                    Self::TYPE.with_bits(bytemuck::cast::<_, $bits>(self).into())
                 }
             }
             impl Typed for $number {

@@ -1,11 +1,11 @@
 //! Stores an expression.
 
-use super::checks::named;
+use super::calls::{named, store};
 use super::element::{Element, Number};
 use super::expr::{Expr, IntoExpr};
-use super::passes::{Pass, collect, store};
 use crate::context::Queue;
 use crate::error::Result;
+use crate::fusion::Plan;
 use crate::memory::{AsViewMut, Buffer, View};
 
 /// Computes an expression into a new buffer.
@@ -25,8 +25,7 @@ pub fn eval<'ctx, 'a, T: Number>(
     expr: impl IntoExpr<'a, T>,
 ) -> Result<Buffer<'ctx, T>> {
     named("eval", || {
-        let bound = expr.into_expr().bind(queue)?;
-        collect(queue, Pass::Assign, bound.len()?, &bound)
+        Plan::evaluate(queue, std::slice::from_ref(expr.into_expr().array()?))?.collect(queue)
     })
 }
 
@@ -36,7 +35,7 @@ pub fn assign<'a, E: Element>(
     out: &mut impl AsViewMut<E>,
     expr: impl IntoExpr<'a, E::Value>,
 ) -> Result<()> {
-    named("assign", || store(queue, Pass::Assign, out.as_view_mut(), expr))
+    named("assign", || store(queue, out.as_view_mut(), expr, |it| it.clone()))
 }
 
 /// Replaces the elements of a buffer or view by an expression of themselves.
@@ -58,5 +57,5 @@ pub fn update<'a, E: Element, R: IntoExpr<'a, E::Value>>(
 ) -> Result<()> {
     let out = out.as_view_mut();
     let new = change(View::<E>::new(out.span).into_expr());
-    named("update", || store(queue, Pass::Assign, out, new))
+    named("update", || store(queue, out, new, |it| it.clone()))
 }

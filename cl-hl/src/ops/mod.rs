@@ -22,14 +22,11 @@
 //! Operations are ordinary commands of the queue. Only [`sum`], [`min`] and [`max`] wait. Views may
 //! start at any element, and lengths that differ are a `Range` error.
 
-mod blueprint;
-mod checks;
+mod calls;
 mod element;
 mod elementwise;
 mod expr;
-mod hardware;
 mod matmul;
-mod passes;
 mod random;
 mod reduce;
 mod scan;
@@ -43,3 +40,6 @@ pub use random::{fill_normal, fill_uniform, normal, uniform};
 pub use reduce::{max, min, sum};
 pub use scan::{exclusive_scan, inclusive_scan};
 pub use sort::{sort, sort_by_key};
+
+#[cfg(feature = "array")]
+pub(crate) use {element::IntoConstant, element::Typed, matmul::product, sort::SORT};

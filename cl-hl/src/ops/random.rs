@@ -6,6 +6,7 @@ use super::elementwise::assign;
 use super::expr::Expr;
 use crate::context::Queue;
 use crate::error::Result;
+use crate::fusion::Node;
 use crate::memory::AsViewMut;
 
 /// `len` random numbers: floats from 0 up to but without 1, or integers over their whole range.
@@ -24,21 +25,13 @@ use crate::memory::AsViewMut;
 /// # Ok::<(), cl_hl::Error>(())
 /// ```
 pub fn uniform<'a, T: Number>(len: usize, seed: u64) -> Expr<'a, T> {
-    Expr::random(
-        match T::TYPE.name() {
-            "float" => "UNIFORM_FLOAT",
-            "double" => "UNIFORM_DOUBLE",
-            _ => "UNIFORM_INTEGER",
-        },
-        len,
-        seed,
-    )
+    Expr::leaf(Node::uniform(T::TYPE, &[len], seed))
 }
 
 /// `len` normally distributed numbers with mean 0 and variance 1. Between devices they differ
 /// by rounding.
 pub fn normal<'a, T: Float>(len: usize, seed: u64) -> Expr<'a, T> {
-    Expr::random(if size_of::<T>() == 4 { "NORMAL_FLOAT" } else { "NORMAL_DOUBLE" }, len, seed)
+    Expr::leaf(Node::normal(T::TYPE, &[len], seed))
 }
 
 /// Fills a buffer or view with [`uniform`] numbers.

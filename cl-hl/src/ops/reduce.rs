@@ -1,12 +1,12 @@
-//! Reductions: each pass turns every tile into one value, until one is left.
+//! Reductions to one value, which goes to the host.
 
-use super::checks::named;
+use super::calls::named;
 use super::element::Number;
 use super::expr::{Expr, IntoExpr};
-use super::passes::{Pass, collect};
 use crate::codegen::Operation;
 use crate::context::Queue;
 use crate::error::Result;
+use crate::fusion::{Axes, Plan};
 use crate::types::zeroed;
 
 /// Adds up an array or expression, and waits for the result. An empty one gives zero.
@@ -39,19 +39,10 @@ pub fn max<'a, T: Number>(queue: &Queue<'_>, expr: impl IntoExpr<'a, T>) -> Resu
 }
 
 fn reduce<T: Number>(queue: &Queue<'_>, expr: &Expr<'_, T>, fold: Operation) -> Result<Option<T>> {
-    let bound = expr.bind(queue)?;
-    let len = bound.len()?;
-    if len == 0 {
-        return Ok(None);
+    let values = expr.array()?;
+    if values.len() == 0 {
+        // Planning it checks its buffers.
+        return Plan::evaluate(queue, std::slice::from_ref(values)).map(|_| None);
     }
-    let mut partial = collect::<T>(queue, Pass::Fold(fold), len, &bound)?;
-    while partial.len() > 1 {
-        let bound = (&partial).into_expr().bind(queue)?;
-        partial = collect(queue, Pass::Fold(fold), partial.len(), &bound)?;
-    }
-    // NVIDIA takes up to 70 µs longer to read even four bytes into plain memory, which is half the
-    // time of a large sum. Beside the build that a first reduction needs, pinning costs little.
-    queue.ctx.stager.waive_bounce_price();
-    let mut value = [zeroed()];
-    queue.read(&partial, &mut value).map(|()| Some(value[0]))
+    Plan::evaluate(queue, &[values.fold(Axes::one(0), fold)])?.item(queue).map(Some)
 }

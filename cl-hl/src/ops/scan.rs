@@ -1,11 +1,12 @@
 //! Running sums.
 
-use super::checks::named;
+use super::calls::{named, store};
 use super::element::Element;
 use super::expr::IntoExpr;
-use super::passes::{Pass, store};
+use crate::codegen::Operation;
 use crate::context::Queue;
 use crate::error::Result;
+use crate::fusion::{Axes, Node};
 use crate::memory::AsViewMut;
 
 /// Stores running sums: `out[i]` is the sum of `expr[..=i]`.
@@ -31,8 +32,7 @@ pub fn inclusive_scan<'a, E: Element>(
     out: &mut impl AsViewMut<E>,
     expr: impl IntoExpr<'a, E::Value>,
 ) -> Result<()> {
-    let pass = Pass::Scan { inclusive: true };
-    named("inclusive_scan", || store(queue, pass, out.as_view_mut(), expr))
+    named("inclusive_scan", || store(queue, out.as_view_mut(), expr, |it| sums(it, true)))
 }
 
 /// Stores running sums: `out[i]` is the sum of `expr[..i]`. See [`inclusive_scan`].
@@ -41,6 +41,9 @@ pub fn exclusive_scan<'a, E: Element>(
     out: &mut impl AsViewMut<E>,
     expr: impl IntoExpr<'a, E::Value>,
 ) -> Result<()> {
-    let pass = Pass::Scan { inclusive: false };
-    named("exclusive_scan", || store(queue, pass, out.as_view_mut(), expr))
+    named("exclusive_scan", || store(queue, out.as_view_mut(), expr, |it| sums(it, false)))
+}
+
+pub(super) fn sums<'a>(values: &Node<'a>, is_inclusive: bool) -> Node<'a> {
+    values.scan(Axes::one(0), Operation::Add, is_inclusive)
 }

@@ -1,13 +1,15 @@
 //! A radix sort, a byte at a time from the lowest, between the user's buffers and spare ones.
 
-use super::blueprint::{Attempt, Blueprint, Tile, stepping_down};
-use super::checks::{check_readable, check_writable, named};
-use super::element::{Class, Key, Type};
-use super::hardware::{Hardware, Style};
-use super::passes::{Pass, store};
+use super::calls::{named, store};
+use super::element::Key;
+use super::scan::sums;
 use crate::context::Queue;
 use crate::engine::Span;
 use crate::error::Result;
+#[cfg(feature = "array")]
+use crate::fusion::{Algorithm, Strided};
+use crate::fusion::{Attempt, Blueprint, Class, GROUP_SCAN, Hardware, Style, Tile, Type};
+use crate::fusion::{check_readable, check_writable, stepping_down};
 use crate::launch::ArgList;
 use crate::memory::FirstUse::ThisQueue;
 use crate::memory::{AsView, AsViewMut, ViewMut};
@@ -28,7 +30,7 @@ const MAX_VALUE_BYTES: usize = 512;
 ///
 /// It takes up to 2³² - 1 keys, and spare memory of their size.
 pub fn sort<K: Key>(queue: &Queue<'_>, keys: &mut impl AsViewMut<K>) -> Result<()> {
-    named("sort", || radix_sort::<K, u8>(queue, keys.as_view_mut(), None))
+    named("sort", || radix_sort::<K, u8>(queue, K::TYPE, keys.as_view_mut(), None))
 }
 
 /// Sorts `keys` as [`sort`] does and moves each of `values` with its key. Equal keys keep their order.
@@ -61,7 +63,7 @@ pub fn sort_by_key<K: Key, V: ClType>(
             Unsupported,
             "a value has {size} bytes, but the limit is {MAX_VALUE_BYTES}; sort indices instead"
         );
-        radix_sort(queue, keys, Some(values))
+        radix_sort(queue, K::TYPE, keys, Some(values))
     })
 }
 
@@ -69,8 +71,25 @@ fn check_changeable(queue: &Queue<'_>, span: Span<'_>, what: &str) -> Result<()>
     check_readable(queue, span, what).and_then(|()| check_writable(queue, span, what))
 }
 
+/// Sorts its first operand, and moves the `u32`s of a second with those keys.
+#[cfg(feature = "array")]
+pub(crate) const SORT: Algorithm =
+    Algorithm { name: "radix sort", is_in_place: true, run: sort_arrays };
+
+#[cfg(feature = "array")]
+fn sort_arrays(queue: &Queue<'_>, arrays: &[Strided<'_>]) -> Result<()> {
+    let (Strided { span, ty, .. }, values) =
+        (arrays[0], arrays.get(1).map(|it| ViewMut::new(it.span)));
+    match ty.bytes {
+        4 => radix_sort::<u32, u32>(queue, ty, ViewMut::new(span), values),
+        _ => radix_sort::<u64, u32>(queue, ty, ViewMut::new(span), values),
+    }
+}
+
+/// `key` says how to read the bits of a `K`.
 fn radix_sort<K: Key, V: ClType>(
     queue: &Queue<'_>,
+    key: Type,
     mut keys: ViewMut<'_, K>,
     mut values: Option<ViewMut<'_, V>>,
 ) -> Result<()> {
@@ -87,13 +106,13 @@ fn radix_sort<K: Key, V: ClType>(
         Unsupported,
         "there are {len} keys, but the limit is {MAX_LEN}; sort in parts"
     );
-    Hardware::of(queue)?.check(Type { class: Class::Unsigned, ..K::TYPE })?;
+    Hardware::of(queue)?.check(K::TYPE.unsigned())?;
     if len < 2 {
         return Ok(());
     }
     let value_bytes = values.as_ref().map_or(0, |_| size_of::<V>());
     let design = |hardware: &Hardware, limit| Sort {
-        key: K::TYPE,
+        key: Type { class: key.class, ..K::TYPE },
         value_bytes,
         style: hardware.style(limit),
     };
@@ -138,7 +157,7 @@ fn run_passes<K: Key, V: ClType>(
         let args = (&mut counts, from.0.as_view().with_offset(), len, shift);
         // SAFETY: there are `len` keys, and a count for each digit and group.
         attempt.launched(unsafe { queue.launch(&count, grid, args) })?;
-        store(queue, Pass::Scan { inclusive: false }, starts.as_view_mut(), &counts)?;
+        store(queue, starts.as_view_mut(), &counts, |it| sums(it, false))?;
 
         let mut args = ArgList::new();
         args.push(to.0.as_view_mut().with_offset()).push(from.0.as_view().with_offset());
@@ -175,7 +194,11 @@ impl Blueprint for Sort {
         Tile { group, items }
     }
 
-    fn complete<'ctx>(&self, program: ProgramBuilder<'ctx>) -> ProgramBuilder<'ctx> {
+    fn complete<'ctx>(
+        &self,
+        _: &Hardware,
+        program: ProgramBuilder<'ctx>,
+    ) -> Result<ProgramBuilder<'ctx>> {
         let unsigned = |bytes| Type { class: Class::Unsigned, bytes }.name();
         // The widest word that divides a value and fits where the keys were.
         let word_bytes = 1 << self.value_bytes.trailing_zeros().min(self.key.bytes.ilog2());
@@ -186,13 +209,15 @@ impl Blueprint for Sort {
             .define("WORD", unsigned(word_bytes))
             .define("WORDS", self.value_bytes / usize::from(word_bytes))
             .source("sort_keys.cl", include_str!("kernels/sort_keys.cl"));
-        match self.style {
+        Ok(match self.style {
             Style::Cpu => program.source("sort_cpu.cl", include_str!("kernels/sort_cpu.cl")),
             Style::Gpu(_) | Style::Nvidia => program
                 .define("SUM", "uint")
+                .define("PLUS", "+")
+                .define("NOTHING", 0)
                 .define("NVIDIA_WARPS", u8::from(self.style == Style::Nvidia))
-                .source("group_scan.cl", include_str!("kernels/group_scan.cl"))
+                .source("group_scan.cl", GROUP_SCAN)
                 .source("sort_gpu.cl", include_str!("kernels/sort_gpu.cl")),
-        }
+        })
     }
 }

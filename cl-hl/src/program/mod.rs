@@ -34,7 +34,7 @@ pub use signature::{Parameter, Signature};
 pub(crate) use signature::{ParameterKind, Type};
 pub(crate) use source::Embedded;
 pub use spirv::SpirvBuilder;
-#[cfg(feature = "kernel")]
+#[cfg(any(feature = "kernel", feature = "ops"))]
 pub(crate) use workarounds::optimiser_option;
 #[cfg(any(feature = "kernel", feature = "ops"))]
 pub(crate) use workarounds::{enforces_kernel_limits, quiet_option};

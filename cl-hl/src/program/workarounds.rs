@@ -40,7 +40,7 @@ pub(crate) fn quiet_option(ctx: &Context) -> &'static str {
 }
 
 /// For Rust kernels. Oclgrind's optimiser turns bit tricks into instructions that it cannot run.
-#[cfg(feature = "kernel")]
+#[cfg(any(feature = "kernel", feature = "ops"))]
 pub(crate) fn optimiser_option(ctx: &Context) -> &'static str {
     if ctx.driver.quirks.lacks_intrinsics { "-cl-opt-disable" } else { "" }
 }

@@ -2,6 +2,7 @@
 //! that `cl_hl::Context::new()` picks. Each binary in `src/bin` is one benchmark.
 
 mod contest;
+mod libraries;
 mod python;
 pub mod raw;
 pub mod setup;
@@ -9,6 +10,7 @@ pub mod transfer;
 
 pub use anyhow::{Result, ensure};
 pub use contest::{Contest, Results, Row, timed};
+pub use libraries::Libraries;
 pub use python::Python;
 
 /// For [`Python::start`]: PyOpenCL's transfers and temporaries.

@@ -8,6 +8,7 @@ mod rust;
 use std::path::PathBuf;
 use std::{env, fs};
 
+use cl_hl::array::{self, Array};
 use cl_hl::ops::{self, Element, Float, Key, MatrixElement, Number};
 use cl_hl::{ClType, Context, Queue, Result, f16};
 use cl_tests::Layer;
@@ -85,11 +86,30 @@ fn sorts<K: Key>(queue: &Queue) -> Result<()> {
 /// Both tiles, with aligned rows and without.
 fn products<T: MatrixElement>(queue: &Queue) -> Result<()> {
     job::<T>("matmul");
-    for side in [4, 5, 2048, 2049] {
+    for side in [12, 13, 2048, 2049] {
         let (x, mut y) = (queue.zeros::<T>(side * 4)?, queue.zeros::<T>(side * side)?);
         ops::matmul(queue, &mut y, &x, &x, [side, 4, side])?;
     }
     Ok(())
+}
+
+/// Each template that only arrays reach, and the products of transposed factors.
+fn arrays<T: array::Real>(queue: &Queue) -> Result<()> {
+    job::<T>("arrays");
+    let (mut x, places) =
+        (Array::<T>::zeros(queue, [2048, 1024])?, Array::<u32>::zeros(queue, [2048])?);
+    let centred = &x - x.max_axis(1).insert_axis(1);
+    (&centred * centred.sum_axis(1).insert_axis(1)).eval()?;
+    x.t().eval()?;
+    x.argmax_axis(0).eval()?;
+    x.reshape([1 << 18, 8]).sum_axis(1).eval()?;
+    x.reshape([1 << 18, 8]).cumsum(1).eval()?;
+    x.sort(1).eval()?;
+    x.t().matmul(&x).eval()?;
+    x.matmul(x.t()).eval()?;
+    let values = x.eval()?;
+    x.slice_mut(..1)?.scatter_add(0, &places, &values)?;
+    x.scatter_add(0, &places, &values)
 }
 
 fn probe(queue: &Queue) -> Result<()> {
@@ -120,6 +140,7 @@ fn main() -> Result<()> {
         functions: f32 f64;
         sorts: u32 f32 i64;
         products: i32 u64 f32 f64;
+        arrays: i16 f32 f64;
     }
     rust::launch_each(&queue, |name| *JOB.lock() = (format!("rust-{name}"), 0))?;
     probe(&queue)

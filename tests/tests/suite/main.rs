@@ -5,6 +5,7 @@
 extern crate cl_tests_attribute;
 
 mod arguments;
+mod array;
 mod buffers;
 mod cache;
 mod callbacks;

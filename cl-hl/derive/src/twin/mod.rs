@@ -18,4 +18,5 @@ mod rivals;
 
 pub use calls::sibling;
 pub use function::{Twin, find_word, is_unsafe, of, without_lifetimes};
+pub use reader::own;
 pub use rivals::refuse_hidden_method;

@@ -59,7 +59,7 @@ pub(crate) fn emit_kernel(
     writer.has_barriers = findings.is_shared.contains(&true) || function.bytes_in(Space::Local) > 0;
     writer.opaque_zero = interface.zero_at.map(word);
     let name = writer.names.fresh(&format!("{} kernel", identifier(interface.name)));
-    let mut parameters = writer.buffers(interface.buffers);
+    let mut parameters = writer.buffers(interface.buffers.iter().copied().enumerate());
     let mut locals = writer.variables();
     if any(&function.body, &mut |it| matches!(it, Action::Let(_, Expression::Group(..)))) {
         writer.prelude.count_items(interface.local_size);
@@ -82,7 +82,7 @@ pub(crate) fn emit_kernel(
         local_bytes = local_bytes.saturating_add(8);
     }
     let start = writer.zero(&locals, interface.local_size);
-    let reports = writer.finish();
+    let reports = writer.finish("return;");
     writer.declare_hoisted();
     parameters.extend(reports.then(|| "volatile global uint *record".to_owned()));
     let vector = |at: usize| format!("uint{} words{}", (interface.bytes - at).min(64) / 4, at / 64);
@@ -104,8 +104,8 @@ pub(crate) fn emit_kernel(
 
 impl Writer<'_> {
     /// They are `void *`, so that no launch has to ask the compiler about their types.
-    fn buffers(&mut self, buffers: &[Value]) -> Vec<String> {
-        let parameter = |(number, &pointer): (usize, &Value)| {
+    pub fn buffers(&mut self, buffers: impl Iterator<Item = (usize, Value)>) -> Vec<String> {
+        let parameter = |(number, pointer): (usize, Value)| {
             let ty = self.prelude.type_name(self.function.ty(pointer));
             let name = self.christen(pointer);
             self.declare(format_args!("{} = ({ty})buffer{number}", declarator(&ty, &name)));
@@ -116,11 +116,11 @@ impl Writer<'_> {
                 _ => format!("global void *buffer{number}"),
             }
         };
-        buffers.iter().enumerate().map(parameter).collect()
+        buffers.map(parameter).collect()
     }
 
     /// Declares them all, and returns those in local memory.
-    fn variables(&mut self) -> Vec<(String, Type)> {
+    pub fn variables(&mut self) -> Vec<(String, Type)> {
         let mut locals = Vec::new();
         for (number, variable) in self.function.variables.iter().enumerate() {
             let name = variable.name.as_ref().map(|it| self.names.fresh(it));
@@ -163,26 +163,26 @@ impl Writer<'_> {
         String::from_iter(locals.iter().map(clear)) + &format!("    {BARRIER}\n")
     }
 
-    /// Writes the end of the kernel, and says whether it needs a record.
-    fn finish(&mut self) -> bool {
+    /// Writes the end of a function that `leave` returns from, and says whether it needs a record.
+    pub fn finish(&mut self, leave: &str) -> bool {
         if let Some(zero) = self.opaque_zero.clone().filter(|_| self.target.cuts_loops) {
             // Once the device has cut a loop, it runs each later one only once.
-            self.prelude.text += &format!(
-                "INLINE bool loops_were_cut(uint zero) {{
+            self.prelude.once("loops_were_cut".to_owned(), |_, _| {
+                format!(
+                    "INLINE bool loops_were_cut(uint zero) {{
     uint sum = zero;
     for (uint round = 0; round < zero + 2; round++) sum = sum * sum + 3;
     return sum != 12;
 }}
 
-#define LOOPS_WERE_CUT() loops_were_cut({zero})
-
-"
-            );
+#define LOOPS_WERE_CUT() loops_were_cut({zero})"
+                )
+            });
             // A cut loop takes none of its exits, so only what follows them all is sure to run.
             self.text += "panicked:\n    if ((site != 0) | LOOPS_WERE_CUT()) REPORT();\n";
             self.flow.shown.get_or_insert(0);
         } else if self.flow.fails_outside {
-            self.line("return;");
+            self.line(leave);
             self.text += "panicked:\n    REPORT();\n";
         }
         self.flow.shown.inspect(|&shown| self.define_report(shown)).is_some()

@@ -13,6 +13,9 @@ mod tables;
 mod uses;
 mod writer;
 
-#[cfg(feature = "ops")]
-pub(crate) use inline::{Inline, emit_functions};
 pub(crate) use kernel::{Interface, Source, emit_kernel};
+#[cfg(feature = "ops")]
+pub(crate) use {
+    inline::{Callable, Functions, Inline},
+    writer::word,
+};

@@ -13,7 +13,7 @@ pub(super) struct Prelude {
     pub text: String,
     pub has_longs: bool,
     aggregates: Vec<(Type, String)>,
-    defined: HashSet<String>,
+    pub defined: HashSet<String>,
 }
 
 impl Space {

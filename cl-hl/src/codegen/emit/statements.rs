@@ -4,9 +4,7 @@ use super::names::literal;
 use super::operations::{Code, Level};
 use super::prelude::field_names;
 use super::writer::{Writer, word};
-use crate::codegen::ir::{
-    Action, Label, Loop, Operation, Query, Rounds, Site, Statement, Value, any,
-};
+use crate::codegen::ir::{Action, Label, Loop, Query, Rounds, Site, Statement, Value, any};
 use crate::codegen::types::Type;
 
 pub(super) const BARRIER: &str = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);";
@@ -183,12 +181,19 @@ impl Writer<'_> {
                     Some(step) if self.has_room(end, step) => {
                         format!("{name} += {}", self.take(step).text)
                     }
+                    // It stops at the end. A sum that only saturates is a plain one to a compiler that knows the end.
                     Some(step) => {
-                        let (step, ty) = (self.take(step).text, self.function.ty(index));
-                        format!(
-                            "{name} = {}",
-                            self.prelude.combine(Operation::Call("add_sat"), ty, [&name, &step])
-                        )
+                        let unsigned = self
+                            .function
+                            .ty(index)
+                            .scalar()
+                            .map_or("ulong", |it| it.unsigned().c_name());
+                        let (step, end) = (
+                            self.take(step).cast(unsigned).text,
+                            self.take(end).cast(unsigned).text,
+                        );
+                        let left = format!("({unsigned})({end} - ({unsigned}){name})");
+                        format!("{name} = ({ty})(({unsigned}){name} + min({step}, {left}))")
                     }
                 };
                 self.hoist(&ty, &name);
@@ -279,13 +284,16 @@ impl Writer<'_> {
             .enumerate()
             .map(|(at, it)| format!("        note(record + {}, {it}); \\\n", 4 + 2 * at));
         let site = if self.target.cuts_loops { "LOOPS_WERE_CUT() ? 0 : site" } else { "site" };
-        self.prelude.text += &format!(
-            "INLINE void note(volatile global uint *to, {wide} value) {{
+        self.prelude.once("note".to_owned(), |_, name| {
+            format!(
+                "INLINE void {name}(volatile global uint *to, {wide} value) {{
     to[0] = (uint)value;
     to[1] = (uint)(value >> 16 >> 16);
-}}
-
-#define REPORT() \\
+}}"
+            )
+        });
+        self.prelude.text += &format!(
+            "#define REPORT() \\
     if (atomic_cmpxchg(record, 0u, {}) == 0u) {{ \\
         record[1] = {}; \\
         record[2] = {site}; \\

@@ -8,7 +8,11 @@ type Scalars<'a> = dyn Iterator<Item = u64> + 'a;
 
 impl Prelude {
     /// Defines one from the bits of its scalars, and says how code refers to it.
-    pub fn table(&mut self, name: String, ty: &Type, scalars: &[u64]) -> String {
+    pub fn table(&mut self, mut name: String, ty: &Type, scalars: &[u64]) -> String {
+        // Another function of the program may have a table of this name.
+        while !self.defined.insert(format!("table {name}")) {
+            name += "x";
+        }
         let (declared, scalars) = (self.type_name(ty), &mut scalars.iter().copied());
         if !ty.contains(&|it| it.number().is_some_and(|it| it.lanes == 3)) {
             let contents = self.contents(ty, scalars);

@@ -308,7 +308,7 @@ fn query_name(query: Query) -> &'static str {
 }
 
 /// The word of the packed arguments that holds this byte.
-pub(super) fn word(byte: usize) -> String {
+pub(crate) fn word(byte: usize) -> String {
     format!("words{}.s{:x}", byte / 64, byte / 4 % 16)
 }
 

@@ -50,13 +50,16 @@ pub(in crate::kernel) fn translate(
     local_size: Option<[usize; 3]>,
     target: &Target,
 ) -> Result<Translation> {
-    let work = || {
+    on_large_stack(|| {
         let lowerer = Lowerer::new(twin(), local_size, target);
         let name = lowerer.frame.twin.syntax.name;
         lowerer
             .finish()
             .map_err(|error| Error::new(error.kind(), format_args!("kernel `{name}`, {error}")))
-    };
+    })
+}
+
+pub(super) fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     std::thread::scope(|scope| {
         let thread =
             std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work)?;

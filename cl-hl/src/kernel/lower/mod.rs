@@ -7,6 +7,8 @@
 mod state;
 
 mod builtins;
+#[cfg(feature = "array")]
+mod callable;
 mod calls;
 mod control;
 mod entry;
@@ -18,5 +20,7 @@ mod operators;
 mod patterns;
 mod terms;
 
+#[cfg(feature = "array")]
+pub(crate) use callable::translate_function;
 pub(super) use entry::{Parameter, Translation, translate};
 pub(super) use state::Packed;

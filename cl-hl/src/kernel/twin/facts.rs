@@ -56,12 +56,12 @@ pub(crate) enum Known {
 /// With its generic arguments. Two in different blocks can have one path.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Function {
-    id: TypeId,
+    pub id: TypeId,
     pub path: &'static str,
 }
 
 impl Function {
-    fn of<F>() -> Self {
+    pub fn of<F>() -> Self {
         Self { id: typeid::of::<F>(), path: type_name::<F>() }
     }
 }

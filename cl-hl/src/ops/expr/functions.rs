@@ -9,7 +9,7 @@ macro_rules! methods {
     ($($(#[$doc:meta])* $method:ident($($operand:ident),*) -> $result:ty = $function:expr;)*) => {$(
         $(#[$doc])*
         pub fn $method(self $(, $operand: impl IntoExpr<'a, T>)*) -> $result {
-            Expr::call($function, [self.node $(, $operand.into_expr().node)*])
+            Expr::call($function, [self.part $(, $operand.into_expr().part)*])
         }
     )*};
 }
@@ -36,7 +36,7 @@ impl<'a, T: Number> Expr<'a, T> {
     /// Converts as `as` does: integers wrap, and a float is cut off towards zero and saturates,
     /// with NaN giving 0.
     pub fn cast<U: Number>(self) -> Expr<'a, U> {
-        Expr::call(Operation::Cast, [self.node])
+        Expr::call(Operation::Cast, [self.part.narrowed()])
     }
 
     comparisons! {
@@ -104,11 +104,11 @@ impl<'a> Expr<'a, bool> {
         yes: impl IntoExpr<'a, T>,
         no: impl IntoExpr<'a, T>,
     ) -> Expr<'a, T> {
-        Expr::call(Operation::Select, [self.node, yes.into_expr().node, no.into_expr().node])
+        Expr::call(Operation::Select, [self.part, yes.into_expr().part, no.into_expr().part])
     }
 
     /// 1 where this holds and 0 elsewhere. Sum it to count.
     pub fn cast<U: Number>(self) -> Expr<'a, U> {
-        Expr::call(Operation::Cast, [self.node])
+        Expr::call(Operation::Cast, [self.part])
     }
 }

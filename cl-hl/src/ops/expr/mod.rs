@@ -1,17 +1,14 @@
-//! Expressions: what users write, kept as a graph until an operation lowers it to a formula.
+//! Expressions: what users write, as a graph whose nodes have one axis, or none for a number.
 
-pub(super) mod formula;
 mod functions;
 mod operators;
-mod source;
 
-use super::element::{Constant, Element, Number, Type, Typed};
+use super::element::{Element, Number, Typed};
 use crate::codegen::Operation;
-use crate::engine::Span;
-use crate::launch::ArgList;
+use crate::error::Result;
+use crate::fusion::{Linear, Memory, Node, Rule, Type, too_large};
 use crate::memory::{AsView, Buffer, View, ViewMut};
 use std::marker::PhantomData;
-use std::sync::Arc;
 
 /// The longest chain of operations in an expression.
 const MAX_DEPTH: usize = 256;
@@ -43,69 +40,86 @@ const MAX_DEPTH: usize = 256;
 /// buffers, and numbers). Running a larger one is an `Unsupported` error.
 #[must_use = "an expression computes nothing until an operation such as `ops::eval` runs it"]
 pub struct Expr<'a, T> {
-    node: Arc<Node<'a>>,
+    part: Part<'a>,
     value: PhantomData<T>,
 }
 
-struct Node<'a> {
-    action: Action<'a>,
-    result: Type,
-    operands: Vec<Arc<Node<'a>>>,
+#[derive(Clone)]
+struct Part<'a> {
+    node: Node<'a>,
+    /// In the user's operations.
     depth: usize,
 }
 
-enum Action<'a> {
-    Load(Input<'a>),
-    Constant(Constant),
-    /// The element's position in an array of this length.
-    Index(usize),
-    /// Of random numbers. It is passed in halves, so that it needs no 64-bit integers.
-    Seed(u64),
-    Call(Operation),
-    /// Stands for what was too deep, which bounds the recursion of lowering and of `drop`.
-    TooDeep,
-}
-
-/// Device memory whose element type is known at run time only.
-#[derive(Clone, Copy)]
-struct Input<'a> {
-    span: Span<'a>,
-    element: Type,
-    push: for<'b> fn(Span<'b>, &mut ArgList<'b>),
+impl Part<'_> {
+    /// An [`index`] as wide as the device allows, and anything else as it is.
+    fn narrowed(self) -> Self {
+        match &self.node.operands[..] {
+            [index] if index.ty == Type::INDEX && self.depth == 0 => {
+                Self { node: index.clone(), ..self }
+            }
+            _ => self,
+        }
+    }
 }
 
 impl<'a, T: Typed> Expr<'a, T> {
-    fn leaf(action: Action<'a>) -> Self {
-        Self::from_node(Node { action, result: T::TYPE, operands: Vec::new(), depth: 0 })
+    pub(super) fn leaf(node: Node<'a>) -> Self {
+        Self { part: Part { node: node.cast(T::TYPE), depth: 0 }, value: PhantomData }
     }
 
-    fn call<const N: usize>(operation: Operation, operands: [Arc<Node<'a>>; N]) -> Self {
+    fn call<const N: usize>(operation: Operation, operands: [Part<'a>; N]) -> Self {
         let depth = 1 + operands.iter().map(|operand| operand.depth).max().unwrap_or(0);
-        let (action, operands) = match depth {
-            ..=MAX_DEPTH => (Action::Call(operation), operands.into()),
-            _ => (Action::TooDeep, Vec::new()),
+        let operands = operands.map(|operand| operand.node);
+        let node = match check(&operands, depth) {
+            Ok(()) => Node::each(Rule::Map(operation), T::TYPE, operands.into()),
+            Err(error) => Node::refused(error, T::TYPE, operands[0].shape.clone()),
         };
-        Self::from_node(Node { action, result: T::TYPE, operands, depth })
+        Self { part: Part { node, depth }, value: PhantomData }
     }
 
-    fn from_node(node: Node<'a>) -> Self {
-        Self { node: Arc::new(node), value: PhantomData }
+    pub(super) fn node(&self) -> &Node<'a> {
+        &self.part.node
     }
 
-    /// `len` values of one of random.cl's distributions.
-    pub(super) fn random(distribution: &'static str, len: usize, seed: u64) -> Self {
-        let seed = Expr::<u64>::leaf(Action::Seed(seed));
-        Self::call(Operation::Call(distribution), [seed.node, index(len).node])
+    /// Its node, unless that has no length.
+    pub(super) fn array(&self) -> Result<&Node<'a>> {
+        self.node().check()?;
+        refuse_if!(
+            self.node().rank() == 0,
+            Range,
+            "the expression has only numbers, so it has no length; use a buffer or `ops::index(len)` in it"
+        );
+        Ok(self.node())
     }
+}
+
+fn check(operands: &[Node<'_>], depth: usize) -> Result<()> {
+    operands.iter().try_for_each(Node::check)?;
+    let mut lengths = operands.iter().flat_map(|it| it.shape.first());
+    if let Some((first, other)) =
+        lengths.next().and_then(|first| Some((first, lengths.find(|&it| it != first)?)))
+    {
+        return Err(error!(
+            Range,
+            "the expression combines arrays of {first} and {other} elements; `slice` the longer one"
+        ));
+    }
+    if depth > MAX_DEPTH { Err(too_large(MAX_DEPTH, "operations in a chain")) } else { Ok(()) }
+}
+
+/// The elements of a view, as they lie in memory.
+pub(super) fn memory_of<'a, E: Element>(view: View<'a, E>) -> Node<'a> {
+    Node::dense(Memory::Given(view.span), E::TYPE, &[view.len()])
 }
 
 impl<T> Clone for Expr<'_, T> {
     fn clone(&self) -> Self {
-        Self { node: Arc::clone(&self.node), value: PhantomData }
+        Self { part: self.part.clone(), value: PhantomData }
     }
 }
 
-debug_as!([T] for Expr<'_, T>, |it| "Expr({}, depth {})", it.node.result.name(), it.node.depth);
+debug_as!([T] for Expr<'_, T>, |it| "Expr({}, depth {})", it.part.node.ty.name(), it.part.depth);
 
 /// What can stand for an array of `T`: an [`Expr`], a `&Buffer`, a view or a number.
 #[diagnostic::on_unimplemented(
@@ -134,7 +148,7 @@ impl<T: Number> sealed::Sealed for T {}
 #[diagnostic::do_not_recommend]
 impl<'a, T: Number> IntoExpr<'a, T> for T {
     fn into_expr(self) -> Expr<'a, T> {
-        Expr::leaf(Action::Constant(self.into_constant()))
+        Expr::leaf(Node::number(self.into_constant()))
     }
 }
 
@@ -142,11 +156,7 @@ impl<E> sealed::Sealed for View<'_, E> {}
 
 impl<'a, E: Element> IntoExpr<'a, E::Value> for View<'a, E> {
     fn into_expr(self) -> Expr<'a, E::Value> {
-        Expr::leaf(Action::Load(Input {
-            span: self.span,
-            element: E::TYPE,
-            push: |span, args| _ = args.push(View::<E>::new(span).with_offset()),
-        }))
+        Expr::leaf(memory_of(self))
     }
 }
 
@@ -181,5 +191,5 @@ pub fn expr<'a, T>(array: impl IntoExpr<'a, T>) -> Expr<'a, T> {
 /// # Ok::<(), cl_hl::Error>(())
 /// ```
 pub fn index<'a>(len: usize) -> Expr<'a, u64> {
-    Expr::leaf(Action::Index(len))
+    Expr::leaf(Node::position(&[len], Linear::of(0)))
 }

@@ -33,7 +33,7 @@ macro_rules! expr_first {
             type Output = Self;
 
             fn $method(self, right: R) -> Self {
-                Self::call(Operation::$operator, [self.node, right.into_expr().node])
+                Self::call(Operation::$operator, [self.part, right.into_expr().part])
             }
         }
     };
@@ -66,7 +66,7 @@ with_arrays!(array_first);
 
 // The orphan rule wants one impl for each number on the left.
 macro_rules! number_first {
-    ($($number:ident $variant:ident $class:ident $traits:tt;)*) => {
+    ($($number:ident $bits:ident $class:ident $traits:tt;)*) => {
         $(with_operators!(number_first $number);)*
     };
     ($operator:ident $method:ident $number:ident) => {
@@ -100,7 +100,7 @@ macro_rules! among_expressions {
             type Output = Self;
 
             fn $method(self $(, $right: Self)?) -> Self {
-                Self::call(Operation::$name, [self.node $(, $right.node)?])
+                Self::call(Operation::$name, [self.part $(, $right.part)?])
             }
         }
     )*};

@@ -1,6 +1,6 @@
 // A group multiplies slabs of a and b that are DEPTH deep in local memory, loading the next pair
 // meanwhile. A work-item keeps OWN_ROWS x OWN_COLUMNS sums in registers. Data moves in quads, four
-// neighbours in a row; ALIGNED promises that every row starts at a multiple of four elements.
+// neighbours in memory; ALIGNED promises that every line starts and ends at a multiple of four.
 // READS_AHEAD promises registers for a second set of factors and for an unrolled loop.
 
 #define QUAD JOIN(SUM, 4)
@@ -8,15 +8,19 @@
 // Each 32 work-items form a block of 4 x 8, which share most of what they read from local memory.
 #define BLOCKS_ACROSS (COLUMNS / (8 * OWN_COLUMNS))
 
-// The quads that one work-item loads for each slab.
-#define A_QUADS (ROWS * DEPTH / 4 / GROUP)
-#define B_QUADS (COLUMNS * DEPTH / 4 / GROUP)
-#define A_ROW(q) ((int)get_local_id(0) / (DEPTH / 4) + (q) * (GROUP / (DEPTH / 4)))
-#define B_ROW(q) ((int)get_local_id(0) / (COLUMNS / 4) + (q) * (GROUP / (COLUMNS / 4)))
-#define A_COLUMN ((int)get_local_id(0) % (DEPTH / 4) * 4)
-#define B_COLUMN ((int)get_local_id(0) % (COLUMNS / 4) * 4)
+// A slab of a factor is `side` wide. Its lines are what lies together in memory: along k if it is `deep`.
+// Each work-item loads the quads at one place of a few lines.
+#define QUADS(side) ((side) * DEPTH / 4 / GROUP)
+#define MOST_QUADS QUADS(ROWS > COLUMNS ? ROWS : COLUMNS)
+#define PER_LINE ((deep ? DEPTH : side) / 4)
+#define LINE(q) ((int)get_local_id(0) / PER_LINE + (q) * (GROUP / PER_LINE))
+#define PLACE ((int)get_local_id(0) % PER_LINE * 4)
+#define FOR_QUADS(q) UNROLL for (int q = 0; q < MOST_QUADS; q++) if (q < QUADS(side))
+#define FACTOR const bool deep, const int side
+#define A A_IS_DEEP, ROWS
+#define B B_IS_DEEP, COLUMNS
 
-#if A_QUADS == 0 || B_QUADS == 0
+#if QUADS(ROWS) == 0 || QUADS(COLUMNS) == 0
 #error "the group is larger than a slab"
 #endif
 
@@ -26,50 +30,80 @@
 #define LOAD_QUAD(from) vload4(0, from)
 #endif
 
-// The slab of a is transposed; the spare quad keeps the stores that do so off each other's banks.
+// A deep slab is transposed; the spare quad keeps the stores that do so off each other's banks.
+#define A_QUADS (ROWS / 4 + A_IS_DEEP)
+#define B_QUADS (COLUMNS / 4 + B_IS_DEEP)
 typedef struct {
-    QUAD a[DEPTH][ROWS / 4 + 1];
-    QUAD b[DEPTH][COLUMNS / 4];
+    QUAD a[DEPTH * A_QUADS], b[DEPTH * B_QUADS];
 } Slabs;
 
-// A work-item's share of the next slabs, on its way from global to local memory.
+// A work-item's share of a factor's next slab, on its way from global to local memory.
 typedef struct {
-    global const SUM *a_from[A_QUADS], *b_from[B_QUADS];
-    QUAD a[A_QUADS], b[B_QUADS];
+    global const SUM *from[MOST_QUADS];
+    QUAD quads[MOST_QUADS];
+    INDEX step;
+    int width;
 } Share;
 
-// A quad of which only `count` elements exist. The rest are zero.
-INLINE QUAD load_part(global const SUM *from, int count) {
-    return (QUAD)(count > 0 ? from[0] : 0, count > 1 ? from[1] : 0,
-                  count > 2 ? from[2] : 0, count > 3 ? from[3] : 0);
+// The tile starts at `first` of `count` rows or columns. Past the edge any valid address will do, since
+// those sums are never stored.
+INLINE void begin(FACTOR, Share *share, global const SUM *start, INDEX pitch, int first, int count) {
+    const int place = first + PLACE < count ? first + PLACE : 0;
+    FOR_QUADS(q) {
+        share->from[q] = start + (deep ? min(first + LINE(q), count - 1) * pitch + PLACE : LINE(q) * pitch + place);
+    }
+    share->step = deep ? DEPTH : DEPTH * pitch;
+    share->width = count - place;
 }
 
-// `depth` columns of a and rows of b are left, and `width` elements in each of those rows.
-INLINE void fetch(Share *share, int depth, int width, int n) {
-    // An unaligned quad of b may run into the following rows, so three of those must exist.
+INLINE void load_whole(FACTOR, Share *share) {
+    FOR_QUADS(q) share->quads[q] = LOAD_QUAD(share->from[q]);
+}
+
+// Elements that do not exist are zero.
+INLINE void load_part(FACTOR, Share *share, int depth) {
+    FOR_QUADS(q) {
+        global const SUM *from = share->from[q];
+        const int count = deep ? depth - PLACE : LINE(q) < depth ? share->width : 0;
+        share->quads[q] = (QUAD)(count > 0 ? from[0] : 0, count > 1 ? from[1] : 0,
+                                 count > 2 ? from[2] : 0, count > 3 ? from[3] : 0);
+    }
+}
+
+INLINE void advance(FACTOR, Share *share) {
+    FOR_QUADS(q) share->from[q] += share->step;
+}
+
+// `depth` steps along k are left.
+INLINE void fetch(Share *a, Share *b, int depth) {
+    // An unaligned quad may run into the following lines, so three of those must exist.
     if (depth >= DEPTH + (ALIGNED ? 0 : 3)) {
-        UNROLL for (int q = 0; q < A_QUADS; q++) share->a[q] = LOAD_QUAD(share->a_from[q]);
-        UNROLL for (int q = 0; q < B_QUADS; q++) share->b[q] = LOAD_QUAD(share->b_from[q]);
+        load_whole(A, a);
+        load_whole(B, b);
     } else {
-        UNROLL for (int q = 0; q < A_QUADS; q++) {
-            share->a[q] = load_part(share->a_from[q], depth - A_COLUMN);
-        }
-        UNROLL for (int q = 0; q < B_QUADS; q++) {
-            share->b[q] = load_part(share->b_from[q], B_ROW(q) < depth ? width : 0);
-        }
+        load_part(A, a, depth);
+        load_part(B, b, depth);
     }
-    UNROLL for (int q = 0; q < A_QUADS; q++) share->a_from[q] += DEPTH;
-    UNROLL for (int q = 0; q < B_QUADS; q++) share->b_from[q] += (INDEX)DEPTH * n;
+    advance(A, a);
+    advance(B, b);
 }
 
-INLINE void stage(local Slabs *slabs, const Share *share) {
-    UNROLL for (int q = 0; q < A_QUADS; q++) {
-        ((local SUM *)slabs->a[A_COLUMN + 0])[A_ROW(q)] = share->a[q].x;
-        ((local SUM *)slabs->a[A_COLUMN + 1])[A_ROW(q)] = share->a[q].y;
-        ((local SUM *)slabs->a[A_COLUMN + 2])[A_ROW(q)] = share->a[q].z;
-        ((local SUM *)slabs->a[A_COLUMN + 3])[A_ROW(q)] = share->a[q].w;
+INLINE void put(FACTOR, local QUAD *slab, const Share *share) {
+    const int pitch = side / 4 + deep;
+    FOR_QUADS(q) {
+        const QUAD quad = share->quads[q];
+        if (deep) {
+            local SUM *to = (local SUM *)(slab + PLACE * pitch) + LINE(q);
+            to[0] = quad.x, to[4 * pitch] = quad.y, to[8 * pitch] = quad.z, to[12 * pitch] = quad.w;
+        } else {
+            slab[LINE(q) * pitch + PLACE / 4] = quad;
+        }
     }
-    UNROLL for (int q = 0; q < B_QUADS; q++) slabs->b[B_ROW(q)][B_COLUMN / 4] = share->b[q];
+}
+
+INLINE void stage(local Slabs *slabs, const Share *a, const Share *b) {
+    put(A, slabs->a, a);
+    put(B, slabs->b, b);
     SYNC();
 }
 
@@ -98,47 +132,43 @@ KERNEL ops_matmul(MATMUL_PARAMETERS) {
     const uint row_quad = block / BLOCKS_ACROSS * OWN_ROWS + lane / 16 * 2 + lane % 2;
     const uint column_quad = block % BLOCKS_ACROSS * 2 * OWN_COLUMNS + lane % 16 / 2;
 
-    // Past the edge of c any valid address will do, since those sums are never stored.
-    const int b_column = part.left + B_COLUMN < n ? part.left + B_COLUMN : 0;
-    Share share;
-    UNROLL for (int q = 0; q < A_QUADS; q++) {
-        share.a_from[q] = part.a + (INDEX)min(part.top + A_ROW(q), m - 1) * k + A_COLUMN;
-    }
-    UNROLL for (int q = 0; q < B_QUADS; q++) share.b_from[q] = part.b + (INDEX)B_ROW(q) * n + b_column;
+    Share a_share, b_share;
+    begin(A, &a_share, part.a, a_pitch, part.top, m);
+    begin(B, &b_share, part.b, b_pitch, part.left, n);
 
     SUM sums[OWN_ROWS][OWN_COLUMNS], a_own[2][OWN_ROWS], b_own[2][OWN_COLUMNS];
     UNROLL for (int i = 0; i < OWN_ROWS; i++) {
         UNROLL for (int j = 0; j < OWN_COLUMNS; j++) sums[i][j] = 0;
     }
     uint side = 0;
-    fetch(&share, part.depth, n - b_column, n);
-    stage(slabs, &share);
+    fetch(&a_share, &b_share, part.depth);
+    stage(slabs, &a_share, &b_share);
 #if READS_AHEAD
-    take(a_own[0], slabs->a[0] + row_quad, OWN_ROWS, 4);
-    take(b_own[0], slabs->b[0] + column_quad, OWN_COLUMNS, 8);
+    take(a_own[0], slabs->a + row_quad, OWN_ROWS, 4);
+    take(b_own[0], slabs->b + column_quad, OWN_COLUMNS, 8);
 #endif
     for (int depth = part.depth; depth > 0; depth -= DEPTH) {
-        fetch(&share, depth - DEPTH, n - b_column, n);
+        fetch(&a_share, &b_share, depth - DEPTH);
 #if READS_AHEAD
         // Each step reads the factors of the next, which for the last lie in the other slabs.
         UNROLL for (int d = 0; d < DEPTH; d++) {
             const int next = (d + 1) % DEPTH;
             if (next == 0) {
                 side ^= 1;
-                stage(slabs + side, &share);
+                stage(slabs + side, &a_share, &b_share);
             }
-            take(a_own[next % 2], slabs[side].a[next] + row_quad, OWN_ROWS, 4);
-            take(b_own[next % 2], slabs[side].b[next] + column_quad, OWN_COLUMNS, 8);
+            take(a_own[next % 2], slabs[side].a + next * A_QUADS + row_quad, OWN_ROWS, 4);
+            take(b_own[next % 2], slabs[side].b + next * B_QUADS + column_quad, OWN_COLUMNS, 8);
             accumulate(sums, a_own[d % 2], b_own[d % 2]);
         }
 #else
         _Pragma("unroll 1") for (int d = 0; d < DEPTH; d++) {
-            take(a_own[0], slabs[side].a[d] + row_quad, OWN_ROWS, 4);
-            take(b_own[0], slabs[side].b[d] + column_quad, OWN_COLUMNS, 8);
+            take(a_own[0], slabs[side].a + d * A_QUADS + row_quad, OWN_ROWS, 4);
+            take(b_own[0], slabs[side].b + d * B_QUADS + column_quad, OWN_COLUMNS, 8);
             accumulate(sums, a_own[0], b_own[0]);
         }
         side ^= 1;
-        stage(slabs + side, &share);
+        stage(slabs + side, &a_share, &b_share);
 #endif
     }
 

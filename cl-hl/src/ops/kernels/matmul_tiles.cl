@@ -1,12 +1,22 @@
-// c = a b, row-major, with a of m x k and b of k x n elements of type T. A group makes one tile of
-// ROWS x COLUMNS. A long k is cut into slices of `span`; each slice then makes a whole m x n
-// matrix of its own, and `ops_add_slices` adds those up.
+// c = a b for a batch of matrices, with a of m x k and b of k x n elements of type T. A group makes one
+// tile of ROWS x COLUMNS. A long k is cut into slices of `span`; each slice then makes a whole batch of its
+// own, and `ops_add_slices` adds those up.
+//
+// c is dense. In a factor that IS_DEEP, neighbours along k are neighbours in memory, and its rows or
+// columns are a pitch apart; in another it is the other way round. The batch has an outer and an inner
+// axis, with a stride for each in each factor. The offsets count bytes.
 
 #define SUM WRAPPING(T)
 
-#define MATMUL_PARAMETERS                                                                   \
-    global T *c, INDEX c_at, global const T *a, INDEX a_at, global const T *b, INDEX b_at, \
-    int m, int k, int n, int span
+#define A_STEP (A_IS_DEEP ? 1 : a_pitch)
+#define A_SIDE (A_IS_DEEP ? a_pitch : 1)
+#define B_STEP (B_IS_DEEP ? 1 : b_pitch)
+#define B_SIDE (B_IS_DEEP ? b_pitch : 1)
+
+#define MATMUL_PARAMETERS                                                          \
+    global void *c, INDEX c_at, int m, int k, int n, int span, uint outer, uint inner, \
+    global const void *a, INDEX a_at, INDEX a_pitch, INDEX a_outer, INDEX a_inner, \
+    global const void *b, INDEX b_at, INDEX b_pitch, INDEX b_outer, INDEX b_inner
 
 // This group's part of the work: a corner of c, a depth, and the matrices moved to its slice.
 typedef struct {
@@ -17,24 +27,27 @@ typedef struct {
 
 INLINE Part my_part(MATMUL_PARAMETERS) {
     const uint across = (n - 1) / COLUMNS + 1, down = (m - 1) / ROWS + 1, group = get_group_id(0);
-    const INDEX slice = group / across / down;
+    const uint matrix = group / across / down, slow = matrix / inner % outer, fast = matrix % inner;
+    const INDEX done = (INDEX)(matrix / inner / outer) * span;
     Part part;
     part.top = group / across % down * ROWS;
     part.left = group % across * COLUMNS;
-    part.depth = clip(slice * span, span, k);
-    part.a = (global const SUM *)a + a_at + slice * span;
-    part.b = (global const SUM *)b + b_at + slice * span * n;
-    part.c = (global SUM *)c + c_at + slice * m * n;
+    part.depth = clip(done, span, k);
+    part.a = (global const SUM *)a + a_at / sizeof(T) + slow * a_outer + fast * a_inner + done * A_STEP;
+    part.b = (global const SUM *)b + b_at / sizeof(T) + slow * b_outer + fast * b_inner + done * B_STEP;
+    part.c = (global SUM *)c + c_at / sizeof(T) + (INDEX)matrix * m * n;
     return part;
 }
 
-#define MY_PART() my_part(c, c_at, a, a_at, b, b_at, m, k, n, span)
+#define MY_PART()                                                                 \
+    my_part(c, c_at, m, k, n, span, outer, inner, a, a_at, a_pitch, a_outer, a_inner, \
+            b, b_at, b_pitch, b_outer, b_inner)
 
-KERNEL ops_add_slices(global T *c, INDEX c_at, global const T *slices, INDEX size, uint count) {
+KERNEL ops_add_slices(global void *c, INDEX c_at, global const void *slices, INDEX size, uint count) {
     const size_t i = get_global_id(0);
     if (i < size) {
         SUM sum = 0;
-        for (uint slice = 0; slice < count; slice++) sum += (SUM)slices[slice * size + i];
-        c[c_at + i] = sum;
+        for (uint slice = 0; slice < count; slice++) sum += ((global const SUM *)slices)[slice * size + i];
+        ((global SUM *)c)[c_at / sizeof(T) + i] = sum;
     }
 }

@@ -190,6 +190,10 @@ fn huge_steps(x: u32) -> u64 {
     for value in (x as usize % 7..x.trailing_zeros() as usize + 1).step_by(usize::MAX / 3 + 1) {
         mix(&mut h, value as u64);
     }
+    // With a known end, a compiler can tell that the first step does not overflow.
+    for value in (x as usize % 7..usize::MAX / 99_999).step_by(usize::MAX / 3 + 1) {
+        mix(&mut h, value as u64);
+    }
     for value in (x % 7..x.count_ones()).step_by(u32::MAX as usize / 3 + 1) {
         mix(&mut h, value.into());
     }

@@ -14,21 +14,21 @@ use cl_tests::Driver;
 use std::fmt::Debug;
 use std::sync::LazyLock;
 
-fn queue() -> Queue<'static> {
+pub fn queue() -> Queue<'static> {
     static CONTEXT: LazyLock<Context> = LazyLock::new(|| Context::new().unwrap());
     CONTEXT.queue().unwrap()
 }
 
-fn has_doubles(queue: &Queue<'_>) -> bool {
+pub fn has_doubles(queue: &Queue<'_>) -> bool {
     queue.device().supports(cl_hl::Feature::Fp64).unwrap()
 }
 
-fn has_longs(queue: &Queue<'_>) -> bool {
+pub fn has_longs(queue: &Queue<'_>) -> bool {
     queue.device().supports(cl_hl::Feature::Int64).unwrap()
 }
 
 /// Oclgrind interprets each instruction, so it gets only small inputs.
-fn is_simulated() -> bool {
+pub fn is_simulated() -> bool {
     Driver::current() == Driver::Oclgrind
 }
 
@@ -38,7 +38,7 @@ fn lengths_around(tiles: &[usize]) -> Vec<usize> {
     [0, 1, 2, 31, 257].into_iter().chain(edges).collect()
 }
 
-fn random<T>(len: usize, mut draw: impl FnMut(&mut fastrand::Rng) -> T) -> Vec<T> {
+pub fn random<T>(len: usize, mut draw: impl FnMut(&mut fastrand::Rng) -> T) -> Vec<T> {
     let mut rng = fastrand::Rng::with_seed(len as u64);
     (0..len).map(|_| draw(&mut rng)).collect()
 }
@@ -73,7 +73,7 @@ impl<T: ClType + PartialEq + Debug> Framed<T> {
 
 /// Like `assert_eq!`, but shows only the first difference.
 #[track_caller]
-fn assert_same<T: PartialEq + Debug>(got: &[T], expected: &[T]) {
+pub fn assert_same<T: PartialEq + Debug>(got: &[T], expected: &[T]) {
     assert_eq!(got.len(), expected.len());
     if let Some(i) = got.iter().zip(expected).position(|(a, b)| a != b) {
         panic!("element {i} of {} is {:?}, not {:?}", got.len(), got[i], expected[i]);

@@ -1,20 +1,12 @@
 //! `cl_hl::ops` beside PyOpenCL, CLBlast and, on NVIDIA, PyTorch and CuPy. Arguments choose among
 //! the works; `copy` shows what the memory can do.
 
-use cl_hl::{Buffer, DeviceType, Queue, ops};
-use peers::{Contest, Python, Result, ensure, random_words, timed};
-use std::time::Duration;
-
-/// A turn is the median of this many calls, after one that wakes the device. peers.py does the same.
-const CALLS: usize = 5;
+use cl_hl::{Buffer, ops};
+use peers::{Contest, Libraries, Result, ensure, random_words};
 
 const WORKS: [&str; 7] = ["copy", "sum", "dot", "fused", "scan", "sort", "matmul"];
 
-struct Bench<'ctx> {
-    queue: Queue<'ctx>,
-    python: Python,
-    rounds: usize,
-}
+struct Bench<'ctx>(Libraries<'ctx>);
 
 fn main() -> Result<()> {
     let chosen: Vec<_> = std::env::args().skip(1).collect();
@@ -22,11 +14,9 @@ fn main() -> Result<()> {
         ensure!(WORKS.contains(&&**work), "no work `{work}`; there are {}", WORKS.join(", "));
     }
     let ctx = peers::context()?;
-    let is_gpu = ctx.device().device_type()?.contains(DeviceType::GPU);
+    let bench = Bench(Libraries::start(&ctx, include_str!("peers.py"))?);
     let (len, keys, side) =
-        if is_gpu { (1 << 27, 1 << 26, 4096) } else { (1 << 24, 1 << 20, 1024) };
-    let python = Python::start(include_str!("peers.py"), ctx.device())?;
-    let bench = Bench { queue: ctx.queue()?, python, rounds: if is_gpu { 7 } else { 3 } };
+        if bench.0.is_gpu { (1 << 27, 1 << 26, 4096) } else { (1 << 24, 1 << 20, 1024) };
 
     let (a, b) = (bench.floats(len, 1)?, bench.floats(len, 2)?);
     for work in
@@ -60,51 +50,15 @@ impl<'ctx> Bench<'ctx> {
     fn floats(&self, len: usize, seed: u64) -> Result<Floats<'ctx>> {
         let unit = |word| (word >> 8) as f32 / (1 << 24) as f32;
         let host: Vec<_> = random_words(len, seed).into_iter().map(unit).collect();
-        Ok(Floats { device: self.queue.upload(&host)?, host })
-    }
-
-    /// From the call until the device has finished.
-    fn time(&self, call: impl FnOnce() -> cl_hl::Result<()>) -> Result<Duration> {
-        self.queue.finish()?;
-        timed(|| Ok(call().and_then(|()| self.queue.finish())?))
-    }
-
-    /// Runs `call` against those of `peers` that this machine has, and gives its median in seconds.
-    fn contest<'a>(
-        &'a self,
-        mut contest: Contest<'a>,
-        (work, size): (&'a str, usize),
-        peers: &[&'a str],
-        mut call: impl FnMut() -> Result<Duration> + 'a,
-    ) -> Result<f64> {
-        contest.add("cl-hl", move || {
-            let mut times = (0..=CALLS).map(|_| call()).collect::<Result<Vec<_>>>()?;
-            times[1..].sort();
-            Ok(times[1 + CALLS / 2])
-        });
-        let mut missing = Vec::new();
-        for &peer in peers {
-            let turn = move || self.python.ask(&format!("{work} {size} {peer}"));
-            if turn()?.is_zero() {
-                missing.push(peer);
-            } else {
-                contest.add(peer, turn);
-            }
-        }
-        let results = contest.run(self.rounds)?;
-        println!("{results}");
-        if !missing.is_empty() {
-            println!("  not available here: {}", missing.join(", "));
-        }
-        Ok(results.rows[0].median())
+        Ok(Floats { device: self.0.queue.upload(&host)?, host })
     }
 
     fn copy(&self, a: &Floats<'_>) -> Result<()> {
-        let (queue, len) = (&self.queue, a.host.len());
+        let (queue, len) = (&self.0.queue, a.host.len());
         let mut out = queue.zeros::<f32>(len)?;
         let contest = Contest::new(format!("copy kernel, {len} f32")).moving(8 * len);
-        self.contest(contest, ("copy", len), &[], || {
-            self.time(|| ops::assign(queue, &mut out, &a.device))
+        self.0.contest(contest, ("copy", len), &[], || {
+            self.0.time(|| ops::assign(queue, &mut out, &a.device))
         })?;
         ensure!(queue.download(&out)? == a.host, "the copy differs");
         Ok(())
@@ -113,8 +67,8 @@ impl<'ctx> Bench<'ctx> {
     fn sum(&self, a: &Floats<'_>) -> Result<()> {
         let (len, mut sum) = (a.host.len(), 0.0);
         let contest = Contest::new(format!("sum of {len} f32")).moving(4 * len);
-        let call = || self.time(|| ops::sum(&self.queue, &a.device).map(|got| sum = got));
-        self.contest(contest, ("sum", len), &["PyOpenCL", "CLBlast", "PyTorch"], call)?;
+        let call = || self.0.time(|| ops::sum(&self.0.queue, &a.device).map(|got| sum = got));
+        self.0.contest(contest, ("sum", len), &["PyOpenCL", "CLBlast", "PyTorch"], call)?;
         check_close(sum, a.host.iter().copied().map(f64::from).sum())
     }
 
@@ -122,28 +76,33 @@ impl<'ctx> Bench<'ctx> {
         let (len, mut dot) = (a.host.len(), 0.0);
         let contest = Contest::new(format!("dot product of {len} f32")).moving(8 * len);
         let call =
-            || self.time(|| ops::sum(&self.queue, &a.device * &b.device).map(|got| dot = got));
-        self.contest(contest, ("dot", len), &["PyOpenCL", "CLBlast", "PyTorch"], call)?;
+            || self.0.time(|| ops::sum(&self.0.queue, &a.device * &b.device).map(|got| dot = got));
+        self.0.contest(contest, ("dot", len), &["PyOpenCL", "CLBlast", "PyTorch"], call)?;
         check_close(dot, a.host.iter().zip(&b.host).map(|(a, b)| f64::from(a * b)).sum())
     }
 
     fn fused(&self, a: &Floats<'_>, b: &Floats<'_>) -> Result<()> {
-        let (queue, len, x, y) = (&self.queue, a.host.len(), &a.device, &b.device);
+        let (queue, len, x, y) = (&self.0.queue, a.host.len(), &a.device, &b.device);
         let mut out = queue.zeros::<f32>(len)?;
         let contest = Contest::new(format!("2*a + b*a - 1, {len} f32")).moving(12 * len);
-        let call = || self.time(|| ops::assign(queue, &mut out, 2.0 * x + y * x - 1.0));
-        self.contest(contest, ("fused", len), &["PyOpenCL", "ElementwiseKernel", "PyTorch"], call)?;
+        let call = || self.0.time(|| ops::assign(queue, &mut out, 2.0 * x + y * x - 1.0));
+        self.0.contest(
+            contest,
+            ("fused", len),
+            &["PyOpenCL", "ElementwiseKernel", "PyTorch"],
+            call,
+        )?;
         let expected = a.host.iter().zip(&b.host).map(|(a, b)| 2.0 * a + b * a - 1.0);
         ensure!(expected.eq(queue.download(&out)?), "the result differs from the host's");
         Ok(())
     }
 
     fn scan(&self, a: &Floats<'_>) -> Result<()> {
-        let (queue, len) = (&self.queue, a.host.len());
+        let (queue, len) = (&self.0.queue, a.host.len());
         let mut out = queue.zeros::<f32>(len)?;
         let contest = Contest::new(format!("inclusive scan of {len} f32")).moving(8 * len);
-        let call = || self.time(|| ops::inclusive_scan(queue, &mut out, &a.device));
-        self.contest(contest, ("scan", len), &["PyOpenCL", "PyTorch"], call)?;
+        let call = || self.0.time(|| ops::inclusive_scan(queue, &mut out, &a.device));
+        self.0.contest(contest, ("scan", len), &["PyOpenCL", "PyTorch"], call)?;
         let mut exact = 0.0;
         queue.download(&out)?.into_iter().zip(&a.host).try_for_each(|(got, &term)| {
             exact += f64::from(term);
@@ -152,16 +111,16 @@ impl<'ctx> Bench<'ctx> {
     }
 
     fn sort(&self, len: usize) -> Result<()> {
-        let queue = &self.queue;
+        let queue = &self.0.queue;
         let mut host: Vec<_> = random_words(len, 3).into_iter().map(u32::cast_signed).collect();
         let (unsorted, mut keys) = (queue.upload(&host)?, queue.zeros(len)?);
-        self.contest(
+        self.0.contest(
             Contest::new(format!("sort {len} i32")),
             ("sort", len),
             &["PyOpenCL", "CuPy"],
             || {
                 queue.copy(&mut keys, &unsorted)?;
-                self.time(|| ops::sort(queue, &mut keys))
+                self.0.time(|| ops::sort(queue, &mut keys))
             },
         )?;
         host.sort_unstable();
@@ -170,11 +129,11 @@ impl<'ctx> Bench<'ctx> {
     }
 
     fn matmul(&self, n: usize) -> Result<()> {
-        let queue = &self.queue;
+        let queue = &self.0.queue;
         let (a, b, mut out) = (self.floats(n * n, 4)?, self.floats(n * n, 5)?, queue.zeros(n * n)?);
-        let call = || self.time(|| ops::matmul(queue, &mut out, &a.device, &b.device, [n; 3]));
+        let call = || self.0.time(|| ops::matmul(queue, &mut out, &a.device, &b.device, [n; 3]));
         let contest = Contest::new(format!("matrix product, {n} x {n} f32"));
-        let seconds = self.contest(contest, ("matmul", n), &["CLBlast", "PyTorch"], call)?;
+        let seconds = self.0.contest(contest, ("matmul", n), &["CLBlast", "PyTorch"], call)?;
         println!("  cl-hl does {:.0} GFLOP/s", 2.0 * (n as f64).powi(3) / seconds / 1e9);
         // One element of every row, each in another column.
         let got = queue.download(&out)?;

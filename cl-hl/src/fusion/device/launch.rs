@@ -1,0 +1,139 @@
+//! Runs the stages of a plan, and gives them their temporary memory.
+
+use super::blueprint::stepping_down;
+use super::formula::SHARE_AT;
+use super::hardware::Hardware;
+use super::kernel::Kernel;
+use super::source::Fused;
+use crate::context::Queue;
+use crate::engine::Span;
+use crate::error::Result;
+use crate::fusion::graph::{Algorithm, Memory, Node, Rule, Strided};
+use crate::launch::Packed;
+use crate::memory::FirstUse::ThisQueue;
+use crate::memory::{AsView, Buffer};
+use smallvec::SmallVec;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::mem::MaybeUninit;
+use std::sync::Arc;
+
+#[expect(clippy::large_enum_variant, reason = "nearly all are kernels")]
+pub(crate) enum Stage<'a> {
+    Kernel(Kernel<'a>),
+    /// With nodes that read memory.
+    Algorithm(Algorithm, Vec<Node<'a>>),
+}
+
+impl<'a> Stage<'a> {
+    /// Each with whether it is written.
+    pub fn memories(&self) -> SmallVec<[(Memory<'a>, bool); 8]> {
+        match self {
+            Self::Kernel(kernel) => kernel.buffers().collect(),
+            Self::Algorithm(algorithm, arrays) => {
+                let writes = |at: usize| algorithm.is_in_place || at + 1 == arrays.len();
+                let memory = |(at, node): (usize, &Node<'a>)| Some((node.memory()?, writes(at)));
+                arrays.iter().enumerate().filter_map(memory).collect()
+            }
+        }
+    }
+}
+
+/// By their numbers.
+struct Temporaries<'ctx>(SmallVec<[(usize, Buffer<'ctx, u8>); 4]>);
+
+impl Temporaries<'_> {
+    fn span<'a>(&'a self, memory: Memory<'a>) -> Result<Span<'a>> {
+        let (number, bytes) = match memory {
+            Memory::Given(span) => return Ok(span),
+            Memory::Temporary { number, bytes } => (number, bytes),
+        };
+        let found = self.0.iter().find(|it| it.0 == number && it.1.len() == bytes);
+        found.map(|it| it.1.as_view().span).ok_or_else(|| error!(Range, "a stage has no input"))
+    }
+}
+
+/// Gives the buffer of the `result`, if that is a temporary which a stage has written. Each other
+/// temporary goes back to the pool after its last use.
+pub(crate) fn run<'ctx>(
+    queue: &Queue<'ctx>,
+    stages: &[Stage<'_>],
+    result: Option<Memory<'_>>,
+) -> Result<Option<Buffer<'ctx, u8>>> {
+    let number_of =
+        |memory| if let Memory::Temporary { number, .. } = memory { Some(number) } else { None };
+    let mut last_uses = SmallVec::<[usize; 8]>::new();
+    let uses = stages
+        .iter()
+        .enumerate()
+        .flat_map(|(at, it)| it.memories().into_iter().map(move |it| (at, it.0)));
+    for (at, number) in uses.filter_map(|(at, memory)| Some((at, number_of(memory)?))) {
+        last_uses.resize(last_uses.len().max(number + 1), 0);
+        last_uses[number] = at;
+    }
+    let (mut temporaries, result) = (Temporaries(SmallVec::new()), result.and_then(number_of));
+    for (at, stage) in stages.iter().enumerate() {
+        for (memory, writes) in stage.memories() {
+            if let Memory::Temporary { number, bytes } = memory
+                && writes
+                && temporaries.0.iter().all(|it| it.0 != number)
+            {
+                // SAFETY: a plan reads a temporary, or gives it away, only once its stages have stored
+                // every element. They get it first as one that they write.
+                let buffer = unsafe { queue.buffer().unwritten(bytes, ThisQueue) }?;
+                temporaries.0.push((number, buffer));
+            }
+        }
+        match stage {
+            Stage::Kernel(kernel) => launch(queue, kernel, &temporaries)?,
+            Stage::Algorithm(algorithm, nodes) => {
+                let mut arrays = Vec::new();
+                for node in nodes {
+                    if let Rule::Read(memory, address) = &node.rule {
+                        let span = temporaries.span(*memory)?;
+                        arrays.push(Strided { span, ty: node.ty, shape: &node.shape, address });
+                    }
+                }
+                (algorithm.run)(queue, &arrays)?;
+            }
+        }
+        temporaries.0.retain(|it| last_uses[it.0] > at || Some(it.0) == result);
+    }
+    Ok(temporaries.0.pop().map(|it| it.1))
+}
+
+fn launch(queue: &Queue<'_>, kernel: &Kernel<'_>, temporaries: &Temporaries<'_>) -> Result<()> {
+    let (form, formula, hardware) = (kernel.form(), kernel.formula(), Hardware::of(queue)?);
+    let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(formula);
+    let geometry =
+        |hardware: &Hardware, limit| form.geometry(formula, kernel.extent(), hardware, limit);
+    let design = |hardware: &Hardware, limit| Fused {
+        hash,
+        form,
+        design: geometry(hardware, limit).design,
+        formula: Arc::clone(formula),
+    };
+    stepping_down(queue, design, |attempt, blueprint| {
+        let geometry = geometry(hardware, attempt.limit);
+        if let Some(limit) = hardware.loop_limit.filter(|&limit| geometry.rounds > limit / 2) {
+            return Err(error!(
+                Unsupported,
+                "the rows are too long for {}, which ends the loops of a work item after {limit} rounds; work in parts",
+                queue.device()
+            ));
+        }
+        let mut packed = Packed { reports: !formula.routines.is_empty(), ..Packed::default() };
+        for (memory, writes) in kernel.buffers() {
+            packed.buffers.push((temporaries.span(memory)?, writes));
+        }
+        packed.words.extend(kernel.words().iter().copied().map(MaybeUninit::new));
+        let share = (geometry.share as u32).to_ne_bytes().map(MaybeUninit::new);
+        packed.words[SHARE_AT..][..4].copy_from_slice(&share);
+        let name = blueprint.design.template.kernel(form);
+        let (built, grid) = attempt.prepare(blueprint, name, geometry.groups)?;
+        // SAFETY: a `Kernel` proves that each address stays inside its memory for every row and element of
+        // its extent, which are all that a template passes in this geometry. The source has the parameters
+        // of these buffers and words. A plan gives each element of an output to one work item, unless it
+        // adds atomically, and lets only that item read it.
+        attempt.launched(unsafe { queue.launch_packed(&built, grid, &mut packed) })
+    })
+}

@@ -1,0 +1,19 @@
+//! From a stage of a plan to a running kernel.
+
+mod blueprint;
+mod formula;
+mod functions;
+mod geometry;
+mod hardware;
+mod kernel;
+mod launch;
+mod source;
+
+pub(crate) use blueprint::{Attempt, Blueprint, Tile, stepping_down};
+pub(super) use formula::{NUMBERS_AT, Output, Pass, Step, Steps, Work};
+pub(super) use geometry::{Extent, Form, LONGEST_ROW_ON_CHIP};
+pub(crate) use geometry::{LONGEST_SORTED_ROW, most_bins, scan_tile};
+pub(crate) use hardware::{Hardware, Style};
+pub(super) use kernel::{Access, Draft, FIRST_STEP, Kernel, SLICE, Space};
+pub(super) use launch::{Stage, run};
+pub(crate) use source::GROUP_SCAN;

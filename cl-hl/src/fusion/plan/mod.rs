@@ -1,0 +1,17 @@
+//! Cuts a graph into stages. A stage is one kernel, or an algorithm of the layer above.
+//!
+//! The planner tries to lower a whole expression into one kernel. Where a part does not fit, it first
+//! plans that part into temporary memory, and tries again.
+
+mod filter;
+mod lowering;
+mod planner;
+mod routines;
+mod sharing;
+mod space;
+mod store;
+mod text;
+
+pub(crate) use filter::filter;
+pub(crate) use planner::Plan;
+pub(crate) use store::Store;

@@ -1,0 +1,162 @@
+//! Launches the tiled product on matrices that lie in memory.
+
+use super::tiles::Matmul;
+use crate::context::Queue;
+use crate::engine::Span;
+use crate::error::Result;
+use crate::fusion::{
+    Algorithm, Blueprint, Hardware, Linear, Node, Rule, Strided, Type, stepping_down,
+};
+use crate::launch::ArgList;
+use crate::memory::FirstUse::ThisQueue;
+use crate::memory::{AsViewMut, View, ViewMut};
+
+pub(super) const TILED: Algorithm = Algorithm { name: "matrix product", is_in_place: false, run };
+
+/// Whether the kernels can read it as it is.
+pub(super) fn lies_as_matrices(node: &Node<'_>) -> bool {
+    let Rule::Read(_, address) = &node.rule else { return false };
+    let (rank, shape) = (node.rank(), &node.shape);
+    lines(address, shape, [rank - 2, rank - 1]).is_some() && address.factors().all(|it| it.1 > 0)
+}
+
+/// Whether neighbours along `depth` are neighbours in memory, and how far the lines are apart.
+fn lines(address: &Linear, shape: &[usize], [side, depth]: [usize; 2]) -> Option<(bool, usize)> {
+    let stride = |axis: usize| if shape[axis] == 1 { 1 } else { address.factor(axis) };
+    match (stride(side), stride(depth)) {
+        (pitch @ 1.., 1) => Some((true, pitch as usize)),
+        (1, pitch @ 1..) => Some((false, pitch as usize)),
+        _ => None,
+    }
+}
+
+/// Matrices whose elements all lie inside their span.
+struct Factor<'a> {
+    /// From the first element on.
+    span: Span<'a>,
+    is_deep: bool,
+    pitch: usize,
+    /// For each axis of the result's batch.
+    strides: Vec<usize>,
+    /// Every line starts and ends at a multiple of four elements.
+    is_aligned: bool,
+}
+
+impl<'a> Factor<'a> {
+    fn new(
+        array: &Strided<'a>,
+        axes @ [side, depth]: [usize; 2],
+        batch_rank: usize,
+    ) -> Result<Self> {
+        let Strided { span, ty, shape, address } = *array;
+        let (least, most) = address.range(|axis| shape[axis]);
+        let Some((is_deep, pitch)) =
+            lines(address, shape, axes).filter(|_| least == address.offset.into())
+        else {
+            return Err(error!(Range, "a factor does not lie in rows or columns"));
+        };
+        let end = usize::try_from(most + 1).unwrap_or(usize::MAX);
+        let span = span.slice(least as usize..end, ty.size())?;
+        let stride = |axis: usize| match (axis + shape.len() - 2).checked_sub(batch_rank) {
+            Some(own) if shape[own] > 1 => address.factor(own) as usize,
+            _ => 0,
+        };
+        let strides = Vec::from_iter((0..batch_rank).map(stride));
+        let sizes = [span.start() / ty.size(), pitch, shape[if is_deep { depth } else { side }]];
+        let is_aligned = sizes.iter().chain(&strides).all(|it| it.is_multiple_of(4));
+        Ok(Self { span, is_deep, pitch, strides, is_aligned })
+    }
+}
+
+/// An axis of a batch: its length, and its stride in each factor.
+type BatchAxis = (usize, [usize; 2]);
+
+fn run(queue: &Queue<'_>, arrays: &[Strided<'_>]) -> Result<()> {
+    let [a, b, c] = arrays else { return Err(error!(Argument, "a product has two factors")) };
+    Hardware::of(queue)?.check(c.ty)?;
+    let (ranks, batch_rank) = ([a, b].map(|it| it.shape.len()), c.shape.len() - 2);
+    let sides = [
+        a.shape[ranks[0] - 2],
+        a.shape[ranks[0] - 1].min(b.shape[ranks[1] - 2]),
+        b.shape[ranks[1] - 1],
+    ];
+    let factors = [
+        Factor::new(a, [ranks[0] - 2, ranks[0] - 1], batch_rank)?,
+        Factor::new(b, [ranks[1] - 1, ranks[1] - 2], batch_rank)?,
+    ];
+    // The kernels take two axes. Those that continue each other count as one, and more need more launches.
+    let mut axes: Vec<BatchAxis> = vec![(1, [0; 2]); 2];
+    for (axis, &len) in c.shape[..batch_rank].iter().enumerate().filter(|it| *it.1 > 1) {
+        let strides = [0, 1].map(|it| factors[it].strides[axis]);
+        match axes.last_mut() {
+            Some(last) if last.1 == strides.map(|it| it * len) => *last = (last.0 * len, strides),
+            _ => axes.push((len, strides)),
+        }
+    }
+    let (others, batch) = axes.split_at(axes.len() - 2);
+    let len = batch[0].0 * batch[1].0 * sides[0] * sides[2];
+    for launch in 0..others.iter().map(|it| it.0).product() {
+        let (mut rest, mut starts) = (launch, [0; 2]);
+        for &(count, strides) in others.iter().rev() {
+            starts = [0, 1].map(|it| starts[it] + rest % count * strides[it]);
+            rest /= count;
+        }
+        let first = c.address.offset as usize + launch * len;
+        let out = ViewMut::new(c.span.slice(first..first + len, c.ty.size())?);
+        multiply(queue, c.ty, out, (&factors, starts), [batch[0], batch[1]], sides)?;
+    }
+    Ok(())
+}
+
+/// `starts` and the batch lead only to matrices of the factors, which have these sides.
+fn multiply(
+    queue: &Queue<'_>,
+    ty: Type,
+    mut out: ViewMut<'_, u8>,
+    (factors, starts): (&[Factor<'_>; 2], [usize; 2]),
+    [outer, inner]: [BatchAxis; 2],
+    [m, k, n]: [usize; 3],
+) -> Result<()> {
+    let (hardware, sides) = (Hardware::of(queue)?, [outer.0 * inner.0, m, n]);
+    let lie = (factors.each_ref().map(|it| it.is_deep), factors.iter().all(|it| it.is_aligned));
+    let design = |hardware: &Hardware, limit| {
+        Matmul::choose(hardware, hardware.style(limit), ty, sides, lie)
+    };
+    stepping_down(queue, design, |attempt, blueprint| {
+        let span = blueprint.slice_length(hardware, sides, k);
+        let (len, slices) = (out.len() / ty.size(), k.div_ceil(span));
+        let (kernel, grid) =
+            attempt.prepare(blueprint, "ops_matmul", blueprint.tiles(sides) * slices)?;
+        let product = |to: ViewMut<'_, u8>| {
+            let mut args = ArgList::new();
+            args.push(to.with_offset())
+                .push(m)
+                .push(k)
+                .push(n)
+                .push(span)
+                .push(outer.0)
+                .push(inner.0);
+            for (at, factor) in factors.iter().enumerate() {
+                args.push(
+                    View::<u8>::new(factor.span.slice(starts[at].., ty.size())?).with_offset(),
+                );
+                args.push(factor.pitch).push(outer.1[at]).push(inner.1[at]);
+            }
+            // SAFETY: each `Factor` has its matrices inside its span, `to` has the batch's results for each
+            // slice, and there is a group for each tile of those.
+            attempt.launched(unsafe { queue.launch(&kernel, grid, args) })
+        };
+        if slices == 1 {
+            return product(out.as_view_mut());
+        }
+        // SAFETY: `product` stores every element.
+        let mut partial =
+            unsafe { queue.buffer().unwritten::<u8>(out.len().saturating_mul(slices), ThisQueue) }?;
+        product(partial.as_view_mut())?;
+        let (add, grid) =
+            attempt.prepare(blueprint, "ops_add_slices", blueprint.tile().count(len))?;
+        let args = (out.as_view_mut().with_offset(), &partial, len, slices);
+        // SAFETY: `partial` holds `slices` times the `len` elements of `out`.
+        attempt.launched(unsafe { queue.launch(&add, grid, args) })
+    })
+}

@@ -1,0 +1,99 @@
+//! What the planner fuses, and what it builds.
+
+use super::{has_longs, queue};
+use cl_hl::array::Array;
+use cl_hl::{Context, Result};
+use cl_tests::with_layer;
+
+/// How many stages read the input.
+fn readings(plan: &cl_hl::array::Plan) -> usize {
+    plan.to_string().lines().filter(|line| line.contains("input 1")).count()
+}
+
+#[test]
+fn steps_before_and_after_a_reduction_are_one_kernel() -> Result<()> {
+    let a = Array::<f32>::zeros(&queue(), [300, 1000])?;
+    let lengths = (a.pow2().sum_axis(1) + 1.0).sqrt().plan()?.to_string();
+    assert_eq!(
+        lengths,
+        "1. reduce 300 rows of 1000 (mul add add sqrt); reads input 1; writes the result"
+    );
+    let e = (&a - a.max_axis(1).insert_axis(1)).exp();
+    let softmax = (&e / e.sum_axis(1).insert_axis(1)).plan()?;
+    let words = softmax.to_string();
+    assert_eq!((softmax.stages(), words.matches("exp").count()), (1, 1), "{words}");
+    assert!(words.contains("2 passes") && words.contains("keeping each row"), "{words}");
+    Ok(())
+}
+
+#[test]
+fn a_part_that_is_written_twice_is_computed_once() -> Result<()> {
+    let a = Array::<f32>::zeros(&queue(), [1000, 300])?;
+    // Once for the mean, which the deviation has too, once for that, and once for the result.
+    for scores in
+        [(&a - a.mean_axis(0)) / a.std_axis(0), a.std_axis(0) * (a.mean_axis(0) * 2.0 - &a)]
+    {
+        assert_eq!(readings(&scores.plan()?), 3, "{}", scores.plan()?);
+    }
+    let sums = a.sum_axis(1);
+    assert_eq!(readings(&cl_hl::array::concatenate(0, [sums.flip(0), sums]).plan()?), 1);
+    assert_eq!(readings(&(a.matmul(a.t()) + a.matmul(a.t()).t()).plan()?), 1);
+    Ok(())
+}
+
+#[test]
+fn axes_are_merged_and_transposes_tiled() -> Result<()> {
+    let a = Array::<u8>::zeros(&queue(), [40, 5, 6, 100])?;
+    assert!(
+        a.permuted_axes([2, 0, 3, 1])
+            .sum_axis([0, 2, 3])
+            .plan()?
+            .to_string()
+            .contains("40 rows of 3000")
+    );
+    assert!(a.t().plan()?.to_string().contains("transposing tiles"));
+    assert_eq!(a.queue().download(&a.reshape([200, 600]).slice(3..5).as_buffer()?)?.len(), 1200);
+    Ok(())
+}
+
+#[test]
+fn a_new_size_of_the_same_kind_builds_nothing() {
+    cl_tests::skip_if_posing();
+    with_layer(|layer| {
+        let ctx = Context::new().unwrap();
+        let mut builds = Vec::new();
+        for [rows, columns] in [[3, 70], [41, 500], [2, 129]] {
+            let a =
+                Array::from_slice(&ctx.queue().unwrap(), [rows, columns], &vec![2; rows * columns])
+                    .unwrap();
+            let sums = (&a * rows as i32 + a.slice(1)).sum_axis(1).to_vec().unwrap();
+            assert_eq!(sums, vec![(2 * (rows + 1) * columns) as i32; rows]);
+            builds.push(layer.calls("clBuildProgram"));
+        }
+        assert_eq!(builds, [1; 3]);
+    });
+}
+
+mod large {
+    use super::*;
+
+    #[test]
+    fn positions_may_pass_32_bits() -> Result<()> {
+        let (queue, side) = (queue(), 66_000);
+        if !has_longs(&queue)
+            || usize::BITS < 64
+            || !matches!(
+                cl_tests::Driver::current(),
+                cl_tests::Driver::Nvidia | cl_tests::Driver::Pocl7
+            )
+        {
+            cl_tests::skip("this driver would take minutes");
+        }
+        let line = Array::range(&queue, 0, side as u64, 1)?;
+        let table = line.insert_axis(1) * side as u64 + &line;
+        let len = side as u128 * side as u128;
+        assert_eq!(table.t().sum().item()?, (len * (len - 1) / 2) as u64);
+        assert_eq!(table.flatten().slice(-2..).to_vec()?, [len as u64 - 2, len as u64 - 1]);
+        Ok(())
+    }
+}
