@@ -22,6 +22,12 @@ impl Gates {
         *self.count.read_recursive()
     }
 
+    /// Runs `release` unless there is a gate. None comes meanwhile, so nothing that it drops is parked.
+    pub(super) fn unless_any(&self, release: impl FnOnce()) {
+        let (_holding, count) = (Holding::<rank::Gates>::new(), self.count.read_recursive());
+        (*count == 0).then(release);
+    }
+
     pub fn add(&self) {
         let _holding = Holding::<rank::Gates>::new();
         *self.count.write() += 1;

@@ -48,12 +48,12 @@ impl Queue {
         report: Option<Report<'_>>,
     ) -> Result<Option<cl_core::Event>> {
         let (core, quirks, mut event) = (&*self.core, &self.context.quirks, None);
-        let has_views = || matches!(command.0, Action::Launch(launch) if launch.has_views());
-        let mut turn = self.turn_for(after, has_views);
-        let may_be_held =
-            turn.is_some() && (self.context.backlog.has_commands() || !after.is_empty());
+        let mut turn = self.turn_for(after);
+        if let Some(turn) = &mut turn {
+            turn.prepare(core, after, || self.bare_marker())?;
+        }
         let makes_event = wants_event
-            || may_be_held
+            || turn.is_some()
             || quirks.fails_commands_alone
             || matches!(command.0, Action::Fill(..)) && quirks.fills_need_events;
         let events = Events::after(after);
@@ -112,7 +112,7 @@ impl Queue {
                 }
             }
         }
-        if let Some((turn, event)) = turn.as_mut().zip(event.as_ref()).filter(|_| may_be_held) {
+        if let Some((turn, event)) = turn.as_mut().zip(event.as_ref()) {
             turn.follow(&self.core, event, after);
         }
         if quirks.fails_commands_alone {
@@ -124,12 +124,17 @@ impl Queue {
 
     /// An event for all commands so far.
     pub fn marker(&self) -> Result<cl_core::Event> {
-        let (turn, mut event) = (self.turn_for(&[], || false), None);
-        // SAFETY: a marker uses no memory, and no object is released while it waits for a gate.
-        unsafe { self.core.enqueue_marker(Events::none().signal(&mut event)) }?;
-        let event = event.ok_or_else(no_event)?;
+        let turn = self.turn_for(&[]);
+        let event = self.bare_marker()?;
         turn.into_iter().for_each(|mut turn| turn.follow(&self.core, &event, &[]));
         Ok(event)
+    }
+
+    fn bare_marker(&self) -> Result<cl_core::Event> {
+        let mut event = None;
+        // SAFETY: a marker uses no memory, and no object is released while it waits for a gate.
+        unsafe { self.core.enqueue_marker(Events::none().signal(&mut event)) }?;
+        event.ok_or_else(no_event)
     }
 
     /// # Safety

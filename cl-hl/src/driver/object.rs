@@ -254,7 +254,10 @@ impl Object {
 
     /// Prepares a buffer for a new owner, if it can have one.
     pub fn recycle(&mut self) -> bool {
-        self.sub_buffers.get_mut().clear();
+        // Its commands may still be pending.
+        if !self.context.quirks.sub_buffers_race_with_commands {
+            self.sub_buffers.get_mut().clear();
+        }
         !*self.is_exposed.get_mut() && !*self.is_tied.get_mut()
     }
 
@@ -326,12 +329,14 @@ impl Object {
         }
     }
 
-    /// Whether pending commands may use it without retaining it, or its release would wait for them,
-    /// so that it must outlive them.
-    pub fn must_outlive_commands(&self, has_host_memory: bool) -> bool {
+    /// Whether pending commands may use it without retaining it, or its release would wait for them
+    /// or race with them, so that it must outlive them.
+    pub fn must_outlive_commands(&mut self, has_host_memory: bool) -> bool {
         let quirks = &self.context.quirks;
+        let has_views = !self.sub_buffers.get_mut().is_empty();
         match self.handle() {
             Handle::Buffer(_) | Handle::Image(..) if quirks.memory_release_blocks => true,
+            Handle::Buffer(_) if quirks.sub_buffers_race_with_commands && has_views => true,
             Handle::Buffer(_) => has_host_memory && quirks.launches_forget_host_memory,
             Handle::Image(_, shape, _) => {
                 quirks.launches_forget_images
@@ -343,10 +348,10 @@ impl Object {
         }
     }
 
-    /// Takes the handle out, after which commands refuse the object. What issuing a command has
-    /// promised about the object's life now holds for the handle's.
-    pub fn take_handle(&mut self) -> DeferredRelease<Handle> {
-        self.sub_buffers.get_mut().clear();
-        std::mem::replace(&mut self.handle, self.context.defer(Handle::Gone))
+    /// Takes the handle and its sub-buffers out, after which commands refuse the object. What issuing
+    /// a command has promised about the object's life now holds for the result's.
+    pub fn take_handle(&mut self) -> impl Send + Sync + use<> {
+        let sub_buffers = std::mem::take(self.sub_buffers.get_mut());
+        (sub_buffers, std::mem::replace(&mut self.handle, self.context.defer(Handle::Gone)))
     }
 }

@@ -1,8 +1,6 @@
 use super::backlog::Turn;
 use super::context::Context;
 use super::gates::DeferredRelease;
-use super::launch::Launch;
-use super::object::Holder;
 use crate::device::Device;
 use crate::error::Result;
 use cl_core::{QueueProperties, info};
@@ -55,20 +53,11 @@ impl Queue {
 
     /// What a command must hold while it is issued, on a driver that submits late behind gates.
     #[inline(always)]
-    pub(super) fn turn_for(
-        &self,
-        after: &[&cl_core::Event],
-        has_views: impl FnOnce() -> bool,
-    ) -> Option<Turn<'_>> {
+    pub(super) fn turn_for(&self, after: &[&cl_core::Event]) -> Option<Turn<'_>> {
         let Context { quirks, backlog, gates, .. } = &*self.context;
         let is_needed = quirks.submits_late_behind_gates
-            && (backlog.has_commands() || !after.is_empty() && gates.any() || has_views());
+            && (backlog.has_commands() || !after.is_empty() && gates.any());
         is_needed.then(|| backlog.turn())
-    }
-
-    /// What must be held while a launch's arguments are set without issuing it.
-    pub fn turn_to_bind<R: Holder>(&self, launch: &Launch<'_, R>) -> impl Sized {
-        self.turn_for(&[], || launch.has_views())
     }
 
     pub fn flush(&self) -> Result<()> {
@@ -86,7 +75,7 @@ impl Context {
     pub fn open_gate(&self, queues: &[&Queue], set: impl FnOnce() -> Result<()>) -> Result<()> {
         let turn = self.quirks.submits_late_behind_gates.then(|| self.backlog.turn());
         set()?;
-        let submitted = turn.map_or(Ok(()), Turn::settle);
+        let submitted = turn.map_or(Ok(()), |mut turn| turn.settle());
         self.gates.remove();
         let skipped = queues.iter().filter(|_| self.quirks.flush_runs_commands);
         skipped.map(|queue| queue.flush()).fold(submitted, Result::and)

@@ -101,11 +101,13 @@ quirks! {
     /// A wait there cannot tell which overrun checks came before it, so it waits for all.
     statuses_lag: bool = is.rusticl;
     /// NVIDIA holds launches behind a user event back on the host, and submits them from a thread of
-    /// its own once that is set. Releasing their kernel before then crashes it, and so does a new
-    /// sub-buffer of their memory meanwhile. Setting a user event therefore waits for that thread, and
-    /// takes turns with launches on views; see [`Backlog`](super::backlog::Backlog). The turns also keep
-    /// the sub-buffers of several threads from piling up, as cl-core keeps each while a newer one overlaps it.
+    /// its own once that is set. Releasing their kernel before then crashes it. Setting a user event
+    /// therefore waits for that thread; see [`Backlog`](super::backlog::Backlog).
     submits_late_behind_gates: bool = is.nvidia;
+    /// That thread submits other commands too, and is not done with one when its status says so.
+    /// NVIDIA crashes, often much later, if a sub-buffer comes or goes meanwhile on the same buffer.
+    /// A new view therefore waits for its buffer's commands, and none is released before those end.
+    sub_buffers_race_with_commands: bool = is.nvidia;
     /// Once a kernel object has had shared virtual memory for a parameter, NVIDIA fails every launch
     /// with a buffer there. Launches with such memory use a twin, which is made anew for other parameters.
     svm_spoils_parameters: bool = is.nvidia;

@@ -11,9 +11,10 @@ impl Drop for Resource {
         let unmap = || if self.lies_over_buffer { Ok(()) } else { self.end_mapping() };
         // The driver keeps a mapped object for ever, so one failure is not the last word.
         let unmapped = unmap().or_else(|_| unmap());
+        let has_host_memory = self.host.is_some();
         if unmapped.is_err() && self.svm_address().is_some() {
             std::mem::forget(self.take_handle());
-        } else if self.must_outlive_commands(self.host.is_some()) {
+        } else if self.must_outlive_commands(has_host_memory) {
             self.release_after_commands();
         }
         log_failure(unmapped, "dropping memory");

@@ -1,7 +1,7 @@
 //! Puts a command in its place in the order, and has the driver issue it.
 
 use super::fence::Fence;
-use super::history::{Point, cover, is_covered};
+use super::history::{History, Point, cover, is_covered};
 use super::ledger::Ledger;
 use super::queue_state::{QueueState, Run, Schedule};
 use super::record::Suspects;
@@ -40,6 +40,7 @@ impl QueueState {
             && let Schedule { run: Some(run), ledger, .. } = &mut *self.schedule.lock()
             && command.all_uses(|it, writes| {
                 is_covered(it.hazards.cover.load(Relaxed), run.number, writes)
+                    && !command.has_new_view_of(it)
             })
         {
             let report = self.enrol(command, ledger)?;
@@ -85,21 +86,31 @@ impl QueueState {
             let mut schedule = self.schedule.lock();
             let mut histories: PerUse<_> =
                 uses.iter().map(|(it, _)| it.hazards.history.lock()).collect();
-            if let Some(index) = (0..uses.len()).find(|&i| histories[i].is_claimed(uses[i].1)) {
+            // To make a view, the host needs the buffer to itself as a writer would.
+            let with_new_views: PerUse<_> =
+                (0..uses.len()).filter(|&i| command.has_new_view_of(uses[i].0)).collect();
+            let excludes = |index: usize| uses[index].1 || with_new_views.contains(&index);
+            if let Some(index) = (0..uses.len()).find(|&i| histories[i].is_claimed(excludes(i))) {
                 drop((histories, schedule));
-                uses[index].0.hazards.wait_for_claim(uses[index].1);
+                uses[index].0.hazards.wait_for_claim(excludes(index));
                 continue;
             }
             let mut conflicts: SmallVec<[_; 8]> = (uses.iter().zip(&histories))
                 .flat_map(|(&(_, writes), history)| history.conflicts(self.id(), writes))
                 .collect();
-            let unshared = conflicts.iter().find(|it| it.signal.is_unshared_run.load(Acquire));
-            if let Some(run) = unshared.map(|&run| run.clone()) {
+            let viewed = with_new_views.iter().flat_map(|&i| histories[i].all());
+            let unshared = (conflicts.iter().copied())
+                .chain(viewed.filter(|it| !it.is_on(self.id())))
+                .find(|it| it.signal.is_unshared_run.load(Acquire));
+            if let Some(run) = unshared.cloned() {
                 // Sealing takes the other queue's lock.
                 drop(conflicts);
                 drop((histories, schedule));
                 run.share()?;
                 continue;
+            }
+            for &index in &with_new_views {
+                self.make_views(command, uses[index].0, &histories[index], &mut schedule)?;
             }
             conflicts.sort_unstable_by_key(|fence| Arc::as_ptr(&fence.signal));
             conflicts.dedup_by_key(|fence| Arc::as_ptr(&fence.signal));
@@ -159,6 +170,23 @@ impl QueueState {
                 self.context.check().map(|()| None)
             };
         }
+    }
+
+    /// No other queue has an open run in `history`, which is the locked one of `buffer`.
+    #[cold]
+    fn make_views(
+        &self,
+        command: &Command<'_>,
+        buffer: &Resource,
+        history: &History<Fence>,
+        schedule: &mut Schedule,
+    ) -> Result<()> {
+        if history.all().any(|it| !it.signal.is_sealed()) {
+            self.end_run(schedule)?;
+        }
+        let pending = history.all().filter(|it| !it.has_ended());
+        let users = pending.map(|it| it.flush().and_then(|()| it.event()));
+        command.make_views(buffer, &users.collect::<Result<PerUse<_>>>()?)
     }
 
     /// Gives a command that has just been issued the suspects of what it comes after.

@@ -4,9 +4,11 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use cl_hl::{Context, ErrorKind, HostMemory, Result};
-use cl_sys::{CL_EVENT_COMMAND_EXECUTION_STATUS, CL_QUEUED, cl_event};
-use cl_tests::{Child, Driver, skip, with_layer};
+use cl_core::info::event::COMMAND_EXECUTION_STATUS;
+use cl_hl::{Buffer, Context, ErrorKind, Event, HostMemory, Kernel, Queue, Result};
+use cl_sys::{CL_EVENT_COMMAND_EXECUTION_STATUS, CL_QUEUED, CL_SUBMITTED, cl_event, cl_mem};
+use cl_tests::{Child, Driver, Layer, skip, with_layer};
+use parking_lot::Mutex;
 
 use crate::scaffold::{AXPY, axpy, eventually};
 
@@ -188,5 +190,137 @@ fn setting_one_of_two_gates_waits_for_just_the_commands_that_it_frees() {
         layer.heal();
         second.complete().unwrap();
         assert_eq!(queue.download(&y).unwrap(), [13]);
+    });
+}
+
+/// In elements: where a sub-buffer may start on every driver.
+const ALIGNED: usize = 128;
+
+fn pose_as_nvidia_for_views(layer: &Layer) {
+    match Driver::current() {
+        Driver::Oclgrind => skip("under another name, its flush hangs behind a gate"),
+        Driver::Pocl7 => skip("under another name, it crashes on sub-buffers"),
+        _ => layer.pose_as_nvidia(),
+    }
+}
+
+/// Adds the first element of view `index` of `x` to `sum`.
+fn add_view(queue: &Queue, kernel: &Kernel, x: &Buffer<i32>, index: usize, sum: &mut Buffer<i32>) {
+    let view = x.slice(index * ALIGNED..=(index + 1) * ALIGNED).unwrap();
+    // SAFETY: one work item touches the first element of each.
+    unsafe { queue.launch(kernel, 1, (1, view, sum)) }.unwrap();
+}
+
+/// Statuses are acted out: commands stay submitted until the driver has been asked often enough.
+#[test]
+fn a_new_view_waits_until_the_commands_on_its_buffer_have_ended() {
+    static LAG: AtomicUsize = AtomicUsize::new(0);
+    with_layer(|layer| {
+        pose_as_nvidia_for_views(layer);
+        let ctx = Context::new().unwrap();
+        let (queue, other) = (ctx.queue().unwrap(), ctx.queue().unwrap());
+        let kernel = ctx.build(AXPY).unwrap().kernel("axpy").unwrap();
+        let mut x = queue.upload(&[1; 8 * ALIGNED]).unwrap();
+        let [mut sum, mut own] = [(); 2].map(|()| queue.upload(&[0]).unwrap());
+        let gate = ctx.user_event().unwrap();
+        let raw = gate.event().as_core().unwrap().as_raw().addr();
+        layer.on("clGetEventInfo", move |call| {
+            let is_late = call.key() == Some(CL_EVENT_COMMAND_EXECUTION_STATUS)
+                && call.get::<cl_event>("event").addr() != raw
+                && LAG.fetch_update(Relaxed, Relaxed, |lag| lag.checked_sub(1)).is_ok();
+            if is_late { call.answer(&CL_SUBMITTED.to_ne_bytes()) } else { call.forward() }
+        });
+        let mut waits = |x: &Buffer<i32>, index| {
+            LAG.store(50, Relaxed);
+            add_view(&queue, &kernel, x, index, &mut sum);
+            LAG.swap(0, Relaxed) == 0
+        };
+        layer.on("clCreateSubBuffer", |call| {
+            assert_eq!(LAG.load(Relaxed), 0, "a command is still pending");
+            call.forward()
+        });
+
+        queue.fill(&mut x, 2).unwrap();
+        assert!(waits(&x, 0) && !waits(&x, 0));
+        // A reader on another queue, which the launch itself need not wait for.
+        queue.finish().unwrap();
+        add_view(&other, &kernel, &x, 0, &mut own);
+        assert!(waits(&x, 1));
+        // The first fill is hidden behind the second, which must not be waited for.
+        queue.fill(&mut x, 3).unwrap();
+        queue.wait_for(gate.event()).unwrap();
+        queue.fill(&mut x, 4).unwrap();
+        assert!(waits(&x, 2));
+        gate.complete().unwrap();
+        assert_eq!(queue.download(&sum).unwrap(), [10]);
+    });
+}
+
+#[test]
+fn a_new_view_gives_up_on_commands_behind_a_foreign_user_event() {
+    with_layer(|layer| {
+        pose_as_nvidia_for_views(layer);
+        let ctx = Context::new().unwrap();
+        let queue = ctx.queue().unwrap();
+        let kernel = ctx.build(AXPY).unwrap().kernel("axpy").unwrap();
+        let (mut x, mut sum) = (queue.zeros(2 * ALIGNED).unwrap(), queue.zeros(1).unwrap());
+        let foreign = ctx.as_core().create_user_event().unwrap();
+        // SAFETY: it is of this context, and is completed below.
+        let event = unsafe { Event::from_core(&ctx, foreign.clone()) }.unwrap();
+        queue.wait_for(&event).unwrap();
+        queue.fill(&mut x, 2).unwrap();
+        add_view(&queue, &kernel, &x, 0, &mut sum);
+        // SAFETY: all that the commands touch is alive.
+        unsafe { foreign.set_status(cl_core::ExecutionStatus::COMPLETE) }.unwrap();
+        assert_eq!(queue.download(&sum).unwrap(), [2]);
+    });
+}
+
+/// Views go when there are too many and when their buffer does, with or without a gate in the way.
+#[test]
+fn no_view_is_released_while_its_buffer_has_commands_pending() {
+    const SLOW: &str = "kernel void slow(int a, global const int *x, volatile global int *y) {
+        for (int i = 0; i < 50000; i++) *y += a * *x;
+    }";
+    static LAST: Mutex<Option<cl_core::Event>> = Mutex::new(None);
+    static VIEWS: Mutex<Vec<usize>> = Mutex::new(Vec::new());
+    with_layer(|layer| {
+        pose_as_nvidia_for_views(layer);
+        layer.on("clCreateSubBuffer", |call| {
+            let reply = call.forward();
+            VIEWS.lock().push(reply.address());
+            reply
+        });
+        layer.on("clReleaseMemObject", |call| {
+            let mem = call.get::<cl_mem>("memobj").addr();
+            if VIEWS.lock().extract_if(.., |view| *view == mem).count() > 0 {
+                let status = LAST.lock().as_ref().unwrap().info(COMMAND_EXECUTION_STATUS);
+                assert!(status.unwrap().has_ended(), "a launch on its buffer is pending");
+            }
+            call.forward()
+        });
+        let ctx = Context::new().unwrap();
+        let queue = ctx.queue().unwrap();
+        let kernel = ctx.build(SLOW).unwrap().kernel("slow").unwrap();
+        let (x, mut sum) = (queue.zeros(100 * ALIGNED).unwrap(), queue.zeros(1).unwrap());
+        let mut launch = |index| {
+            let add = |queue: &Queue| {
+                add_view(queue, &kernel, &x, index, &mut sum);
+                Ok(())
+            };
+            let ((), event) = queue.record(add).unwrap();
+            *LAST.lock() = Some(event.as_core().unwrap().clone());
+        };
+        (0..40).for_each(&mut launch);
+        let gate = ctx.user_event().unwrap();
+        queue.wait_for(gate.event()).unwrap();
+        (40..80).for_each(&mut launch);
+        gate.complete().unwrap();
+        (80..90).for_each(&mut launch);
+        assert_eq!(VIEWS.lock().len(), 10);
+        drop(x);
+        ctx.pool().trim();
+        eventually("the last views are released", || VIEWS.lock().is_empty());
+        LAST.lock().take();
     });
 }
