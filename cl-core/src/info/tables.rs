@@ -247,3 +247,11 @@ keys! {
         PCI_BUS_INFO = CL_DEVICE_PCI_BUS_INFO_KHR: PciAddress, (1, 0);
     }
 }
+
+keys! {
+    /// Keys for [`Device::info`] that need `cl_nv_device_attribute_query`.
+    device_nv: Device {
+        COMPUTE_CAPABILITY_MAJOR = CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV: u32, (1, 0);
+        COMPUTE_CAPABILITY_MINOR = CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV: u32, (1, 0);
+    }
+}

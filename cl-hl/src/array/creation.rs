@@ -32,7 +32,8 @@ impl<'ctx, T: Element> Array<'ctx, T> {
         })
     }
 
-    /// Gives a shape to a buffer of the queue's context, without a copy.
+    /// Gives a shape to a buffer of the queue's context, without a copy. An error drops the buffer;
+    /// [`Expr::from_buffer`] only borrows it.
     #[track_caller]
     pub fn from_buffer(
         queue: &Queue<'ctx>,
@@ -52,7 +53,8 @@ impl<'ctx, T: Element> Array<'ctx, T> {
         })
     }
 
-    /// The same memory with another shape that has as many elements.
+    /// The same memory with another shape that has as many elements. After an error the array is gone, so
+    /// use [`reshape`](Self::reshape) for a shape that may be wrong.
     #[track_caller]
     pub fn into_shape(mut self, shape: impl AsRef<[usize]>) -> Result<Self> {
         Call::run("into_shape", |_| {

@@ -11,7 +11,7 @@ use std::panic::Location;
 /// An array that is described but not yet computed, or a view of one that is. It borrows the arrays
 /// that it reads.
 ///
-/// Its methods take `&self`, and a part that is used twice is computed once. A mistake, such as shapes
+/// Its methods take `&self`, so a part can be used twice. A mistake, such as shapes
 /// that do not fit, is kept in the expression and reported by whatever runs it.
 ///
 /// ```

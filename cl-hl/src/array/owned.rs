@@ -46,7 +46,7 @@ impl<'ctx, T: Element> Array<'ctx, T> {
 
     /// The parts are those of a `T`.
     pub(super) fn compute(queue: &Queue<'ctx>, parts: &Parts<'_>) -> Result<Self> {
-        let bytes = Plan::evaluate(queue, &parts.nodes())?.collect::<u8>(queue)?;
+        let bytes = Plan::compute::<u8>(queue, &parts.nodes())?;
         Ok(Self::new(queue, parts.shape(), bytes))
     }
 

@@ -29,6 +29,7 @@ enum Taken {
         step: isize,
     },
     NewAxis,
+    StepWithoutRange,
 }
 
 /// In a slice, adds an axis of length one.
@@ -39,10 +40,8 @@ pub struct NewAxis;
 /// so `step(.., -1)` reverses an axis.
 pub fn step(range: impl Into<Slice>, by: isize) -> Slice {
     match range.into() {
-        Slice(Taken::Range { start, end, step }) => {
-            Slice(Taken::Range { start, end, step: step.saturating_mul(by) })
-        }
-        other => other,
+        Slice(Taken::Range { start, end, step: 1 }) => Slice(Taken::Range { start, end, step: by }),
+        _ => Slice(Taken::StepWithoutRange),
     }
 }
 
@@ -146,6 +145,9 @@ fn apply<'a>(parts: &Parts<'a>, slices: &[Slice]) -> Result<Parts<'a>> {
         };
         match taken {
             Taken::NewAxis => shape.push(1),
+            Taken::StepWithoutRange => {
+                return Err(error!(Range, "the step along axis {axis} needs a plain range"));
+            }
             Taken::One(index) => sums.push(Linear::constant(place(index, len - 1)?)),
             Taken::Range { start, end, step } => {
                 refuse_if!(step == 0, Range, "the step along axis {axis} is zero");

@@ -6,7 +6,7 @@ use crate::lock::{Mutex, rank};
 use std::sync::{Arc, OnceLock};
 
 /// Puts a kernel's record of a panic into words.
-type Explain = Box<dyn Fn(&Words) -> String + Send + Sync>;
+pub(crate) type Explain = Box<dyn Fn(&Words) -> String + Send + Sync>;
 
 /// The part of a context that work in flight owns a share of.
 pub(crate) struct ContextState {

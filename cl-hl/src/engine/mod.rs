@@ -27,9 +27,11 @@ mod submit;
 mod user_event;
 mod watcher;
 
-#[cfg(any(feature = "kernel", feature = "ops"))]
+#[cfg(any(feature = "kernel", feature = "array"))]
 pub(crate) use crate::driver::RECORD_WORDS;
 pub(crate) use context_state::ContextState;
+#[cfg(feature = "ops")]
+pub(crate) use context_state::Explain;
 pub(crate) use fence::Fence;
 pub(crate) use lookout::Lookout;
 pub(crate) use overruns::Overruns;

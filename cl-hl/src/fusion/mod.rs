@@ -13,7 +13,7 @@ mod plan;
 
 pub(crate) use checks::{check_readable, check_writable};
 pub(crate) use device::{Attempt, Blueprint, GROUP_SCAN, Hardware, Style, Tile, stepping_down};
-pub(crate) use device::{LONGEST_SORTED_ROW, most_bins};
+pub(crate) use device::{longest_sorted_row, most_bins};
 pub(crate) use graph::*;
 pub(crate) use number::Class;
 pub use number::{Constant, Type};

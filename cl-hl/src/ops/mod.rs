@@ -35,7 +35,7 @@ mod sort;
 pub use element::{Element, Float, Key, MatrixElement, Number};
 pub use elementwise::{assign, eval, update};
 pub use expr::{Expr, IntoExpr, expr, index};
-pub use matmul::matmul;
+pub use matmul::{matmul, matmul_f16};
 pub use random::{fill_normal, fill_uniform, normal, uniform};
 pub use reduce::{max, min, sum};
 pub use scan::{exclusive_scan, inclusive_scan};

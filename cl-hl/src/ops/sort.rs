@@ -2,6 +2,7 @@
 
 use super::calls::{named, store};
 use super::element::Key;
+use super::expr::memory_of;
 use super::scan::sums;
 use crate::context::Queue;
 use crate::engine::Span;
@@ -9,6 +10,7 @@ use crate::error::Result;
 #[cfg(feature = "array")]
 use crate::fusion::{Algorithm, Strided};
 use crate::fusion::{Attempt, Blueprint, Class, GROUP_SCAN, Hardware, Style, Tile, Type};
+use crate::fusion::{Node, Plan, Store, longest_sorted_row};
 use crate::fusion::{check_readable, check_writable, stepping_down};
 use crate::launch::ArgList;
 use crate::memory::FirstUse::ThisQueue;
@@ -110,6 +112,10 @@ fn radix_sort<K: Key, V: ClType>(
     if len < 2 {
         return Ok(());
     }
+    if values.is_none() && len <= longest_sorted_row(size_of::<K>()) && !Hardware::of(queue)?.is_cpu
+    {
+        return sort_in_one_group(queue, key.class, memory_of(keys.as_view()));
+    }
     let value_bytes = values.as_ref().map_or(0, |_| size_of::<V>());
     let design = |hardware: &Hardware, limit| Sort {
         key: Type { class: key.class, ..K::TYPE },
@@ -125,6 +131,28 @@ fn radix_sort<K: Key, V: ClType>(
             values.as_mut().map(AsViewMut::as_view_mut),
         )
     })
+}
+
+/// One launch in the place of sixteen. The order is that of sort_keys.cl.
+fn sort_in_one_group(queue: &Queue<'_>, class: Class, keys: Node<'_>) -> Result<()> {
+    let Some(memory) = keys.memory() else { return keys.check() };
+    let bits = Node::dense(memory, keys.ty.unsigned(), &keys.shape);
+    let top = Node::literal(bits.ty.with_bits(if class == Class::Unsigned {
+        0
+    } else {
+        bits.ty.top_bit()
+    }));
+    let key = match class {
+        Class::Float => bits.ge(&top).select(&!&bits, &bits ^ &top),
+        _ => &bits ^ &top,
+    };
+    let sorted = key.sorted_in_rows(0);
+    let back = if class == Class::Float {
+        sorted.lt(&top).select(&!&sorted, &sorted ^ &top)
+    } else {
+        sorted ^ top
+    };
+    Plan::store(queue, &Store::new([&bits], [&back]))?.run(queue)
 }
 
 /// The blueprint is for these types, and there is a value for each key.

@@ -97,6 +97,9 @@ fn every_key_of_cl_core_is_answered() {
     if has(Feature::Uuid) && has(Feature::PciAddress) {
         sweep.ask(info::device_khr::ALL, |key| device.info(key));
     }
+    if Driver::current() == Driver::Nvidia {
+        sweep.ask(info::device_nv::ALL, |key| device.info(key));
+    }
     assert!(sweep.answered > 130, "{}", sweep.answered);
     if Driver::current() != Driver::Other {
         assert_eq!(sweep.refused, wrongly_refused());

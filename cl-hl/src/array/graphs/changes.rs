@@ -15,6 +15,13 @@ fn store<'a>(places: &Parts<'a>, values: &Parts<'a>, condition: Option<Node<'a>>
 }
 
 pub fn assign<'a>(x: &Parts<'a>, values: &Parts<'a>) -> Result<Store<'a>> {
+    // As in NumPy, the values may have further axes of length one in front.
+    let (extra, rest) = values.shape().split_at(values.re.rank().saturating_sub(x.re.rank()));
+    let values = if extra.iter().all(|&len| len == 1) && !extra.is_empty() {
+        values.each(|it| it.reshaped(rest))
+    } else {
+        values.clone()
+    };
     Ok(store(x, &values.broadcast(x.shape())?, None))
 }
 

@@ -163,7 +163,9 @@ pub fn bincount<'a>(x: &Node<'a>, len: usize, caller: Caller) -> Result<Parts<'a
     check_countable(x.len())?;
     let (one, always) =
         (Node::literal(Type::U32.constant(1.0)), Node::literal(Type::BOOL.constant(1.0)));
-    Ok(Parts::real(tally(&[len], &checked(x, len, caller)?, &one, &always)))
+    // One bin needs no place, but the check must still run.
+    let places = checked(x, len, caller)?;
+    Ok(Parts::real(tally(&[len], &places, &one.after(&places), &always)))
 }
 
 pub fn histogram<'a>(x: &Node<'a>, bins: usize, [low, high]: [f64; 2]) -> Result<Parts<'a>> {

@@ -5,19 +5,16 @@ use super::parts::{Parts, check_rank, common_shape};
 use super::reductions::combine;
 use crate::codegen::Operation;
 use crate::error::Result;
-use crate::fusion::{Axes, Node, Shape, elements_in};
+use crate::fusion::{Axes, Shape, elements_in};
 use crate::ops::product;
 
 /// Of batches of matrices that fit.
 fn multiply<'a>(a: &Parts<'a>, b: &Parts<'a>) -> Parts<'a> {
-    let ty = a.re.ty;
-    let times =
-        |a: &Node<'a>, b: &Node<'a>| product(&a.cast(ty.widened()), &b.cast(ty.widened())).cast(ty);
     match a.pair().zip(b.pair()) {
         Some(([a, b], [c, d])) => {
-            Parts::complex(times(&a, &c) - times(&b, &d), times(&a, &d) + times(&b, &c))
+            Parts::complex(product(&a, &c) - product(&b, &d), product(&a, &d) + product(&b, &c))
         }
-        None => Parts::real(times(&a.re, &b.re)),
+        None => Parts::real(product(&a.re, &b.re)),
     }
 }
 

@@ -6,7 +6,14 @@ use crate::fusion::{Constant, Node, Type};
 
 pub fn range<'a>(start: Constant, end: Constant, step: Constant) -> Result<Parts<'a>> {
     let count = match start.ty.is_float() {
-        true => ((end.to_f64() - start.to_f64()) / step.to_f64()).ceil(),
+        true => {
+            let [first, end, step] = [start, end, step].map(Constant::to_f64);
+            let (count, round) =
+                (((end - first) / step).ceil(), |it| start.ty.widened().constant(it).to_f64());
+            // The last element may round to the end, as a hundred steps of 0.01 do.
+            let last = start.ty.constant(round(round(round(count - 1.0) * step) + first)).to_f64();
+            count - f64::from((end - last) * step.signum() <= 0.0)
+        }
         false => {
             let (way, step) = (end.to_i128() - start.to_i128(), step.to_i128());
             (way + step - step.signum()).checked_div(step).map_or(f64::NAN, |count| count as f64)

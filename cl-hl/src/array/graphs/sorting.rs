@@ -3,7 +3,7 @@
 use super::parts::Parts;
 use crate::codegen::Operation;
 use crate::error::Result;
-use crate::fusion::{Axes, Coordinate, LONGEST_SORTED_ROW, Linear, Node, Rule, Shape, Type};
+use crate::fusion::{Axes, Coordinate, Linear, Node, Rule, Shape, Type, longest_sorted_row};
 use crate::ops::SORT;
 
 /// The steps of a search that one kernel takes.
@@ -44,8 +44,8 @@ fn radix_sorted<'a>(keys: &Node<'a>, values: Option<Node<'a>>) -> Node<'a> {
 /// The places along an axis of unsigned keys, from the least on. Equal keys keep their order.
 pub fn order<'a>(keys: &Node<'a>, axis: usize) -> Result<Node<'a>> {
     let (len, last) = (keys.shape[axis], keys.rank() - 1);
-    if len <= LONGEST_SORTED_ROW {
-        return Ok(keys.order_in_rows(axis));
+    if len <= longest_sorted_row(keys.ty.size()) {
+        return Ok(keys.sorted_in_rows(axis).second(Type::U32));
     }
     check_countable(keys.len().max(len))?;
     let rows = keys.with_axis_moved(axis, last);
@@ -64,7 +64,7 @@ pub fn argsort<'a>(x: &Node<'a>, axis: usize, is_descending: bool) -> Result<Nod
 }
 
 pub fn sort<'a>(x: &Node<'a>, axis: usize) -> Result<Node<'a>> {
-    if x.shape[axis] <= LONGEST_SORTED_ROW || x.len() != x.shape[axis] {
+    if x.shape[axis] <= longest_sorted_row(x.ty.size()) || x.len() != x.shape[axis] {
         return Ok(x.gathered(axis, &argsort(x, axis, false)?));
     }
     check_countable(x.len())?;
@@ -91,7 +91,7 @@ pub fn places_of_greatest<'a>(x: &Node<'a>, axis: usize, k: usize) -> Result<Nod
     let first_of = |keys: &Node<'a>| order(keys, last).map(|it| it.part(last, 0, k, 1));
     let keys = order_key(x, true, false).with_axis_moved(axis, last);
     let span = 1 << (len / k.max(1)).isqrt().max(1).ilog2();
-    if len <= LONGEST_SORTED_ROW || span < 8 {
+    if len <= longest_sorted_row(x.ty.size()) || span < 8 {
         return Ok(first_of(&keys)?.with_axis_moved(last, axis));
     }
     check_countable(len)?;
@@ -133,16 +133,17 @@ pub fn search<'a>(sorted: &Node<'a>, values: &Node<'a>, counts_equal: bool) -> R
         false => a.lt(b),
     };
     let (sorted, values) = (sorted.stored().computable(), values.computable());
-    let number = |value: usize| Node::number(Type::U32.with_bits(value as u64));
-    let (mut count, limit) =
-        (Node::literal(Type::U32.least()).broadcast(&values.shape), number(len));
+    let (mut count, limit) = (
+        Node::literal(Type::U32.least()).broadcast(&values.shape),
+        Node::number(Type::U32.with_bits(len as u64)),
+    );
     for bit in (0..(usize::BITS - len.leading_zeros()).next_multiple_of(SEARCH_STEPS)).rev() {
-        let more = &count + number(1 << bit);
+        let more = &count + Type::U32.with_bits(1 << bit);
         let element = element_at(&sorted, &(&more - 1));
         let counts =
             if counts_equal { !is_before(&values, &element) } else { is_before(&element, &values) };
         count = (more.le(&limit) & counts).select(&more, &count);
-        if bit > 0 && bit % SEARCH_STEPS == 0 {
+        if bit % SEARCH_STEPS == 0 {
             count = count.stored();
         }
     }

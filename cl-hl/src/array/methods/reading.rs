@@ -12,8 +12,7 @@ use crate::memory::View;
 fn download<T: Element>(queue: &Queue<'_>, parts: &Parts<'_>) -> Result<Vec<T>> {
     let stored = match parts.span() {
         Ok(span) => queue.download(&View::new(span)),
-        Err(_) => queue
-            .download(&fusion::Plan::evaluate(queue, &parts.nodes())?.collect::<T::Stored>(queue)?),
+        Err(_) => queue.download(&fusion::Plan::compute::<T::Stored>(queue, &parts.nodes())?),
     };
     stored.map(T::from_stored)
 }

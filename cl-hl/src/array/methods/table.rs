@@ -24,6 +24,7 @@ macro_rules! methods {
         impl<'ctx, $($generics)*> $crate::array::owned::Array<'ctx, $element> {$(
             $(#[$doc])*
             #[track_caller]
+            #[allow(clippy::needless_lifetimes)]
             pub fn $name<'a, $($($own)*)?>(&'a self, $($argument: $type),*) -> $result {
                 self.view().$name($($argument),*)
             }

@@ -8,7 +8,7 @@ use crate::codegen::ir::Value;
 use crate::codegen::regions::arrange;
 use crate::codegen::target::Target;
 use crate::codegen::types::Type;
-use crate::engine::RECORD_WORDS;
+use crate::engine::Explain;
 use crate::error::Result;
 
 /// The byte of the packed arguments at which a word is zero.
@@ -34,7 +34,7 @@ pub(crate) struct Callable {
     pub function: Function,
     pub parameters: Vec<Value>,
     pub result: Value,
-    pub explain: Box<dyn Fn(&[u32; RECORD_WORDS]) -> String + Send + Sync>,
+    pub explain: Explain,
 }
 
 /// The functions of one program.

@@ -71,7 +71,8 @@ pub(crate) fn stepping_down<'ctx, B: Blueprint, T>(
             limit: limit.unwrap_or(hardware.largest_group),
             next_limit: Cell::new(None),
         };
-        let (outcome, half) = (work(&attempt, blueprint), blueprint.tile().group / 2);
+        let (outcome, half) =
+            (work(&attempt, blueprint), blueprint.tile().group.min(attempt.limit) / 2);
         match (outcome, attempt.next_limit.get().map(|next| next.min(half))) {
             (Err(error), Some(0)) => return Err(first_refusal.unwrap_or(error)),
             (Err(error), Some(next)) => {
@@ -175,9 +176,5 @@ fn build<'ctx>(queue: &Queue<'ctx>, blueprint: &impl Blueprint) -> Result<Vec<Ke
     // Some drivers print warnings, such as that a loop was not unrolled, to the user's terminal.
     let program = program.option(quiet_option(queue.context()));
     let program = program.source("common.cl", include_str!("kernels/common.cl"));
-    let built = blueprint.complete(hardware, program)?.build()?;
-    if super::geometry::tune("VERBOSE", 0) > 0 {
-        eprintln!("{:?}", built.logs());
-    } // TUNING
-    built.kernels()
+    blueprint.complete(hardware, program)?.build()?.kernels()
 }

@@ -8,8 +8,11 @@ use crate::codegen::Operation;
 /// No device keeps a longer row between the passes over it.
 pub(crate) const LONGEST_ROW_ON_CHIP: usize = 16384;
 
-/// A group sorts this many keys and their places in local memory.
-pub(crate) const LONGEST_SORTED_ROW: usize = 2048;
+/// A group sorts at least this many keys, of one row or of several.
+const SORT_TILE: usize = 1024;
+
+/// The rows of a tile in which they share inputs.
+pub(crate) const STRIP_ROWS: usize = 4;
 
 /// What a core does before it takes another group.
 const CPU_TILE: usize = 16384;
@@ -98,9 +101,125 @@ pub(crate) fn scan_tile(hardware: &Hardware, bytes: usize) -> usize {
     }
 }
 
+/// How many keys of this size fit, with their places, in the local memory of every device.
+pub(crate) fn longest_sorted_row(bytes: usize) -> usize {
+    (16 << 10) / bytes.max(4)
+}
+
 /// How many bins of this size fit in the local memory of every device.
 pub(crate) fn most_bins(bytes: usize) -> usize {
     (16 << 10) / bytes
+}
+
+impl Geometry {
+    fn new(
+        template: Template,
+        (group, items): (usize, usize),
+        groups: usize,
+        share: usize,
+    ) -> Self {
+        Self {
+            design: Design { template, tile: Tile { group, items } },
+            groups,
+            share,
+            rounds: items,
+        }
+    }
+
+    fn with_rounds(self, rounds: usize) -> Self {
+        Self { rounds, ..self }
+    }
+
+    fn of_elements(formula: &Formula, len: usize, style: Style, limit: usize) -> Self {
+        let (group, items) = match style {
+            // A driver keeps the variables of a whole group on one stack.
+            Style::Cpu if !formula.routines.is_empty() => (limit.min(128), 1),
+            // Every CPU driver vectorises across work items that do one thing each.
+            Style::Cpu => (limit.min(1024), 1),
+            // The bus is full once each work item has 16 bytes on their way.
+            _ => (style.usual_group(), (16 / formula.widest()).max(4)),
+        };
+        Self::new(Template::Assign, (group, items), len.div_ceil(group * items), 0)
+    }
+
+    fn of_tiles(Extent { rows, len, .. }: Extent, transposes: bool, style: Style) -> Self {
+        let group = style.usual_group();
+        let (height, width, items) = match (style, transposes) {
+            (Style::Cpu, true) => (2 * SQUARE, SQUARE, SQUARE),
+            (Style::Cpu, false) => (CPU_TILE.div_ceil(len), CPU_TILE, CPU_TILE),
+            (_, true) => (SQUARE, SQUARE, SQUARE * SQUARE / group),
+            (_, false) => (STRIP_ROWS, group, STRIP_ROWS),
+        };
+        let groups = rows.div_ceil(height) * len.div_ceil(width);
+        Self::new(Template::Tiles, (group, items), groups, height)
+            .with_rounds(height * width.min(len) / group)
+    }
+
+    fn of_fold_on_cpu(
+        formula: &Formula,
+        extent: Extent,
+        (is_across, is_repeated): (bool, bool),
+        hardware: &Hardware,
+    ) -> Self {
+        let Extent { rows, len, span } = extent;
+        if !is_repeated && rows > 1 && (is_across || len <= 16) {
+            let (items, slices) = (512, len.div_ceil(span));
+            let geometry = Self::new(Template::Walk, (1, items), rows.div_ceil(items) * slices, 0);
+            return geometry.with_rounds(span.saturating_mul(rows.min(items)));
+        }
+        let keeps = is_repeated && hardware.is_cpu && len <= LONGEST_ROW_ON_CHIP;
+        let template =
+            Template::Reduce { lanes: 1, slots: if keeps { LONGEST_ROW_ON_CHIP } else { 0 } };
+        let height = CPU_TILE.div_ceil(span);
+        Self::new(template, (1, 1024), rows.div_ceil(height) * len.div_ceil(span), height)
+            .with_rounds(span.saturating_mul(3 * height.min(rows) * formula.passes.len()))
+    }
+
+    /// Rows fall into four classes, so that few programs serve all lengths.
+    fn of_fold(
+        formula: &Formula,
+        extent: Extent,
+        (is_across, is_repeated): (bool, bool),
+        style: Style,
+        limit: usize,
+    ) -> Self {
+        let (Extent { rows, len, span }, group) = (extent, style.usual_group());
+        // Strides and wide members take more registers.
+        let many = if formula.widest() == 8 || is_across { 8 } else { 16 };
+        let (group, items, most) = match len {
+            _ if rows == 1 && !is_repeated => (group, many, group),
+            ..=64 => (group, 8, 8),
+            65..=512 => (group, 8, group.min(64)),
+            _ if is_repeated && style == Style::Nvidia && !is_across && len > group * many => {
+                let group = if len > 512 * many && limit >= 1024 { 1024 } else { 512 };
+                (group, many, group)
+            }
+            _ => (group, many, group),
+        };
+        let side_by_side = if is_across { rows.min(32).next_power_of_two() } else { 1 };
+        let lanes = span.div_ceil(items).min(most).next_power_of_two().min(group / side_by_side);
+        let slots = if is_repeated && len <= lanes * items { items } else { 0 };
+        let groups = rows.div_ceil(group / lanes) * len.div_ceil(span);
+        Self::new(
+            Template::Reduce { lanes: most, slots },
+            (group, items),
+            groups,
+            lanes.ilog2() as usize,
+        )
+        .with_rounds((span / lanes).saturating_mul(4 * formula.passes.len()))
+    }
+
+    /// A network waits between all its steps, so a long row gets as many work items as it can.
+    fn of_sort(Extent { rows, len, .. }: Extent, style: Style, limit: usize) -> Self {
+        let (width, is_wide) = (len.next_power_of_two(), style == Style::Nvidia && limit >= 1024);
+        let (tile, group) = match width {
+            ..=SORT_TILE => (SORT_TILE, style.usual_group()),
+            _ => (width, if is_wide { 1024 } else { style.usual_group() }),
+        };
+        let (items, bits) = (tile / group, width.ilog2() as usize);
+        Self::new(Template::Sort, (group, items), rows.div_ceil(tile / width), bits)
+            .with_rounds(items * (bits * bits / 2 + 2))
+    }
 }
 
 impl Form {
@@ -113,120 +232,42 @@ impl Form {
     ) -> Geometry {
         let (Extent { rows, len, span }, style) = (extent, hardware.style(limit));
         let (group, slices) = (style.usual_group(), len.div_ceil(span));
-        let new = |template, (group, items), groups, share| {
-            let design = Design { template, tile: Tile { group, items } };
-            Geometry { design, groups, share, rounds: items }
-        };
-        match (self, style) {
-            (Self::Flat, _) => {
-                let (group, items) = match style {
-                    // A driver keeps the variables of a whole group on one stack.
-                    Style::Cpu if !formula.routines.is_empty() => (limit.min(128), 1),
-                    // Every CPU driver vectorises across work items that do one thing each.
-                    Style::Cpu => (limit.min(1024), 1),
-                    // The bus is full once each work item has 16 bytes on their way.
-                    _ => (group, (16 / formula.widest()).max(tune("FLAT", 4))),
-                };
-                new(Template::Assign, (group, items), len.div_ceil(group * items), 0)
-            }
-            (Self::Tiles { transposes }, _) => {
-                let (height, width, items) = match style {
-                    Style::Cpu if transposes => (2 * SQUARE, SQUARE, SQUARE),
-                    Style::Cpu => (CPU_TILE.div_ceil(len), CPU_TILE, CPU_TILE),
-                    _ => (SQUARE, SQUARE, SQUARE * SQUARE / group),
-                };
-                let groups = rows.div_ceil(height) * len.div_ceil(width);
-                let rounds = height * width.min(len) / group;
-                Geometry { rounds, ..new(Template::Tiles, (group, items), groups, height) }
-            }
-            (Self::Fold { is_across, spreads }, Style::Cpu) => {
-                let is_repeated = spreads || formula.passes.len() > 1;
-                if !is_repeated && rows > 1 && (is_across || len <= 16) {
-                    let items = 512;
-                    let groups = rows.div_ceil(items) * slices;
-                    let rounds = span.saturating_mul(rows.min(items));
-                    return Geometry { rounds, ..new(Template::Walk, (1, items), groups, 0) };
-                }
-                let keeps = is_repeated && hardware.is_cpu && len <= LONGEST_ROW_ON_CHIP;
-                let slots = if keeps { LONGEST_ROW_ON_CHIP } else { 0 };
-                let (template, height) =
-                    (Template::Reduce { lanes: 1, slots }, CPU_TILE.div_ceil(span));
-                let rounds = span.saturating_mul(3 * height.min(rows) * formula.passes.len());
-                Geometry {
-                    rounds,
-                    ..new(template, (1, 1024), rows.div_ceil(height) * slices, height)
+        match self {
+            Self::Flat => Geometry::of_elements(formula, len, style, limit),
+            Self::Tiles { transposes } => Geometry::of_tiles(extent, transposes, style),
+            Self::Fold { is_across, spreads } => {
+                let manner = (is_across, spreads || formula.passes.len() > 1);
+                match style {
+                    Style::Cpu => Geometry::of_fold_on_cpu(formula, extent, manner, hardware),
+                    _ => Geometry::of_fold(formula, extent, manner, style, limit),
                 }
             }
-            (Self::Fold { is_across, spreads }, _) => {
-                let is_repeated = spreads || formula.passes.len() > 1;
-                let many = if formula.widest() == 8 || is_across {
-                    tune("ACROSS", 8)
-                } else {
-                    tune("MANY", 16)
-                };
-                let (group, items, most) = match len {
-                    _ if rows == 1 && !is_repeated => (group, many, group),
-                    ..=64 => (group, 8, 8),
-                    65..=512 => (group, 8, group.min(64)),
-                    _ if is_repeated
-                        && style == Style::Nvidia
-                        && !is_across
-                        && len > group * many =>
-                    {
-                        let group = if len > 512 * many && limit >= 1024 { 1024 } else { 512 };
-                        (group, many, group)
-                    }
-                    _ => (group, many, group),
-                };
-                let side_by_side =
-                    if is_across { rows.min(tune("SIDE", 32)).next_power_of_two() } else { 1 };
-                let lanes =
-                    span.div_ceil(items).min(most).next_power_of_two().min(group / side_by_side);
-                let slots = if is_repeated && len <= lanes * items { items } else { 0 };
-                let groups = rows.div_ceil(group / lanes) * slices;
-                let template = Template::Reduce { lanes: most, slots };
-                let rounds = (span / lanes).saturating_mul(4 * formula.passes.len());
-                Geometry { rounds, ..new(template, (group, items), groups, lanes.ilog2() as usize) }
-            }
-            (Self::Walk { .. }, _) => {
+            Self::Walk { .. } => {
                 let (group, items) = if style == Style::Cpu { (1, 64) } else { (group.min(64), 1) };
-                let groups = rows.div_ceil(group * items);
-                Geometry {
-                    rounds: len.saturating_mul(items),
-                    ..new(Template::Walk, (group, items), groups, 0)
-                }
+                Geometry::new(Template::Walk, (group, items), rows.div_ceil(group * items), 0)
+                    .with_rounds(len.saturating_mul(items))
             }
-            (Self::Scan { .. }, _) => new(Template::Scan, (group, span / group), rows * slices, 0),
-            (Self::Sort, _) => {
-                let (width, items) = (len.next_power_of_two(), LONGEST_SORTED_ROW / group);
-                let groups = rows.div_ceil(LONGEST_SORTED_ROW / width);
-                let share = width.ilog2() as usize;
-                let rounds = items * (share * share / 2 + 2);
-                Geometry { rounds, ..new(Template::Sort, (group, items), groups, share) }
+            Self::Scan { .. } => {
+                Geometry::new(Template::Scan, (group, span / group), rows * slices, 0)
             }
-            (Self::Bins, _) => {
-                let capacity = match style {
-                    Style::Cpu => 0,
-                    _ => {
-                        if rows <= 512 {
-                            512
-                        } else {
-                            most_bins(formula.widest())
-                        }
-                    }
+            Self::Sort => Geometry::of_sort(extent, style, limit),
+            Self::Bins => {
+                let capacity = match rows {
+                    _ if style == Style::Cpu => 0,
+                    ..=512 => 512,
+                    _ => most_bins(formula.widest()),
                 };
-                let items = if style == Style::Cpu { 16 } else { tune("BI", 16) };
-                let rounds = 4 * (span + rows) / group;
-                Geometry { rounds, ..new(Template::Bins { capacity }, (group, items), slices, 0) }
+                Geometry::new(Template::Bins { capacity }, (group, 16), slices, 0)
+                    .with_rounds(4 * (span + rows) / group)
             }
         }
     }
 
     /// How many of `len` elements each group adds into its `bins`.
     pub fn span_of_bins(hardware: &Hardware, len: usize, bins: usize) -> usize {
-        let groups = hardware.compute_units * if hardware.is_cpu { 2 } else { tune("BG", 8) };
+        let groups = hardware.compute_units * if hardware.is_cpu { 2 } else { 8 };
         let longest = if hardware.loop_limit.is_some() { 1 << 16 } else { 1 << 20 };
-        len.div_ceil(groups).max(4 * bins).min(longest).next_multiple_of(2048)
+        len.div_ceil(groups).max(4 * bins).min(longest).next_multiple_of(4096)
     }
 
     /// Of a fold: whether the values that several passes need are computed only once.
@@ -245,21 +286,10 @@ impl Form {
             _ if tile.group == 1 => tile.items,
             _ => tile.items << share,
         };
-        let busy = hardware.compute_units * if tile.group == 1 { 4 } else { tune("BUSY", 64) };
+        let busy = hardware.compute_units * if tile.group == 1 { 4 } else { 64 };
         let chunks = extent.len.div_ceil(chunk);
         let each = (groups.saturating_mul(chunks) / busy).clamp(1, MOST_CHUNKS);
         // A few more rounds cost less than a second kernel.
         if chunks <= each.max(4) { extent.len } else { each * chunk }
     }
-}
-
-// TUNING
-pub(super) fn tune(name: &str, usual: usize) -> usize {
-    static ALL: std::sync::OnceLock<Vec<(String, usize)>> = std::sync::OnceLock::new();
-    let all = ALL.get_or_init(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("TUNE_")?.to_owned(), v.parse().ok()?)))
-            .collect()
-    });
-    all.iter().find(|it| it.0 == name).map_or(usual, |it| it.1)
 }

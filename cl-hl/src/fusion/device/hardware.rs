@@ -7,7 +7,7 @@ use crate::driver;
 use crate::error::Result;
 use crate::fusion::number::{Class, Type};
 use crate::program::optimiser_option;
-use cl_core::DeviceType;
+use cl_core::{DeviceType, info};
 use std::sync::OnceLock;
 
 /// The smallest group that the kernels for GPUs work with.
@@ -28,6 +28,8 @@ pub(crate) enum Style {
 pub(crate) struct Hardware {
     pub is_cpu: bool,
     has_warps: bool,
+    /// NVIDIA's major compute capability, or zero.
+    pub generation: u32,
     pub compute_units: usize,
     pub largest_group: usize,
     /// The size of a CPU's vector registers.
@@ -54,12 +56,15 @@ impl Hardware {
     fn ask(device: &Device, ctx: &Context) -> Result<Self> {
         let all = ctx.devices();
         let (mut largest_group, mut has_warps) = (usize::MAX, true);
+        let mut generation = u32::MAX;
         for device in all {
             let along_x = device.max_work_item_sizes()?.first().copied().unwrap_or(1);
             largest_group = largest_group.min(device.max_work_group_size()?).min(along_x).max(1);
             // Only NVIDIA's own compiler has this extension, and it takes inline PTX.
             has_warps &= device.has_extension("cl_nv_compiler_options")?
                 && device.local_mem_size()? >= 48 << 10;
+            let asked = || device.as_core().info(info::device_nv::COMPUTE_CAPABILITY_MAJOR).ok();
+            generation = generation.min(has_warps.then(asked).flatten().unwrap_or(0));
         }
         // Simulators and llvmpipe call themselves CPUs, but run kernels the way a GPU does.
         let (kind, loop_limit) = (device.device_type()?, driver::loop_limit(&device.name()?));
@@ -68,6 +73,7 @@ impl Hardware {
                 && !driver::is_simulator(kind)
                 && loop_limit.is_none(),
             has_warps,
+            generation,
             compute_units: (device.max_compute_units()? as usize).max(1),
             largest_group,
             vector_bytes: (device.native_vector_width_float()? as usize)

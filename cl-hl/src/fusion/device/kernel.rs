@@ -1,11 +1,11 @@
 //! A formula with its data. Making one checks that every access stays inside its memory.
 
 use super::formula::{Address, EXTENT_AT, Formula, Variable, Work};
-use super::geometry::{Extent, Form, LONGEST_SORTED_ROW, most_bins};
+use super::geometry::{Extent, Form, longest_sorted_row, most_bins};
 use super::hardware::Hardware;
 use crate::codegen::Operation;
 use crate::error::Result;
-use crate::fusion::graph::{Linear, Memory, elements_in, too_large};
+use crate::fusion::graph::{Linear, Memory, too_large};
 use crate::fusion::number::Type;
 use smallvec::SmallVec;
 use std::ptr;
@@ -43,6 +43,15 @@ pub(crate) struct Access<'a> {
 /// The outer and the inner axes, each as a variable and its length. Every other axis stays at zero.
 pub(crate) type Space = [SmallVec<[(usize, usize); 4]>; 2];
 
+impl Extent {
+    /// `span` is how much of a row a group takes, if not all.
+    pub fn of(space: &Space, span: Option<usize>) -> Self {
+        let count =
+            |kind: usize| space[kind].iter().fold(1usize, |len, it| len.saturating_mul(it.1));
+        Self { rows: count(0), len: count(1), span: span.unwrap_or(count(1)).max(1) }
+    }
+}
+
 pub(crate) struct Kernel<'a> {
     form: Form,
     extent: Extent,
@@ -52,18 +61,14 @@ pub(crate) struct Kernel<'a> {
 }
 
 impl<'a> Kernel<'a> {
-    /// `span` is how much of a row a group takes, if not all. With bins, the output's memory has one set
-    /// for each group.
+    /// With bins, the output's memory has one set for each group.
     pub fn new(
         mut draft: Draft<'a>,
         space: &Space,
         (form, span): (Form, Option<usize>),
         hardware: &Hardware,
     ) -> Result<Self> {
-        let lengths =
-            |kind: usize| SmallVec::<[usize; 4]>::from_iter(space[kind].iter().map(|it| it.1));
-        let (rows, len) = (elements_in(&lengths(0)), elements_in(&lengths(1)));
-        let mut extent = Extent { rows, len, span: span.unwrap_or(len).max(1) };
+        let mut extent = Extent::of(space, span);
         let largest = draft.check(space, form, &mut extent)?;
         refuse_if!(
             largest >= NARROW && !hardware.has_longs(),
@@ -158,7 +163,7 @@ impl<'a> Draft<'a> {
                     && span >= 256
                     && (slices == 1 || carried / widest >= rows * slices)
             }
-            Form::Sort => len <= LONGEST_SORTED_ROW,
+            Form::Sort => len <= longest_sorted_row(widest),
             Form::Fold { spreads: false, .. } if self.formula.passes.len() == 1 => true,
             Form::Bins => true,
             _ => span >= len,

@@ -52,26 +52,46 @@ impl Temporaries<'_> {
     }
 }
 
-/// Gives the buffer of the `result`, if that is a temporary which a stage has written. Each other
-/// temporary goes back to the pool after its last use.
-pub(crate) fn run<'ctx>(
-    queue: &Queue<'ctx>,
-    stages: &[Stage<'_>],
-    result: Option<Memory<'_>>,
-) -> Result<Option<Buffer<'ctx, u8>>> {
-    let number_of =
-        |memory| if let Memory::Temporary { number, .. } = memory { Some(number) } else { None };
-    let mut last_uses = SmallVec::<[usize; 8]>::new();
-    let uses = stages
-        .iter()
-        .enumerate()
-        .flat_map(|(at, it)| it.memories().into_iter().map(move |it| (at, it.0)));
-    for (at, number) in uses.filter_map(|(at, memory)| Some((at, number_of(memory)?))) {
-        last_uses.resize(last_uses.len().max(number + 1), 0);
-        last_uses[number] = at;
+/// Runs the stages of one plan, in order.
+pub(crate) struct Runner<'q, 'ctx> {
+    queue: &'q Queue<'ctx>,
+    temporaries: Temporaries<'ctx>,
+    done: usize,
+}
+
+impl<'q, 'ctx> Runner<'q, 'ctx> {
+    pub fn new(queue: &'q Queue<'ctx>) -> Self {
+        Self { queue, temporaries: Temporaries(SmallVec::new()), done: 0 }
     }
-    let (mut temporaries, result) = (Temporaries(SmallVec::new()), result.and_then(number_of));
-    for (at, stage) in stages.iter().enumerate() {
+
+    /// Runs those that are left, and gives the buffer of the `result`, if that is a temporary which one has
+    /// written. Each other temporary goes back to the pool after its last use.
+    pub fn finish(
+        mut self,
+        stages: &[Stage<'_>],
+        result: Option<Memory<'_>>,
+    ) -> Result<Option<Buffer<'ctx, u8>>> {
+        let number_of = |memory| {
+            if let Memory::Temporary { number, .. } = memory { Some(number) } else { None }
+        };
+        let (mut last_uses, result) = (SmallVec::<[usize; 8]>::new(), result.and_then(number_of));
+        for (at, stage) in stages.iter().enumerate() {
+            for number in stage.memories().into_iter().filter_map(|it| number_of(it.0)) {
+                last_uses.resize(last_uses.len().max(number + 1), 0);
+                last_uses[number] = at;
+            }
+        }
+        while let Some(stage) = stages.get(self.done) {
+            self.run(stage)?;
+            self.temporaries.0.retain(|it| last_uses[it.0] >= self.done || Some(it.0) == result);
+        }
+        Ok(self.temporaries.0.into_iter().find(|it| Some(it.0) == result).map(|it| it.1))
+    }
+
+    /// It is the next of the plan.
+    pub fn run(&mut self, stage: &Stage<'_>) -> Result<()> {
+        let Self { queue, temporaries, done } = self;
+        *done += 1;
         for (memory, writes) in stage.memories() {
             if let Memory::Temporary { number, bytes } = memory
                 && writes
@@ -79,26 +99,23 @@ pub(crate) fn run<'ctx>(
             {
                 // SAFETY: a plan reads a temporary, or gives it away, only once its stages have stored
                 // every element. They get it first as one that they write.
-                let buffer = unsafe { queue.buffer().unwritten(bytes, ThisQueue) }?;
-                temporaries.0.push((number, buffer));
+                let buffer = unsafe { queue.buffer().unwritten(bytes, ThisQueue) };
+                temporaries.0.push((number, during!(buffer, "making room for {bytes} bytes")?));
             }
         }
-        match stage {
-            Stage::Kernel(kernel) => launch(queue, kernel, &temporaries)?,
-            Stage::Algorithm(algorithm, nodes) => {
-                let mut arrays = Vec::new();
-                for node in nodes {
-                    if let Rule::Read(memory, address) = &node.rule {
-                        let span = temporaries.span(*memory)?;
-                        arrays.push(Strided { span, ty: node.ty, shape: &node.shape, address });
-                    }
-                }
-                (algorithm.run)(queue, &arrays)?;
+        let (algorithm, nodes) = match stage {
+            Stage::Kernel(kernel) => return launch(queue, kernel, temporaries),
+            Stage::Algorithm(algorithm, nodes) => (algorithm, nodes),
+        };
+        let mut arrays = Vec::new();
+        for node in nodes {
+            if let Rule::Read(memory, address) = &node.rule {
+                let span = temporaries.span(*memory)?;
+                arrays.push(Strided { span, ty: node.ty, shape: &node.shape, address });
             }
         }
-        temporaries.0.retain(|it| last_uses[it.0] > at || Some(it.0) == result);
+        (algorithm.run)(queue, &arrays)
     }
-    Ok(temporaries.0.pop().map(|it| it.1))
 }
 
 fn launch(queue: &Queue<'_>, kernel: &Kernel<'_>, temporaries: &Temporaries<'_>) -> Result<()> {

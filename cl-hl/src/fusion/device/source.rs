@@ -88,13 +88,6 @@ impl Blueprint for Fused {
         text.outputs();
         let (head, template) =
             (text.head(self.design.template.kernel(self.form)), self.template(&mut text, &passes));
-        if super::geometry::tune("REG", 0) > 0 {
-            program =
-                program.option(format!("-cl-nv-maxrregcount={}", super::geometry::tune("REG", 0)));
-        }
-        if super::geometry::tune("VERBOSE", 0) > 0 {
-            program = program.option("-cl-nv-verbose");
-        }
         if formula.is_random() {
             program = program.source("random.cl", include_str!("kernels/random.cl"));
         }
@@ -116,6 +109,7 @@ impl Fused {
                 text.define("SPREADS", u8::from(spreads));
                 text.define("REPEATS", u8::from(spreads || passes.len() > 1));
             }
+            Form::Tiles { transposes } => text.define("TRANSPOSES", u8::from(transposes)),
             Form::Walk { is_inclusive } => text.define("INCLUSIVE", u8::from(is_inclusive)),
             Form::Scan { is_inclusive, operation } => {
                 let adds = operation == Operation::Add;
@@ -145,8 +139,6 @@ impl Fused {
             }
             Template::Reduce { lanes, slots } => {
                 text.define("MOST_LANES", lanes);
-                text.define("FAST", super::geometry::tune("FAST", 1));
-                text.define("PRED", super::geometry::tune("PRED", 0));
                 text.define("KEEPS", u8::from(slots > 0));
                 let source = match self.design.tile.group {
                     1 => include_str!("kernels/reduce_cpu.cl"),

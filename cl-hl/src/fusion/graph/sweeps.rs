@@ -42,11 +42,11 @@ impl<'a> Node<'a> {
         Self::sweep(axes, scan, self.combined_by(operation))
     }
 
-    /// For unsigned keys: the place along an axis of the least, of the next, and so on.
-    pub fn order_in_rows(&self, axis: usize) -> Self {
+    /// Unsigned keys in order along a short axis. The second member is where each was.
+    pub fn sorted_in_rows(&self, axis: usize) -> Self {
         let (last, place) = (Self::literal(self.ty.greatest()), Self::literal(Type::U32.least()));
         let state = Self::state([self.clone(), place.clone()], [last, place], |first, _| first);
-        Self::sweep(Axes::one(axis), Sweep::Sort, state).second(Type::U32)
+        Self::sweep(Axes::one(axis), Sweep::Sort, state)
     }
 
     pub fn sweep(axes: Axes, sweep: Sweep, state: Vec<Self>) -> Self {

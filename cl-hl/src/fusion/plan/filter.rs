@@ -1,13 +1,14 @@
 //! The one plan that needs an answer of the device before it can be made.
 
-use super::planner::Plan;
+use super::stages::Plan;
 use crate::codegen::Operation;
 use crate::context::Queue;
 use crate::error::Result;
 use crate::fusion::device::{Hardware, scan_tile};
-use crate::fusion::graph::{Axes, Memory, Node};
+use crate::fusion::graph::{Axes, Memory, Node, Rule};
 use crate::fusion::number::Type;
 use crate::memory::{AsView, Buffer};
+use std::collections::HashSet;
 
 /// The elements of the parts where a mask of their shape holds, taking turns, and how many each part has.
 /// The mask has at most `u32::MAX` elements.
@@ -21,8 +22,8 @@ pub(crate) fn filter<'ctx>(
     if mask.len() == 0 {
         return Ok((queue.zeros(0)?, 0));
     }
-    // It is needed twice, and must be the same both times.
-    let stored = (mask.heavy > 0)
+    // Two kernels need it, and must agree on it.
+    let stored = (mask.heavy > 0 || may_round_otherwise(mask))
         .then(|| Plan::evaluate(queue, std::slice::from_ref(mask))?.collect::<u8>(queue));
     let stored = stored.transpose()?;
     let mask = stored.as_ref().map_or(mask.clone(), |it| {
@@ -42,4 +43,17 @@ pub(crate) fn filter<'ctx>(
     let places = places.by_way_of(&totals, span);
     let plan = Plan::scatter(queue, parts, [&places, &mask], count)?;
     Ok((plan.collect(queue)?, count))
+}
+
+/// Whether it has a function or a quotient of floats, whose last bit OpenCL leaves to each compilation.
+fn may_round_otherwise(node: &Node<'_>) -> bool {
+    let (mut seen, mut pending) = (HashSet::new(), vec![node]);
+    while let Some(part) = pending.pop() {
+        let is_inexact = matches!(part.rule, Rule::Map(Operation::Call(_) | Operation::Div));
+        if part.has_calls || is_inexact && part.ty.is_float() {
+            return true;
+        }
+        pending.extend(part.operands.iter().filter(|it| seen.insert(it.id())));
+    }
+    false
 }

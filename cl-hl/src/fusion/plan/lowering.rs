@@ -195,7 +195,8 @@ impl<'p, 'a> Lowering<'p, 'a> {
             *rises =
                 node.len() == needed.len() && !is_root && !matches!(node.rule, Rule::Sweep(..))
                     || node.id() == needed.id();
-            if *rises && !matches!(node.rule, Rule::View(_)) {
+            // An index has no width of its own to be stored in.
+            if *rises && !matches!(node.rule, Rule::View(_)) && node.ty != Type::INDEX {
                 *needed = node.clone();
             }
         }

@@ -1,5 +1,6 @@
 //! Decides what is stored on the way, and in which order.
 
+use super::aliasing::{copied_temporary, has_overlap};
 use super::lowering::{Appetite, Lowering, Stop};
 use super::sharing::Sharing;
 use super::space::Arranger;
@@ -8,105 +9,20 @@ use crate::codegen::Operation;
 use crate::context::Queue;
 use crate::error::Result;
 use crate::fusion::checks::check_readable;
-use crate::fusion::device::{Access, Draft, Extent, Form, Hardware, Kernel, SLICE, Stage, Work};
-use crate::fusion::device::{most_bins, run, scan_tile};
+use crate::fusion::device::{Extent, Form, Hardware, Kernel, Stage};
+use crate::fusion::device::{most_bins, scan_tile};
 use crate::fusion::graph::{
     Algorithm, Axes, Coordinate, Linear, Memory, Node, Rule, Sweep, elements_in,
 };
 use crate::fusion::number::Type;
-use crate::memory::Buffer;
-use crate::types::{ClType, zeroed};
 use smallvec::SmallVec;
 
 /// Up to this many elements, a kernel that is saved counts for more than a row that is read again.
 const SMALL: usize = 1 << 16;
 
-pub(crate) struct Plan<'a> {
-    pub(super) stages: Vec<Stage<'a>>,
-    pub(super) result: Option<Memory<'a>>,
-}
-
-impl<'a> Plan<'a> {
-    /// Computes nodes of one shape and type into a new buffer, their elements taking turns.
-    pub fn evaluate(queue: &Queue<'_>, parts: &[Node<'a>]) -> Result<Self> {
-        let mut planner = Planner::new(queue, parts.iter())?;
-        let places = planner.copy(parts, true)?;
-        Ok(Self { stages: planner.stages, result: places[0].memory() })
-    }
-
-    /// The values are as if they had all been computed before any is stored.
-    pub fn store(queue: &Queue<'_>, store: &Store<'a>) -> Result<Self> {
-        let mut planner = Planner::new(queue, store.nodes())?;
-        match &store.outputs[..] {
-            [[place, value]]
-                if store.condition.is_none() && !store.adds && can_make_in(value, place) =>
-            {
-                planner.materialise(value, Some(place))?;
-            }
-            _ => _ = planner.store(store, Goal::Plain)?,
-        }
-        Ok(Self { stages: planner.stages, result: None })
-    }
-
-    /// Stores the elements of the parts for which a condition holds, each at its place in a new buffer.
-    /// Those places are all the numbers below `len`.
-    pub(super) fn scatter(
-        queue: &Queue<'_>,
-        parts: &[Node<'a>],
-        [places, condition]: [&Node<'a>; 2],
-        len: usize,
-    ) -> Result<Self> {
-        let mut planner = Planner::new(queue, parts.iter().chain([places, condition]))?;
-        let rows = planner.places_for(parts, &[len]);
-        let spread = |row: &Node<'a>| {
-            row.view(&places.shape, [Coordinate::Computed(places.clone())].into_iter())
-        };
-        let store = Store::new(&Vec::from_iter(rows.iter().map(spread)), parts);
-        planner.store(&Store { condition: Some(condition.clone()), ..store }, Goal::Plain)?;
-        Ok(Self { stages: planner.stages, result: rows[0].memory() })
-    }
-
-    /// Of a store.
-    pub fn run(&self, queue: &Queue<'_>) -> Result<()> {
-        run(queue, &self.stages, None).map(drop)
-    }
-
-    /// Of an evaluation, whose elements are `T`s.
-    pub fn collect<'ctx, T: ClType>(&self, queue: &Queue<'ctx>) -> Result<Buffer<'ctx, T>> {
-        let bytes = run(queue, &self.stages, self.result)?;
-        bytes.map_or_else(|| queue.zeros(0), |bytes| Ok(Buffer::new(bytes.lease)))
-    }
-
-    /// Of an evaluation with one element. It waits for that.
-    pub fn item<T: ClType>(&self, queue: &Queue<'_>) -> Result<T> {
-        let (buffer, mut value) = (self.collect::<T>(queue)?, [zeroed()]);
-        // NVIDIA takes up to 70 µs longer to read even four bytes into plain memory, which is half the
-        // time of a large sum. Beside the build that a first reduction needs, pinning costs little.
-        queue.ctx.stager.waive_bounce_price();
-        queue.read(&buffer, &mut value).map(|()| value[0])
-    }
-}
-
-/// Whether an algorithm can store its result straight in a place.
-fn can_make_in(value: &Node<'_>, place: &Node<'_>) -> bool {
-    let (Rule::Algorithm(algorithm), Rule::Read(to, address)) = (&value.rule, &place.rule) else {
-        return false;
-    };
-    let is_apart = |it: &Node<'_>| it.memory().is_none_or(|from| !overlap(from, *to));
-    !algorithm.is_in_place
-        && value.shape == place.shape
-        && address.is_dense(&place.shape)
-        && value.operands.iter().all(is_apart)
-}
-
-fn overlap(a: Memory<'_>, b: Memory<'_>) -> bool {
-    let ((a_start, a_size), (b_start, b_size)) = (a.start_and_size(), b.start_and_size());
-    a.shares_buffer_with(b) && a_start < b_start + b_size && b_start < a_start + a_size
-}
-
 /// What a store is for.
 #[derive(Clone, Copy, PartialEq)]
-enum Goal {
+pub(super) enum Goal {
     Plain,
     /// A new buffer, for which a temporary with the same contents will do.
     AnyBuffer,
@@ -138,16 +54,20 @@ enum Outcome<'a> {
     Overlaps,
 }
 
-struct Planner<'p, 'a> {
+type Start<'p, 'a> = dyn FnMut(&Stage<'a>) -> Result<()> + 'p;
+
+pub(super) struct Planner<'p, 'a> {
     queue: &'p Queue<'p>,
     hardware: &'p Hardware,
     sharing: Sharing<'a>,
-    stages: Vec<Stage<'a>>,
+    pub stages: Vec<Stage<'a>>,
+    /// It gets the first stage, if that is the slices of a long row.
+    pub start: Option<&'p mut Start<'p, 'a>>,
     temporaries: usize,
 }
 
 impl<'p, 'a> Planner<'p, 'a> {
-    fn new<'n>(
+    pub fn new<'n>(
         queue: &'p Queue<'p>,
         roots: impl Iterator<Item = &'n Node<'a>> + Clone,
     ) -> Result<Self>
@@ -156,7 +76,7 @@ impl<'p, 'a> Planner<'p, 'a> {
     {
         roots.clone().try_for_each(Node::check)?;
         let (hardware, sharing) = (Hardware::of(queue)?, Sharing::of(roots));
-        Ok(Self { queue, hardware, sharing, stages: Vec::new(), temporaries: 0 })
+        Ok(Self { queue, hardware, sharing, stages: Vec::new(), start: None, temporaries: 0 })
     }
 
     fn memory(&mut self, ty: Type, len: usize) -> Memory<'a> {
@@ -169,7 +89,7 @@ impl<'p, 'a> Planner<'p, 'a> {
     }
 
     /// A temporary in which the elements of the parts take turns.
-    fn places_for(&mut self, parts: &[Node<'a>], shape: &[usize]) -> SmallVec<[Node<'a>; 2]> {
+    pub fn places_for(&mut self, parts: &[Node<'a>], shape: &[usize]) -> SmallVec<[Node<'a>; 2]> {
         let (ty, count) = (parts[0].ty, parts.len());
         let memory = self.memory(ty, elements_in(shape).saturating_mul(count));
         let address = |offset| Linear::row_major(shape).times(count as i64).shifted(offset as i64);
@@ -177,7 +97,7 @@ impl<'p, 'a> Planner<'p, 'a> {
     }
 
     /// Stores parts in one temporary. It is a new one unless `may_share`.
-    fn copy(&mut self, parts: &[Node<'a>], may_share: bool) -> Result<SmallVec<[Node<'a>; 2]>> {
+    pub fn copy(&mut self, parts: &[Node<'a>], may_share: bool) -> Result<SmallVec<[Node<'a>; 2]>> {
         let (ty, shape) = (parts[0].ty, &parts[0].shape);
         let places = self.places_for(parts, shape);
         let goal = if may_share && parts.len() == 1 { Goal::AnyBuffer } else { Goal::Plain };
@@ -188,7 +108,7 @@ impl<'p, 'a> Planner<'p, 'a> {
     }
 
     /// Gives the temporary that has the values already, if the goal allows that.
-    fn store(&mut self, store: &Store<'a>, goal: Goal) -> Result<Option<Memory<'a>>> {
+    pub fn store(&mut self, store: &Store<'a>, goal: Goal) -> Result<Option<Memory<'a>>> {
         let mut appetite = match goal {
             Goal::Slices { .. } => Appetite::OnePass,
             Goal::Bins { .. } => Appetite::NoSweep,
@@ -201,8 +121,9 @@ impl<'p, 'a> Planner<'p, 'a> {
                 Outcome::Needs(node) => self.materialise(&node, None)?,
                 Outcome::RepeatsBadly => appetite = Appetite::OnePass,
                 Outcome::Cut { sweep, span, is_across } => {
-                    let longer_way = sweep.by_way_of(&sweep.slices(span, is_across), span);
-                    self.sharing.replace(&sweep, longer_way.members());
+                    let slices = sweep.slices(span, is_across);
+                    self.materialise(&slices, None)?;
+                    self.sharing.replace(&sweep, sweep.by_way_of(&slices, span).members());
                 }
                 Outcome::Overlaps => return self.store_later(store),
             }
@@ -237,7 +158,8 @@ impl<'p, 'a> Planner<'p, 'a> {
         if let Some(memory) = copied_temporary(&draft, &axes).filter(|_| goal == Goal::AnyBuffer) {
             return Ok(Outcome::IsStored(memory));
         }
-        if has_overlap(&draft) {
+        let sorts = sweep.as_ref().is_some_and(|it| matches!(it.rule, Rule::Sweep(_, Sweep::Sort)));
+        if has_overlap(&draft, sorts) {
             return Ok(Outcome::Overlaps);
         }
         let arranger = Arranger { accesses: &draft.accesses, lengths: &axes, hardware };
@@ -260,11 +182,11 @@ impl<'p, 'a> Planner<'p, 'a> {
             }
             _ => (arranger.elements(), None),
         };
-        let kernel = Kernel::new(draft, &space, (form, span), hardware)?;
         if let (Form::Fold { is_across, .. }, Some(sweep), None) = (form, sweep, span) {
-            let (formula, extent @ Extent { rows, len, .. }) = (kernel.formula(), kernel.extent());
+            let (formula, extent @ Extent { rows, len, .. }) =
+                (&draft.formula, Extent::of(&space, None));
             if spreads || formula.passes.len() > 1 {
-                if rows * len > SMALL && !form.keeps_rows(formula, extent, hardware) {
+                if rows.saturating_mul(len) > SMALL && !form.keeps_rows(formula, extent, hardware) {
                     return Ok(Outcome::RepeatsBadly);
                 }
             } else if let Some(span) =
@@ -273,15 +195,24 @@ impl<'p, 'a> Planner<'p, 'a> {
                 return Ok(Outcome::Cut { sweep, span, is_across });
             }
         }
+        let kernel = Kernel::new(draft, &space, (form, span), hardware)?;
         self.stages.push(Stage::Kernel(kernel));
+        if let ([first], Some(start), Goal::Slices { .. }) =
+            (&self.stages[..], &mut self.start, goal)
+        {
+            start(first)?;
+        }
         Ok(Outcome::Planned)
     }
 
     /// Plans a node into memory, which stands for it from then on. Only an algorithm takes a `place`.
-    fn materialise(&mut self, node: &Node<'a>, place: Option<&Node<'a>>) -> Result<()> {
-        if !matches!(node.rule, Rule::Sweep(..) | Rule::Map(_) | Rule::Call(_) | Rule::Second) {
+    pub fn materialise(&mut self, node: &Node<'a>, place: Option<&Node<'a>>) -> Result<()> {
+        if !matches!(
+            node.rule,
+            Rule::Sweep(..) | Rule::Map(_) | Rule::Call(_) | Rule::Second | Rule::View(_)
+        ) {
             // Each operand has a kernel of its own.
-            node.operands.iter().try_for_each(|it| self.store_shared_parts(it))?;
+            node.operands.iter().try_for_each(|it| self.store_shared_parts(it, true))?;
         }
         let members = match node.rule {
             Rule::Algorithm(algorithm) => self.algorithm(algorithm, node, place)?,
@@ -292,7 +223,7 @@ impl<'p, 'a> Planner<'p, 'a> {
                 self.slices(node, axes, (sweep, span), is_across)?
             }
             _ => {
-                self.store_shared_parts(node)?;
+                self.store_shared_parts(node, false)?;
                 let values = node.members();
                 let places = Vec::from_iter(values.iter().map(|it| self.temporary(it)));
                 self.store(&Store::new(&places, &values), Goal::Plain)?;
@@ -304,9 +235,11 @@ impl<'p, 'a> Planner<'p, 'a> {
     }
 
     /// A fold that the kernel of `whole` would compute for itself alone is stored, if another needs it too.
-    fn store_shared_parts(&mut self, whole: &Node<'a>) -> Result<()> {
-        while let Some(part) = self.sharing.part_used_elsewhere(whole) {
-            self.materialise(&part, None)?;
+    fn store_shared_parts(&mut self, whole: &Node<'a>, is_operand: bool) -> Result<()> {
+        for part in self.sharing.parts_used_elsewhere(whole, is_operand) {
+            if part.ty != Type::INDEX && self.sharing.is_costly(&part) {
+                self.materialise(&part, None)?;
+            }
         }
         Ok(())
     }
@@ -397,33 +330,4 @@ impl<'p, 'a> Planner<'p, 'a> {
         let sums = if groups == 1 { all } else { all.fold(Axes::one(0), Operation::Add) };
         Ok(sums.reshaped(&node.shape))
     }
-}
-
-/// The temporary whose elements the kernel would only copy, all and in order.
-fn copied_temporary<'a>(draft: &Draft<'a>, shape: &[usize]) -> Option<Memory<'a>> {
-    let ([from, to], [first, _]) = (&draft.accesses[..], &draft.formula.steps[..]) else {
-        return None;
-    };
-    let memory @ Memory::Temporary { bytes, .. } = from.memory? else { return None };
-    let is_whole =
-        bytes == to.memory?.start_and_size().1 && from.sum.offset == 0 && from.sum.is_dense(shape);
-    (is_whole && matches!(first.work, Work::Load(_))).then_some(memory)
-}
-
-/// An element may be read by the work item that then writes it, and by no other.
-fn has_overlap(draft: &Draft<'_>) -> bool {
-    let outputs = || draft.accesses.iter().filter(|it| it.writes);
-    let is_own = |input: &Access<'_>| {
-        let is_same =
-            |it: &Access<'_>| (it.memory, it.ty, &it.sum) == (input.memory, input.ty, &input.sum);
-        draft.formula.passes.is_empty()
-            && input.sum.factors().all(|it| it.0 < SLICE)
-            && outputs().any(is_same)
-    };
-    draft.accesses.iter().filter(|it| !it.writes).any(|input| {
-        let meets = |output: &Access<'_>| {
-            input.memory.zip(output.memory).is_some_and(|(a, b)| overlap(a, b))
-        };
-        outputs().any(meets) && !is_own(input)
-    })
 }

@@ -1,6 +1,6 @@
 //! Puts a kernel's axes in the order of its memory, merges those that continue each other, and picks its form.
 
-use crate::fusion::device::{Access, Form, Hardware, SLICE, Space, Style};
+use crate::fusion::device::{Access, Form, Hardware, SLICE, STRIP_ROWS, Space, Style};
 use crate::fusion::graph::{Axes, Linear, Sweep};
 use smallvec::SmallVec;
 use std::cmp::Reverse;
@@ -9,6 +9,9 @@ type Run = SmallVec<[(usize, usize); 4]>;
 
 /// A shorter row is scanned by one work item.
 const SHORT_ROW: usize = 64;
+
+/// The ends of such rows leave few work items idle.
+const LONG_ROW: usize = 2048;
 
 pub(super) struct Arranger<'p, 'a> {
     pub accesses: &'p [Access<'a>],
@@ -22,7 +25,7 @@ impl Arranger<'_, '_> {
         let mut axes = self.merged(self.long(Axes::all(self.lengths.len())));
         let across = self.transposed_axis(&axes);
         let is_cpu = self.hardware.style(self.hardware.largest_group) == Style::Cpu;
-        if axes.len() < 2 || across.is_none() && !is_cpu {
+        if axes.len() < 2 || across.is_none() && !is_cpu && !self.rows_share_input(&axes) {
             return ([Run::new(), axes], Form::Flat);
         }
         let inner = axes.pop().into_iter().collect();
@@ -31,6 +34,15 @@ impl Arranger<'_, '_> {
             axes.push(axis);
         }
         ([axes, inner], Form::Tiles { transposes: across.is_some() })
+    }
+
+    /// Whether there are long rows, and an input that is the same for neighbouring ones.
+    fn rows_share_input(&self, axes: &Run) -> bool {
+        let &[.., (down, rows), (along, len)] = &axes[..] else { return false };
+        let is_shared = |it: &Access<'_>| {
+            it.memory.is_some() && it.sum.factor(down) == 0 && it.sum.factor(along) != 0
+        };
+        len >= LONG_ROW && rows >= 4 * STRIP_ROWS && self.accesses.iter().any(is_shared)
     }
 
     /// The place of an axis along which an input lies more densely than along the last.
@@ -101,7 +113,7 @@ impl Arranger<'_, '_> {
     fn long(&self, axes: Axes) -> Run {
         let all = axes.iter().map(|axis| (axis, self.lengths[axis]));
         let long = Run::from_iter(all.clone().filter(|it| it.1 != 1));
-        if long.is_empty() { all.last().into_iter().collect() } else { long }
+        if long.is_empty() { all.rev().take(1).collect() } else { long }
     }
 
     /// Two axes become the later one where every address takes a step of one as a whole round of the other.

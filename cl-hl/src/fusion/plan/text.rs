@@ -1,6 +1,6 @@
 //! A plan in words.
 
-use super::planner::Plan;
+use super::stages::Plan;
 use crate::codegen::Operation;
 use crate::fusion::device::{Extent, Form, Hardware, Kernel, Stage, Work};
 use crate::fusion::graph::Memory;

@@ -8,6 +8,15 @@
 
 #define SUM WRAPPING(T)
 
+// With IS_HALF the matrices have halves, and only the sums and the slices are of type T.
+#if IS_HALF
+#define ELEMENT ushort
+#define PUT(value, i, to) vstore_half_rte(value, i, (global half *)(to))
+#else
+#define ELEMENT SUM
+#define PUT(value, i, to) ((to)[i] = (value))
+#endif
+
 #define A_STEP (A_IS_DEEP ? 1 : a_pitch)
 #define A_SIDE (A_IS_DEEP ? a_pitch : 1)
 #define B_STEP (B_IS_DEEP ? 1 : b_pitch)
@@ -21,8 +30,8 @@
 // This group's part of the work: a corner of c, a depth, and the matrices moved to its slice.
 typedef struct {
     int top, left, depth;
-    global const SUM *a, *b;
-    global SUM *c;
+    global const ELEMENT *a, *b;
+    global ELEMENT *c;
 } Part;
 
 INLINE Part my_part(MATMUL_PARAMETERS) {
@@ -33,9 +42,9 @@ INLINE Part my_part(MATMUL_PARAMETERS) {
     part.top = group / across % down * ROWS;
     part.left = group % across * COLUMNS;
     part.depth = clip(done, span, k);
-    part.a = (global const SUM *)a + a_at / sizeof(T) + slow * a_outer + fast * a_inner + done * A_STEP;
-    part.b = (global const SUM *)b + b_at / sizeof(T) + slow * b_outer + fast * b_inner + done * B_STEP;
-    part.c = (global SUM *)c + c_at / sizeof(T) + (INDEX)matrix * m * n;
+    part.a = (global const ELEMENT *)a + a_at / sizeof(ELEMENT) + slow * a_outer + fast * a_inner + done * A_STEP;
+    part.b = (global const ELEMENT *)b + b_at / sizeof(ELEMENT) + slow * b_outer + fast * b_inner + done * B_STEP;
+    part.c = (global ELEMENT *)c + c_at / sizeof(ELEMENT) + (INDEX)matrix * m * n * (IS_HALF && span < k ? 2 : 1);
     return part;
 }
 
@@ -48,6 +57,6 @@ KERNEL ops_add_slices(global void *c, INDEX c_at, global const void *slices, IND
     if (i < size) {
         SUM sum = 0;
         for (uint slice = 0; slice < count; slice++) sum += ((global const SUM *)slices)[slice * size + i];
-        ((global SUM *)c)[c_at / sizeof(T) + i] = sum;
+        PUT(sum, c_at / sizeof(ELEMENT) + i, (global ELEMENT *)c);
     }
 }

@@ -4,15 +4,16 @@ mod tiled;
 mod tiles;
 
 use super::calls::named;
-use super::element::MatrixElement;
+use super::element::{Element, MatrixElement};
 use super::expr::memory_of;
 use crate::codegen::Operation;
 use crate::context::Queue;
 use crate::error::Result;
-use crate::fusion::{Axes, Hardware, Node, Plan, Rule, Store, broadcast_shapes};
+use crate::fusion::{Axes, Hardware, Node, Plan, Store, Type, broadcast_shapes};
 use crate::fusion::{check_readable, check_writable};
 use crate::memory::{AsView, AsViewMut, View, ViewMut};
-use tiled::{TILED, lies_as_matrices};
+use half::f16;
+use tiled::tiled;
 
 /// The kernels count rows and columns in an `int`, and a little past the edge.
 const MAX_SIDE: usize = 1 << 30;
@@ -48,7 +49,32 @@ pub fn matmul<T: MatrixElement>(
     named("matmul", || multiply(queue, out.as_view_mut(), a.as_view(), b.as_view(), [m, k, n]))
 }
 
-fn multiply<T: MatrixElement>(
+/// The same as [`matmul`] for `f16`. It multiplies and adds in `f32`, and rounds each result once.
+///
+/// NVIDIA's GPUs from compute capability 8 on use their tensor cores, if `k` and `n` are multiples of 8 and
+/// the factors start at such an element. Otherwise it needs temporary `f32` copies of the matrices.
+///
+/// ```
+/// use cl_hl::{Context, f16, ops};
+///
+/// let ctx = Context::new()?;
+/// let queue = ctx.queue()?;
+/// let (ones, mut out) = (queue.upload(&[f16::ONE; 5000])?, queue.zeros(1)?);
+/// ops::matmul_f16(&queue, &mut out, &ones, &ones, [1, 5000, 1])?;
+/// assert_eq!(queue.download(&out)?, [f16::from_f32(5000.0)]);
+/// # Ok::<(), cl_hl::Error>(())
+/// ```
+pub fn matmul_f16(
+    queue: &Queue<'_>,
+    out: &mut impl AsViewMut<f16>,
+    a: &impl AsView<f16>,
+    b: &impl AsView<f16>,
+    [m, k, n]: [usize; 3],
+) -> Result<()> {
+    named("matmul_f16", || multiply(queue, out.as_view_mut(), a.as_view(), b.as_view(), [m, k, n]))
+}
+
+fn multiply<T: Element>(
     queue: &Queue<'_>,
     out: ViewMut<'_, T>,
     a: View<'_, T>,
@@ -95,13 +121,16 @@ pub(crate) fn product<'a>(a: &Node<'a>, b: &Node<'a>) -> Node<'a> {
         );
         return Node::refused(error, a.ty, shape);
     }
+    let (ty, [wide_a, wide_b]) = (a.ty, [a, b].map(|it| it.cast(it.ty.widened())));
     if k == 1 {
-        return a * b;
+        // A sum starts from zero, so it is never `-0.0`.
+        return (wide_a * wide_b + 0).cast(ty);
     }
     if m.min(n) == 1 || m.saturating_mul(n) <= MAX_UNTILED {
-        let terms = a.with_new_axes(Axes::one(a.rank())) * b.with_new_axes(Axes::one(b.rank() - 2));
-        return terms.fold(Axes::one(shape.len() - 1), Operation::Add);
+        let terms = wide_a.with_new_axes(Axes::one(a.rank()))
+            * wide_b.with_new_axes(Axes::one(b.rank() - 2));
+        return terms.fold(Axes::one(shape.len() - 1), Operation::Add).cast(ty);
     }
-    let factors = [a, b].map(|it| if lies_as_matrices(it) { it.clone() } else { it.stored() });
-    Node::new(Rule::Algorithm(TILED), a.ty, shape, factors.into())
+    let factors = if ty == Type::F16 { [a, b] } else { [&wide_a, &wide_b] };
+    tiled(factors, shape).cast(ty)
 }

@@ -1,20 +1,26 @@
 //! Launches the tiled product on matrices that lie in memory.
 
-use super::tiles::Matmul;
+use super::tiles::{Matmul, has_tensor_cores};
 use crate::context::Queue;
 use crate::engine::Span;
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::fusion::{
-    Algorithm, Blueprint, Hardware, Linear, Node, Rule, Strided, Type, stepping_down,
+    Algorithm, Blueprint, Hardware, Linear, Memory, Node, Plan, Rule, Shape, Store, Strided, Type,
+    stepping_down,
 };
 use crate::launch::ArgList;
 use crate::memory::FirstUse::ThisQueue;
 use crate::memory::{AsViewMut, View, ViewMut};
 
-pub(super) const TILED: Algorithm = Algorithm { name: "matrix product", is_in_place: false, run };
+/// The product of factors of `f16` or of at least 32 bits.
+pub(super) fn tiled<'a>(factors: [&Node<'a>; 2], shape: Shape) -> Node<'a> {
+    let algorithm = Algorithm { name: "matrix product", is_in_place: false, run };
+    let factors = factors.map(|it| if lies_as_matrices(it) { it.clone() } else { it.stored() });
+    Node::new(Rule::Algorithm(algorithm), factors[0].ty, shape, factors.into())
+}
 
 /// Whether the kernels can read it as it is.
-pub(super) fn lies_as_matrices(node: &Node<'_>) -> bool {
+fn lies_as_matrices(node: &Node<'_>) -> bool {
     let Rule::Read(_, address) = &node.rule else { return false };
     let (rank, shape) = (node.rank(), &node.shape);
     lines(address, shape, [rank - 2, rank - 1]).is_some() && address.factors().all(|it| it.1 > 0)
@@ -38,8 +44,8 @@ struct Factor<'a> {
     pitch: usize,
     /// For each axis of the result's batch.
     strides: Vec<usize>,
-    /// Every line starts and ends at a multiple of four elements.
-    is_aligned: bool,
+    /// Every line starts and ends at a multiple of this many elements, a power of two.
+    alignment: usize,
 }
 
 impl<'a> Factor<'a> {
@@ -63,8 +69,9 @@ impl<'a> Factor<'a> {
         };
         let strides = Vec::from_iter((0..batch_rank).map(stride));
         let sizes = [span.start() / ty.size(), pitch, shape[if is_deep { depth } else { side }]];
-        let is_aligned = sizes.iter().chain(&strides).all(|it| it.is_multiple_of(4));
-        Ok(Self { span, is_deep, pitch, strides, is_aligned })
+        let alignment =
+            1 << sizes.iter().chain(&strides).fold(8, |bits, it| bits | it).trailing_zeros();
+        Ok(Self { span, is_deep, pitch, strides, alignment })
     }
 }
 
@@ -73,6 +80,22 @@ type BatchAxis = (usize, [usize; 2]);
 
 fn run(queue: &Queue<'_>, arrays: &[Strided<'_>]) -> Result<()> {
     let [a, b, c] = arrays else { return Err(error!(Argument, "a product has two factors")) };
+    match launch_each(queue, [a, b, c]) {
+        // Only tensor cores have a kernel for `f16`.
+        Err(error)
+            if c.ty == Type::F16
+                && matches!(error.kind(), ErrorKind::Unsupported | ErrorKind::Build) =>
+        {
+            let [a, b, c] = [a, b, c]
+                .map(|it| Node::read(Memory::Given(it.span), it.ty, it.shape, it.address.clone()));
+            let product = tiled([&a.cast(Type::F32), &b.cast(Type::F32)], c.shape.clone());
+            Plan::store(queue, &Store::new([&c], [&product.cast(Type::F16)]))?.run(queue)
+        }
+        outcome => outcome,
+    }
+}
+
+fn launch_each(queue: &Queue<'_>, [a, b, c]: [&Strided<'_>; 3]) -> Result<()> {
     Hardware::of(queue)?.check(c.ty)?;
     let (ranks, batch_rank) = ([a, b].map(|it| it.shape.len()), c.shape.len() - 2);
     let sides = [
@@ -118,9 +141,15 @@ fn multiply(
     [m, k, n]: [usize; 3],
 ) -> Result<()> {
     let (hardware, sides) = (Hardware::of(queue)?, [outer.0 * inner.0, m, n]);
-    let lie = (factors.each_ref().map(|it| it.is_deep), factors.iter().all(|it| it.is_aligned));
+    let lie =
+        (factors.each_ref().map(|it| it.is_deep), factors[0].alignment.min(factors[1].alignment));
+    refuse_if!(
+        ty == Type::F16 && !has_tensor_cores(hardware, ty, lie.1),
+        Unsupported,
+        "it has no kernel for f16"
+    );
     let design = |hardware: &Hardware, limit| {
-        Matmul::choose(hardware, hardware.style(limit), ty, sides, lie)
+        Matmul::choose(hardware, hardware.style(limit), ty, (sides, k), lie)
     };
     stepping_down(queue, design, |attempt, blueprint| {
         let span = blueprint.slice_length(hardware, sides, k);
@@ -150,8 +179,11 @@ fn multiply(
             return product(out.as_view_mut());
         }
         // SAFETY: `product` stores every element.
-        let mut partial =
-            unsafe { queue.buffer().unwritten::<u8>(out.len().saturating_mul(slices), ThisQueue) }?;
+        let mut partial = unsafe {
+            queue
+                .buffer()
+                .unwritten::<u8>((len * ty.widened().size()).saturating_mul(slices), ThisQueue)
+        }?;
         product(partial.as_view_mut())?;
         let (add, grid) =
             attempt.prepare(blueprint, "ops_add_slices", blueprint.tile().count(len))?;

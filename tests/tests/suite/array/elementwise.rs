@@ -68,11 +68,7 @@ fn special_floats_have_the_standards_results() -> Result<()> {
             [0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 0.0],
         ),
         ("is_finite", x.is_finite().cast(), [0.0, 1.0, 1.0, 1.0, 1.0, 0.0, 0.0, 1.0]),
-        (
-            "is_sign_negative",
-            (-&y).is_sign_negative().cast(),
-            [1.0, 1.0, 1.0, 0.0, 1.0, 1.0, 1.0, 1.0],
-        ),
+        ("is_sign_negative", y.is_sign_negative().cast(), [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0]),
         (
             "next_after",
             x.next_after(&y),
@@ -190,6 +186,11 @@ fn sequences_have_their_ends() -> Result<()> {
     assert_eq!(Array::range(&queue, 100i8, -128, -57)?.to_vec()?, [100, 43, -14, -71]);
     assert_eq!(Array::range(&queue, 3i8, 1, 1)?.shape(), [0]);
     assert_eq!(Array::range(&queue, 0.0f32, 1.1, 0.5)?.to_vec()?, [0.0, 0.5, 1.0]);
+    assert_eq!(
+        [(1.0f32, 0.01), (0.3, 0.1)]
+            .map(|(end, step)| Array::range(&queue, 0.0, end, step).unwrap().len()),
+        [100, 3]
+    );
     let spaced = Array::linspace(&queue, 0.1f32, 0.7, 1000)?.to_vec()?;
     assert_eq!((spaced[0], spaced[999], spaced.is_sorted()), (0.1, 0.7, true));
     assert_eq!(Array::linspace(&queue, 2.0f32, 5.0, 1)?.to_vec()?, [2.0]);

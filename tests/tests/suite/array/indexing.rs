@@ -46,6 +46,8 @@ fn an_index_out_of_range_is_a_panic_that_changes_nothing() -> Result<()> {
     check(x.assign(y.take(0, &bad)), &x, "`take`")?;
     check(x.put(0, &bad, &y), &x, "`put`")?;
     check(x.scatter_add(0, &bad, &y), &x, "`scatter_add`")?;
+    refused(y.bincount(1).to_vec(), ErrorKind::KernelPanic, &["length 1"]);
+    y.queue().clear_panic()?;
     // No element is read, but the index is still wrong.
     check(x.zeros_like().take(0, &bad).eval().map(drop), &x, "`take`")
 }
@@ -102,6 +104,9 @@ fn an_update_reads_the_old_values() -> Result<()> {
             (0..side * side).map(|at| (at % side * side + at / side) as i32 - at as i32),
         ),
     );
+    let first = x.slice(..1).eval()?;
+    x.slice_mut(1)?.assign(&first)?;
+    assert_same(&x.slice(1).to_vec()?, &first.to_vec()?);
     Ok(())
 }
 

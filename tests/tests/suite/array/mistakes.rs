@@ -47,6 +47,7 @@ fn axes_and_slices_must_exist() {
     refused(a.slice((.., 3)).eval(), Range, &["3 lies outside axis 1"]);
     refused(a.slice(..=usize::MAX).eval(), Range, &["axis 0"]);
     refused(a.slice(step(.., 0)).eval(), Range, &["zero"]);
+    refused(a.slice(step(step(.., 2), -1)).eval(), Range, &["plain range"]);
     refused(a.top_k(1, 4).eval(), Range, &["4 elements", "has 3"]);
     refused(a.slice(..0).take(0, 0).eval(), Range, &["length 0"]);
     refused(a.slice_mut(-3..), Range, &["`slice_mut`", "-3"]);

@@ -7,6 +7,7 @@ mod foreign;
 mod indexing;
 mod mistakes;
 mod plans;
+mod products;
 mod reductions;
 mod sorting;
 

@@ -35,6 +35,14 @@ fn a_part_that_is_written_twice_is_computed_once() -> Result<()> {
     {
         assert_eq!(readings(&scores.plan()?), 3, "{}", scores.plan()?);
     }
+    for sorted in [a.sort(1), a.argsort(1).cast()] {
+        for both in [[sorted.clone(), sorted.clone()], [&sorted + 1.0, &sorted * 2.0]] {
+            assert_eq!(
+                cl_hl::array::concatenate(0, both).plan()?.to_string().matches(". sort").count(),
+                1
+            );
+        }
+    }
     let sums = a.sum_axis(1);
     assert_eq!(readings(&cl_hl::array::concatenate(0, [sums.flip(0), sums]).plan()?), 1);
     assert_eq!(readings(&(a.matmul(a.t()) + a.matmul(a.t()).t()).plan()?), 1);
@@ -53,6 +61,24 @@ fn axes_are_merged_and_transposes_tiled() -> Result<()> {
     );
     assert!(a.t().plan()?.to_string().contains("transposing tiles"));
     assert_eq!(a.queue().download(&a.reshape([200, 600]).slice(3..5).as_buffer()?)?.len(), 1200);
+    Ok(())
+}
+
+#[test]
+fn places_are_stored_in_32_bits() -> Result<()> {
+    let (centres, distances) =
+        (Array::<f32>::zeros(&queue(), [5, 7])?, Array::<f32>::zeros(&queue(), [30, 5])?);
+    let words = centres.take(0, distances.argmin_axis(1)).plan()?.to_string();
+    assert!(words.contains("temporary 1 (120 bytes)"), "{words}");
+    Ok(())
+}
+
+#[test]
+fn thousands_of_shared_parts_are_planned_once_each() -> Result<()> {
+    let a = Array::<f32>::zeros(&queue(), [3, 4])?;
+    let parts = Vec::from_iter((0..2000u16).map(|it| (&a + f32::from(it)).sum_axis(0)));
+    let [down, across] = [0, 1].map(|axis| cl_hl::array::stack(axis, &parts));
+    assert_eq!(readings(&(down + across.t()).plan()?), 2000);
     Ok(())
 }
 

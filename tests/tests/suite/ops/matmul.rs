@@ -25,11 +25,18 @@ fn integers_wrap_at_any_shape_and_offset() -> Result<()> {
         [1, 18, 2],
         [33, 19, 65],
         [65, 5, 129],
+        [9, 1, 10],
     ];
     // Few tiles and a long k, which is cut into slices.
-    shapes.push([2, 1031, 3]);
+    shapes.extend([[2, 1031, 3], [9, 1031, 8]]);
     if !is_simulated() {
-        shapes.extend([[129, 129, 33], [97, 257, 31], [3, 300_007, 2], [1031, 37, 1033]]);
+        shapes.extend([
+            [129, 129, 33],
+            [97, 257, 31],
+            [3, 300_007, 2],
+            [1031, 37, 1033],
+            [40, 300_007, 35],
+        ]);
     }
     for shape @ [m, k, n] in shapes {
         let (a, b) = (random(m * k, |rng| rng.i32(..)), random(k * n, |rng| !rng.i32(..)));

@@ -17,13 +17,13 @@
 
 #define FOR_ITEMS UNROLL for (uint k = 0; k < ITEMS; k++)
 #define PLACE (chunk + lane + k * lanes)
-#define IS_WHOLE (FAST && last - chunk >= lanes * ITEMS - 1)
+#define IS_WHOLE (last - chunk >= lanes * ITEMS - 1)
 
-// Each of the first `width` lanes takes in up to seven others. A lane leaves its state just once, when it
+// Each of the first `width` lanes takes in those up to `limit`. A lane leaves its state just once, when it
 // is done, so no slot is written while it is read.
 #define MERGE(width, limit)                                               \
     if (MOST_LANES > (width)) {                                           \
-        if (lane >= (width) && lane < (limit)) COPY(SHARED, id, FOUND, 0); \
+        if (lane >= (width) && lane < (limit)) COPY(SHARED, id, FOUND, 0);\
         SYNC();                                                           \
         if (lane < (width)) {                                             \
             UNROLL for (uint j = (width); j < (limit); j += (width)) {    \
@@ -39,7 +39,7 @@ STAGE {
     const uint lane = ACROSS ? id >> row_bits : id & (lanes - 1), apart = ACROSS ? 1u << row_bits : 1;
     const uint own = ACROSS ? id & (apart - 1) : id >> LANE_BITS;
     const uint blocks = ((ROWS - 1) >> row_bits) + 1, slice = group < blocks ? 0 : group / blocks;
-    // Work items past the end do the last row or element again, so that no load stands behind a branch.
+    // Work items past the end do the last row again, so that they reach every barrier.
     const INDEX wanted = ((INDEX)(group - slice * blocks) << row_bits) + own, row = min(wanted, ROWS - 1);
     const INDEX first = slice * SPAN, last = min(first + SPAN, LEN) - 1;
 // Each pass
@@ -51,13 +51,8 @@ STAGE {
                 FOR_ITEMS TERM(terms, k, row, PLACE, k);
             } else {
                 FOR_ITEMS {
-#if PRED
                     CLEAR(terms, k);
                     if (PLACE <= last) TERM(terms, k, row, PLACE, k);
-#else
-                    TERM(terms, k, row, min(PLACE, last), k);
-                    if (PLACE > last) CLEAR(terms, k);
-#endif
                 }
             }
             UNROLL for (uint width = 1; width < ITEMS; width *= 2) {

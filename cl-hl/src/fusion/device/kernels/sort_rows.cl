@@ -4,9 +4,11 @@
 #if GROUP > 1
 #define HELD local
 #define STEP() SYNC()
+#define FOR_PAIRS UNROLL for (uint k = 0, pair = id; k < ITEMS / 2; k++, pair += GROUP) if (pair < count / 2)
 #else
 #define HELD
 #define STEP()
+#define FOR_PAIRS for (uint pair = 0; pair < count / 2; pair++)
 #endif
 
 STAGE {
@@ -19,15 +21,16 @@ STAGE {
     for (uint at = id; at < count; at += GROUP) {
         const INDEX i = at & (width - 1);
         STATES(, term, 1);
-        TERM(term, 0, top + (at >> SHARE), min(i, LEN - 1), 0);
-        keys[at] = i < LEN ? term_0[0] : ~(T)0;
+        CLEAR(term, 0);
+        if (i < LEN) TERM(term, 0, top + (at >> SHARE), i, 0);
+        keys[at] = term_0[0];
         places[at] = i;
     }
     // Runs of `run` keys are merged. The first step of a merge compares mirror images.
     for (uint run = 2, gap = 1, step = SHARE * (SHARE + 1) / 2; step > 0; step--) {
         STEP();
         const uint flip = 2 * gap == run ? run - 1 : gap;
-        for (uint pair = id; pair < count / 2; pair += GROUP) {
+        FOR_PAIRS {
             const uint low = 2 * pair - (pair & (gap - 1)), high = low ^ flip;
             const T a = keys[low], b = keys[high];
             const ushort from_a = places[low], from_b = places[high];

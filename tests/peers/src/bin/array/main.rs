@@ -1,7 +1,8 @@
-//! `cl_hl::array` beside PyTorch and CuPy on NVIDIA, and beside NumPy elsewhere. Arguments choose among
-//! the works, and `-PEER` leaves a peer out.
+//! `cl_hl::array` beside PyTorch and CuPy on NVIDIA, and beside NumPy elsewhere. Arguments choose the works
+//! whose names start with them, and `-PEER` leaves a peer out.
 
 mod checks;
+mod products;
 mod programs;
 mod works;
 
@@ -10,7 +11,7 @@ use peers::{Contest, Libraries, Result, ensure};
 
 type Work = fn(&Bench<'_>, &str) -> Result<()>;
 
-const WORKS: [(&str, Work); 17] = [
+const WORKS: [(&str, Work); 27] = [
     ("sum-wide-0", works::sum),
     ("sum-wide-1", works::sum),
     ("sum-narrow-0", works::sum),
@@ -28,6 +29,16 @@ const WORKS: [(&str, Work); 17] = [
     ("k-means", programs::k_means),
     ("gradients", programs::gradients),
     ("small", works::small),
+    ("small-sort", works::small_sort),
+    ("product-f32-1-8192-8192-1-nn", products::product),
+    ("product-f32-1-1-8192-8192-nn", products::product),
+    ("product-f32-1-64-1048576-64-nn", products::product),
+    ("product-f32-256-256-256-256-nn", products::product),
+    ("product-f64-1-4096-4096-4096-nn", products::product),
+    ("product-f64-1-4096-4096-4096-tt", products::product),
+    ("product-f16-1-4096-4096-4096-nn", products::product),
+    ("product-f16-1-4096-4096-4096-tt", products::product),
+    ("product-f32-1-4096-4096-4096-tt", products::product),
 ];
 
 struct Bench<'ctx> {
@@ -44,14 +55,18 @@ fn main() -> Result<()> {
         std::env::args().skip(1).partition(|it| it.starts_with('-'));
     let names = WORKS.map(|it| it.0);
     for work in &chosen {
-        ensure!(names.contains(&&**work), "no work `{work}`; there are {}", names.join(", "));
+        ensure!(
+            names.iter().any(|it| it.starts_with(work)),
+            "no work `{work}`; there are {}",
+            names.join(", ")
+        );
     }
     let ctx = peers::context()?;
     let libraries = Libraries::start(&ctx, include_str!("peers.py"))?;
     let len = if libraries.is_gpu { 1 << 27 } else { 1 << 23 };
     let device = Array::uniform(&libraries.queue, [len], 1)?;
     let bench = Bench { libraries, left_out, len, host: device.to_vec()?, device };
-    let is_chosen = |name: &str| chosen.is_empty() || chosen.iter().any(|it| it == name);
+    let is_chosen = |name: &str| chosen.is_empty() || chosen.iter().any(|it| name.starts_with(it));
     WORKS.into_iter().filter(|it| is_chosen(it.0)).try_for_each(|(name, work)| work(&bench, name))
 }
 

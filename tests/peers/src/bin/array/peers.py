@@ -28,12 +28,25 @@ def floats(count: int) -> Any:
     return np.random.default_rng(1).random(count, dtype=np.float32)
 
 
+def factors(work: str, flat: Any) -> list[Any]:
+    """As they are stored, which is transposed for the layout `tt`."""
+    _, name, *sizes, layout = work.split("-")
+    batch, m, k, n = map(int, sizes)
+    a, b = flat[: batch * m * k], flat[-batch * k * n :]
+    sides = [(k, m), (n, k)] if layout == "tt" else [(m, k), (k, n)]
+    front = (batch,) if batch > 1 else ()
+    dtype = name.replace("f", "float")
+    return [x.astype(dtype).reshape(front + side) for x, side in zip((a, b), sides)]
+
+
 @lru_cache(maxsize=1)
 def inputs(work: str, size: int) -> list[Any]:
     flat, rows = floats(size), math.isqrt(size // 2)
     wide, half = flat.reshape(rows, 2 * rows), flat[: size // 2]
     if work.startswith("sum-narrow"):
         return [flat.reshape(-1, 8)]
+    if work.startswith("product"):
+        return factors(work, flat)
     if work == "gather":
         random = np.random.default_rng(2)
         return [half, random.integers(len(half), size=len(half), dtype=np.int32)]
@@ -45,6 +58,7 @@ def inputs(work: str, size: int) -> list[Any]:
         return [noise + noise.T - 1 + 100 * np.eye(4096, dtype=np.float32), flat[:4096]]
     others = {
         "argsort": [half],
+        "small-sort": [flat[:4096]],
         "add-row": [wide, wide[0]],
         "small": [flat[:4096], flat[4096:8192]],
     }
@@ -79,6 +93,8 @@ def shared_works(xp: Any) -> Works:
         "gather": lambda a, indices: a[indices],
         "argsort": lambda a: xp.argsort(a),
         "add-row": lambda a, row: a + row,
+        "product-nn": lambda a, b: a @ b,
+        "product-tt": lambda a, b: a.T @ b.T,
         "filter": lambda a: a[a > 0.5],
         "gradients": partial(gradients, xp),
         "small": lambda a, b: 2 * a + b * a - 1,
@@ -102,6 +118,7 @@ def numpy_works(xp: Any) -> Works:
         "softmax": softmax,
         "standardise": lambda a: (a - a.mean(0)) / a.std(0),
         "histogram": lambda a: xp.histogram(a, 256, (0, 1))[0],
+        "small-sort": lambda a: xp.sort(a),
         "top": lambda a: xp.sort(xp.partition(a, -100)[-100:])[::-1],
         "k-means": k_means,
     }
@@ -125,6 +142,7 @@ def torch_works(torch: Any, peer: str) -> Works:
         "softmax": (lambda a: a.softmax(1)) if peer == "torch.softmax" else softmax,
         "standardise": lambda a: (a - a.mean(0)) / a.std(0, correction=0),
         "histogram": lambda a: a.histc(256, 0, 1),
+        "small-sort": lambda a: a.sort().values,
         "top": lambda a: a.topk(100).values,
         "k-means": k_means,
     }
@@ -135,6 +153,11 @@ Job = tuple[Callable[[], Any], Callable[[], Any], Callable[[Any], Any]]
 
 def make_job(work: str, host: list[Any], peer: str) -> Job | None:
     """The call, the wait for it, and the way back to the host."""
+    if work.startswith("product"):
+        work = "product" + work[-3:]
+        # It calls the same library as PyTorch.
+        if peer == "torch.compile":
+            return None
     if peer == "NumPy":
         return partial(numpy_works(np)[work], *host), lambda: None, lambda x: x
     module = "cupy" if peer == "CuPy" else "torch"

@@ -150,3 +150,13 @@ pub fn small(bench: &Bench<'_>, work: &str) -> Result<()> {
     let exact = |at: usize| 2.0 * bench.host[at] + bench.host[4096 + at] * bench.host[at] - 1.0;
     check_close(&got, (0..4096).map(|at| (at, exact(at).into())), 0.0)
 }
+
+pub fn small_sort(bench: &Bench<'_>, work: &str) -> Result<()> {
+    let (a, mut sorted) = (bench.device.slice(..4096).eval()?, bench.host[..4096].to_vec());
+    sorted.sort_by(f32::total_cmp);
+    ensure!(
+        bench.run((work, "sort 4096".into()), &[], || a.sort(0).eval())? == sorted,
+        "the order is wrong"
+    );
+    Ok(())
+}
