@@ -256,6 +256,13 @@ impl Prelude {
         self.helper(verb, &ty, &ty, "a b", &body)
     }
 
+    /// rusticl's `fma` returns the product if the addend is zero, though `-0.0 + 0.0` is `0.0`.
+    pub fn fma_with_signed_zeros(&mut self, ty: &Type, operands: &[Operand<'_>]) -> Code {
+        let body = "return (a == 0) | (b == 0) ? a * b + c : fma(a, b, c);";
+        let codes = Vec::from_iter(operands.iter().map(|it| &it.code));
+        Code::call(&self.helper("fma", ty, ty, "a b c", body), &codes)
+    }
+
     /// A function whose parameters, separated by spaces, all have the type `of`.
     fn helper(
         &mut self,

@@ -204,6 +204,82 @@ agree!(a_huge_step_leaves_its_range_at_once: huge_steps);
 agree!(constants_keep_their_bits: special_floats three_lanes);
 agree!(a_negated_short_wraps_before_it_is_widened: least_short);
 
+#[device_fn]
+fn saturated_constants(x: u32) -> u64 {
+    let (least, most) = (i32::MIN, u16::MAX);
+    let mut h = x.into();
+    mix(&mut h, least.saturating_add(-5) as u64);
+    mix(&mut h, least.overflowing_sub(5).1.into());
+    mix(&mut h, (least as i8 - 100).saturating_sub(100) as u64);
+    mix(&mut h, most.saturating_add(3).into());
+    h
+}
+
+#[device_fn]
+fn indirect_zeros(x: u32) -> u64 {
+    const TABLE: [f32; 2] = [0.0, -0.0];
+    let (copy, bits, y) = (TABLE, 0, x as f32 - 7.0);
+    let mut h = 0;
+    mix(&mut h, (y * TABLE[0]).to_bits().into());
+    mix(&mut h, (y * copy[1]).to_bits().into());
+    mix(&mut h, (y * f32::from_bits(bits)).to_bits().into());
+    mix(&mut h, (-y + copy[0]).to_bits().into());
+    h
+}
+
+#[device_fn]
+fn fused_zeros(x: u32) -> u64 {
+    let zero = f32::from_bits(x << 31);
+    (x as f32 - 7.0).mul_add(0.0, zero).to_bits().into()
+}
+
+#[device_fn]
+fn advanced_counter(x: u32) -> u64 {
+    let (mut round, mut h) = (0u64, x.into());
+    let first = [round];
+    while round < 2 {
+        round += 1;
+        if round == first[0] {
+            return 0;
+        }
+        mix(&mut h, round);
+    }
+    h
+}
+
+#[device_fn]
+fn saturated_square(x: u32) -> u64 {
+    let byte = x as i8;
+    let square = byte.saturating_mul(byte);
+    let mut rest = square;
+    for _ in 0..x % 3 {
+        rest %= byte | 1;
+    }
+    (rest as u64) << 8 ^ (byte % (square | 1)) as u64
+}
+
+#[device_fn]
+fn byte_from_float(x: u32) -> u64 {
+    let float = f32::from_bits(x);
+    let (mut byte, mut round) = ((float * float) as i8, 0usize);
+    while round < 2 && (byte >= x as i8 || round & 2 == 0) {
+        round += 1;
+        byte = (round >> (round as i8)) as i8;
+    }
+    byte as u64
+}
+
+#[device_fn]
+fn widened_condition(x: u32) -> u64 {
+    u64::from((x & 2 == 0) as i64 > 0)
+}
+
+agree!(a_widened_condition_is_0_or_1: widened_condition);
+agree!(constants_saturate: saturated_constants);
+agree!(a_zero_keeps_its_sign: indirect_zeros fused_zeros);
+agree!(a_loop_tests_its_counter_as_it_is_now: advanced_counter);
+agree!(a_choice_between_bytes_compiles: saturated_square byte_from_float);
+
 static PRIMES: [u16; 8] = [2, 3, 5, 7, 11, 13, 17, 19];
 const PAIRS: &[(u8, bool)] = &[(1, true), (2, false), (3, true)];
 
