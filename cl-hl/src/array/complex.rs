@@ -41,6 +41,6 @@ unsafe impl<T: bytemuck::Zeroable> bytemuck::Zeroable for Complex<T> {}
 // SAFETY: two fields of one type leave no padding, and take any bits if that type does.
 unsafe impl<T: bytemuck::Pod> bytemuck::Pod for Complex<T> {}
 
-crate::types::scalars_in_a_row! {
+crate::types::foreign::scalars_in_a_row! {
     Complex<f32>: f32 2, Complex<f64>: f64 2,
 }

@@ -3,7 +3,7 @@
 mod arithmetic;
 mod declare;
 #[cfg(any(feature = "array", feature = "glam", feature = "num-complex"))]
-mod foreign;
+pub(crate) mod foreign;
 mod layout;
 pub(crate) mod overlay;
 mod primitive;
@@ -11,8 +11,6 @@ pub(crate) mod unaligned;
 pub mod vector;
 
 pub(crate) use declare::{declaration, structs_within};
-#[cfg(feature = "array")]
-pub(crate) use foreign::scalars_in_a_row;
 pub use layout::{Field, Layout};
 pub(crate) use layout::{Number, Scalar, Shape};
 #[cfg(feature = "kernel")]

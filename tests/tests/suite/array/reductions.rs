@@ -80,6 +80,7 @@ fn products_take_batches_and_views_without_copies() -> Result<()> {
         let a = host(if a_is_turned { [2, 1, k, m + 2] } else { [2, 1, m, k + 2] }).unwrap();
         let b = host(if b_is_turned { [1, 3, n, k] } else { [1, 3, k, n] }).unwrap();
         let (x, y) = (Array::from_ndarray(&queue(), &a)?, Array::from_ndarray(&queue(), &b)?);
+        #[allow(clippy::reversed_empty_ranges)]
         let (x, mut a, mut b) =
             (x.slice_axis(-1, 1..-1), a.slice(ndarray::s![.., .., .., 1..a.dim().3 - 1]), b.view());
         let (x, y) =
@@ -110,7 +111,7 @@ fn prime(at: u8) -> u32 {
 
 #[device_fn]
 fn lcm(a: u32, b: u32) -> u32 {
-    let (mut x, mut y) = (a, b + SQUARES[(a % 1) as usize]);
+    let (mut x, mut y) = (a, b + SQUARES[(a == 0) as usize]);
     while y != 0 {
         (x, y) = (y, x % y);
     }

@@ -44,7 +44,7 @@ const WORKS: [(&str, Work); 27] = [
 struct Bench<'ctx> {
     libraries: Libraries<'ctx>,
     left_out: Vec<String>,
-    /// The elements of the large input. peers.py derives every size from it.
+    /// The elements of the large input. array_peers.py derives every size from it.
     len: usize,
     host: Vec<f32>,
     device: Array<'ctx, f32>,
@@ -62,7 +62,7 @@ fn main() -> Result<()> {
         );
     }
     let ctx = peers::context()?;
-    let libraries = Libraries::start(&ctx, include_str!("peers.py"))?;
+    let libraries = Libraries::start(&ctx, include_str!("array_peers.py"))?;
     let len = if libraries.is_gpu { 1 << 27 } else { 1 << 23 };
     let device = Array::uniform(&libraries.queue, [len], 1)?;
     let bench = Bench { libraries, left_out, len, host: device.to_vec()?, device };

@@ -14,7 +14,7 @@ fn main() -> Result<()> {
         ensure!(WORKS.contains(&&**work), "no work `{work}`; there are {}", WORKS.join(", "));
     }
     let ctx = peers::context()?;
-    let bench = Bench(Libraries::start(&ctx, include_str!("peers.py"))?);
+    let bench = Bench(Libraries::start(&ctx, include_str!("ops_peers.py"))?);
     let (len, keys, side) =
         if bench.0.is_gpu { (1 << 27, 1 << 26, 4096) } else { (1 << 24, 1 << 20, 1024) };
 

@@ -14,7 +14,8 @@ pub fn from_fn(shape: &[usize], element: impl Fn(&[usize]) -> i64) -> Host {
 
 /// Element by element, with broadcasting.
 pub fn zip(a: &Host, b: &Host, combine: impl Fn(i64, i64) -> i64) -> Host {
-    let shape = (a * 0 + &(b * 0)).raw_dim();
+    // ndarray broadcasts both sides only in its operators.
+    let shape = (a & b).raw_dim();
     let [a, b] = [a, b].map(|it| it.broadcast(shape.clone()).unwrap());
     Host::from_shape_vec(shape, a.iter().zip(&b).map(|(&a, &b)| combine(a, b)).collect()).unwrap()
 }

@@ -54,7 +54,7 @@ fn run<T: Sample>(queue: &Queue<'static>, seed: u64) -> Result<()> {
     assert_eq!(shape, value.host.shape());
     let got = match shape.last() {
         // Into every second place, backwards, between elements that must stay.
-        Some(&len) if seed % 3 == 0 => {
+        Some(&len) if seed.is_multiple_of(3) => {
             let (rows, frame) = (value.host.len() / len.max(1), T::of(77));
             let wider = [&shape[..shape.len() - 1], &[2 * len]].concat();
             let mut out = Array::from_slice(queue, wider, &vec![frame; 2 * len * rows])?;

@@ -259,7 +259,11 @@ impl<'a, T: Sample> Generator<'a, T> {
             }
             _ => {
                 let sums = |it: Vec<i64>| {
-                    it.into_iter().scan(0, |sum, it| Some(*sum += it).map(|()| *sum)).collect()
+                    let add = |sum: &mut i64, it| {
+                        *sum += it;
+                        Some(*sum)
+                    };
+                    it.into_iter().scan(0, add).collect()
                 };
                 (a.cumsum(axis), lines(len, &sums), format!("np.cumsum({code}, {axis})"))
             }
