@@ -108,8 +108,9 @@ fn arrays<T: array::Real>(queue: &Queue) -> Result<()> {
     x.t().matmul(&x).eval()?;
     x.matmul(x.t()).eval()?;
     let values = x.eval()?;
-    x.slice_mut(..1)?.scatter_add(0, &places, &values)?;
-    x.scatter_add(0, &places, &values)
+    x.scatter_add(0, &places, &values)?;
+    job::<T>("bins");
+    x.slice_mut(..1)?.scatter_add(0, &places, &values)
 }
 
 fn probe(queue: &Queue) -> Result<()> {

@@ -14,7 +14,8 @@ use crate::shell;
 
 /// These may use scratch memory: the type probe, and the long expressions that hold every operator and
 /// every function. For those a compiler stops unrolling and inlining, and its own functions need some.
-const NOT_TUNED: [&str; 3] = ["probe", "arithmetic", "functions"];
+/// So does Skylake's stand-in for 64-bit atomics in local memory, however few there are.
+const NOT_TUNED: [&str; 4] = ["probe", "arithmetic", "functions", "bins-f64"];
 
 #[derive(clap::Args)]
 pub struct Options {

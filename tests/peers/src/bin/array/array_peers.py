@@ -189,7 +189,7 @@ def checked_job(work: str, size: int, peer: str) -> Job | None:
         got = job[2](result[:: STRIDE if len(result) > STRIDE**2 else 1])
         # Equal keys may come in any order.
         got = host[0][got] if work == "argsort" else got
-        first = FIRST_RESULTS.setdefault(work, got)
+        first: Any = FIRST_RESULTS.setdefault(work, got)
         np.testing.assert_allclose(got, first, 2e-3, 2e-3, err_msg=f"{work}: {peer}")
     return job
 
