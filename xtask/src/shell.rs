@@ -35,6 +35,13 @@ pub fn run(command: &mut Command) -> Result<()> {
     Ok(())
 }
 
+/// What `command` prints, if it succeeds.
+pub fn stdout(command: &mut Command) -> Result<Vec<u8>> {
+    let output = command.stderr(Stdio::inherit()).output()?;
+    ensure!(output.status.success(), "`{}` failed ({})", display(command), output.status);
+    Ok(output.stdout)
+}
+
 /// Whether `command` can be started and succeeds. Its output is dropped.
 pub fn succeeds(command: &mut Command) -> bool {
     command.stdin(Stdio::null()).output().is_ok_and(|output| output.status.success())

@@ -2,6 +2,7 @@
 
 mod app;
 mod build_script;
+mod parts;
 
 use std::fs;
 use std::path::Path;
@@ -23,18 +24,24 @@ pub fn check() -> Result<()> {
     let program = readme.split("```rust").nth(1).and_then(|rest| rest.split("```").next());
     let program = program.context("the README has no program")?;
 
-    let from_archives = format!("cl-hl = \"={VERSION}\"\n[patch.crates-io]\n{}", unpack(folder)?);
+    let patches = format!("[patch.crates-io]\n{}", unpack(folder)?);
+    let from_archives = format!("cl-hl = \"={VERSION}\"\n{patches}");
     let app = App::new(folder, "from_archives", &from_archives, program)?;
     app.run()?;
     let lock = fs::read_to_string(app.0.join("Cargo.lock"))?;
     ensure!(!lock.contains("name = \"cl-sys\""), "another project's cl-sys came in");
     app.run_without_opencl()?;
     App::check_with_oldest_rust(app.cargo("check"))?;
+    parts::count_crates(&app)?;
 
     build_script::check(folder, &from_archives)?;
 
-    let from_git = format!("cl-hl = {{ git = \"file://{}\" }}", shell::root().display());
-    App::new(folder, "from_git", &from_git, program)?.run()?;
+    let git = format!("git = \"file://{}\"", shell::root().display());
+    App::new(folder, "from_git", &format!("cl-hl = {{ {git} }}"), program)?.run()?;
+
+    parts::check_table()?;
+    parts::check(folder, "archives", &format!("version = \"={VERSION}\""), &patches)?;
+    parts::check(folder, "git", &git, "")?;
 
     let with_ocl = program.replacen(
         "fn main() -> Result<()> {",

@@ -19,13 +19,14 @@ pub struct Package {
 }
 
 impl Package {
-    /// `more` has dependencies besides the tree's crates, and `bins` each program's name and source.
+    /// `more` has other dependencies and the features of the tree's crates, and `bins` each program's
+    /// name and source.
     pub fn new(tree: &Tree, name: &str, more: Value, bins: &[(&str, &Path)]) -> Result<Self> {
         let mut dependencies = more;
         for package in &tree.packages {
             let path = Path::new(text(&package["manifest_path"])).parent();
-            dependencies[library_name(package)] =
-                json!({ "package": package["name"], "path": path });
+            let dependency = &mut dependencies[library_name(package)];
+            (dependency["package"], dependency["path"]) = (package["name"].clone(), json!(path));
         }
         let bin = |&(name, path): &(&str, &Path)| json!({ "name": unique(name), "path": path });
         let manifest = json!({

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use super::package::{Package, output};
 use super::releases::Release;
-use super::tree::{Tree, list, text};
+use super::tree::{Tree, library_name, list, text};
 use crate::drivers::Driver;
 use crate::shell;
 use crate::system::prepare_example;
@@ -22,7 +22,7 @@ pub fn check(release: &Release, old: &Tree, today: &Tree) -> Result<String> {
         .collect();
     let bounds = shell::root().join("tests/release/bounds.rs");
     let bins = [&examples[..], &[("bounds", &bounds)]].concat();
-    let package = Package::new(today, "programs", other_crates(old), &bins)?;
+    let package = Package::new(today, "programs", dependencies(old), &bins)?;
 
     // Each page becomes the documentation of a module, which makes its programs into tests.
     let mut library = String::new();
@@ -30,6 +30,7 @@ pub fn check(release: &Release, old: &Tree, today: &Tree) -> Result<String> {
         package.write(&format!("src/{name}.md"), &page)?;
         library += &format!("#[doc = include_str!(\"{name}.md\")]\npub mod {name} {{}}\n");
     }
+    library += &generated_files(old)?;
     package.write("src/lib.rs", &library)?;
     package.build()?;
 
@@ -53,10 +54,12 @@ pub fn check(release: &Release, old: &Tree, today: &Tree) -> Result<String> {
     Ok(format!("{} examples and {passed} programs from the docs ran", examples.len()))
 }
 
-/// The published crates that the release's examples could use, in the versions that it asked for.
-fn other_crates(old: &Tree) -> Value {
+/// The published crates that the release's programs could use, in the versions that it asked for, and
+/// all the features that its own crates had.
+fn dependencies(old: &Tree) -> Value {
+    let of_manual = list(&old.tests["dependencies"]).filter(|it| it["name"] == "self_cell");
     let all = old.packages.iter().flat_map(|package| list(&package["dependencies"]));
-    let entry = |dependency: &Value| {
+    let other = |dependency: &Value| {
         let settings = json!({
             "version": dependency["req"],
             "features": dependency["features"],
@@ -64,7 +67,24 @@ fn other_crates(old: &Tree) -> Value {
         });
         (text(&dependency["name"]).to_owned(), settings)
     };
-    Value::Object(all.filter(|dependency| dependency["path"].is_null()).map(entry).collect())
+    let own = |package: &Value| {
+        let features = package["features"].as_object().into_iter().flat_map(|it| it.keys());
+        (library_name(package).to_owned(), json!({ "features": Vec::from_iter(features) }))
+    };
+    let others = all.chain(of_manual).filter(|dependency| dependency["path"].is_null());
+    Value::Object(others.map(other).chain(old.packages.iter().map(own)).collect())
+}
+
+/// Users commit what cl-hl-build writes, so the files that the release's suite had must still compile.
+fn generated_files(old: &Tree) -> Result<String> {
+    let folder = old.root.join("tests/tests/suite/typed");
+    if !folder.exists() {
+        return Ok(String::new());
+    }
+    // The rest of that module is its tests.
+    let module = fs::read_to_string(folder.join("mod.rs"))?;
+    let start = module.find("mod generated {").context("the suite has no generated files")?;
+    Ok(format!("#[path = {folder:?}]\npub mod typed {{\npub {}}}\n", &module[start..]))
 }
 
 /// The release's Markdown, by a name that a module may have.

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::fs;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
@@ -11,8 +11,8 @@ use serde_json::Value;
 use super::api::Api;
 use crate::shell;
 
-/// Each comes after those that it depends on.
-const PACKAGES: [&str; 3] = ["cl-core-sys", "cl-core", "cl-hl"];
+/// Each comes after those that it depends on. An earlier release may lack some.
+const PACKAGES: [&str; 4] = ["cl-core-sys", "cl-core", "cl-hl", "cl-hl-build"];
 
 pub struct Tree {
     pub root: PathBuf,
@@ -22,6 +22,8 @@ pub struct Tree {
     pub target: PathBuf,
     /// What `cargo metadata` says of the library packages.
     pub packages: Vec<Value>,
+    /// The same of the package in which the manual's programs run.
+    pub tests: Value,
     api: OnceCell<Api>,
 }
 
@@ -56,13 +58,13 @@ impl Tree {
     fn new(root: PathBuf, scratch: PathBuf, target: PathBuf) -> Result<Self> {
         let mut cargo = shell::cargo();
         cargo.args(["metadata", "--format-version=1", "--no-deps"]).current_dir(&root);
-        let metadata: Value = serde_json::from_slice(&stdout(&mut cargo)?)?;
+        let metadata: Value = serde_json::from_slice(&shell::stdout(&mut cargo)?)?;
         let package = |name: &str| {
-            let found = list(&metadata["packages"]).find(|package| package["name"] == name);
-            found.cloned().with_context(|| format!("{} has no package {name}", root.display()))
+            list(&metadata["packages"]).find(|package| package["name"] == name).cloned()
         };
-        let packages = PACKAGES.into_iter().map(package).collect::<Result<_>>()?;
-        Ok(Self { root, scratch, target, packages, api: OnceCell::new() })
+        let packages = PACKAGES.into_iter().filter_map(package).collect();
+        let tests = package("cl-tests").context("the package of the tests is missing")?;
+        Ok(Self { root, scratch, target, packages, tests, api: OnceCell::new() })
     }
 
     /// Its public items, which are read once.
@@ -83,13 +85,6 @@ fn git() -> Command {
     let mut git = Command::new("git");
     git.current_dir(shell::root());
     git
-}
-
-/// What `command` prints, if it succeeds.
-pub fn stdout(command: &mut Command) -> Result<Vec<u8>> {
-    let output = command.stderr(Stdio::inherit()).output()?;
-    ensure!(output.status.success(), "`{}` failed ({})", shell::display(command), output.status);
-    Ok(output.stdout)
 }
 
 /// The items of an array in cargo's metadata.

@@ -62,12 +62,11 @@ impl Api {
         Ok(api)
     }
 
-    /// Our lines that `other` lacks, each under the first listing where it does.
-    fn beyond(&self, other: &Self, mark: char) -> String {
+    /// Our lines that are not there, given a listing's name and a key. Each is under the first such listing.
+    fn report(&self, mark: char, is_there: impl Fn(&str, &str) -> bool) -> String {
         let (mut report, mut seen) = (String::new(), BTreeSet::new());
         for (name, listing) in &self.listings {
-            let is_there = |key| other.listings.get(name).is_some_and(|l| l.contains_key(key));
-            let lines = listing.iter().filter(|&(key, _)| !is_there(key) && seen.insert(key));
+            let lines = listing.iter().filter(|&(key, _)| !is_there(name, key) && seen.insert(key));
             let lines = BTreeSet::from_iter(lines.map(|(_, line)| format!("{mark} {line}\n")));
             if !lines.is_empty() {
                 report += &format!("in {name}:\n{}", String::from_iter(lines));
@@ -79,14 +78,17 @@ impl Api {
 
 pub fn check(old: &Tree, today: &Tree) -> Result<String> {
     let (old, today) = (old.api()?, today.api()?);
-    let lost = old.beyond(today, '-');
+    let lost = old
+        .report('-', |name, key| today.listings.get(name).is_some_and(|it| it.contains_key(key)));
     ensure!(lost.is_empty(), "removed or changed\n{lost}`--added` lists what is there instead");
     let lines = BTreeSet::from_iter(old.listings.values().flat_map(Listing::keys));
     Ok(format!("{} items are unchanged", lines.len()))
 }
 
 pub fn print_added(old: &Tree, today: &Tree) -> Result<()> {
-    print!("{}", today.api()?.beyond(old.api()?, '+'));
+    // A new feature's listing has the old items too.
+    let old = &old.api()?.listings;
+    print!("{}", today.api()?.report('+', |_, key| old.values().any(|it| it.contains_key(key))));
     Ok(())
 }
 
