@@ -42,5 +42,6 @@ pub use handle::{Context, Device, Event, Kernel, Mem, Platform, Program, Queue, 
 pub use native::{
     Blocking, Events, ImageDesc, ImageMapping, Partition, Pitch, Placement, WorkSize,
 };
+#[doc(hidden)]
 pub use quirks::options::BadOption;
 pub use types::*;

@@ -1,6 +1,9 @@
-//! Draws the Mandelbrot set with a kernel from a file.
+//! Draws the Mandelbrot set with a kernel in Rust.
 
-use cl_hl::{Context, Float2};
+#![forbid(unsafe_code)]
+
+use cl_hl::kernel::Item;
+use cl_hl::{Context, Float2, device_fn, kernel};
 use clap::Parser;
 use std::path::PathBuf;
 
@@ -20,6 +23,24 @@ struct Options {
     output: PathBuf,
 }
 
+/// How many steps a point takes to escape, or `ITERATIONS` if it stays.
+#[device_fn]
+fn steps_to_escape(corner: Float2, pixel: f32, column: u32, row: u32) -> u16 {
+    let c = corner + Float2::new([column as f32, row as f32]) * pixel;
+    let (mut x, mut y, mut step) = (0.0f32, 0.0f32, 0);
+    while step < ITERATIONS && x * x + y * y <= 4.0 {
+        (x, y, step) = (x * x - y * y + c.x(), 2.0 * x * y + c.y(), step + 1);
+    }
+    step
+}
+
+#[kernel]
+fn mandelbrot(item: Item, corner: Float2, pixel: f32, steps: &mut [u16]) {
+    let (column, row) = (item.global_id(0), item.global_id(1));
+    steps[row * item.global_size(0) + column] =
+        steps_to_escape(corner, pixel, column as u32, row as u32);
+}
+
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let Options { width, height, output } = Options::parse();
     let height = height.unwrap_or(width);
@@ -29,35 +50,21 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let ctx = Context::new()?;
     println!("device: {}", ctx.device());
     let queue = ctx.queue_builder().profiling(true).build()?;
-    // `.file(path)` would read it at run time; this way the program runs from any folder.
-    let program = ctx.program().source("mandelbrot.cl", include_str!("mandelbrot.cl"));
-    let kernel = program.define("ITERATIONS", ITERATIONS).build()?.kernel("mandelbrot")?;
     let mut steps = queue.zeros::<u16>((width * height) as usize)?;
-    let ((), drawn) = queue.record(|queue| {
-        // SAFETY: there is one work item for each element, and it writes only that.
-        unsafe { queue.launch(&kernel, [width, height], (&mut steps, corner, pixel)) }
-    })?;
+    let ((), drawn) =
+        queue.record(|queue| mandelbrot(queue, [width, height], corner, pixel, &mut steps))?;
     println!("{width}x{height} pixels, {ITERATIONS} iterations: {:?}", drawn.duration()?);
 
     let steps = queue.download(&steps)?;
+    // A `#[device_fn]` is an ordinary function too, and gives the same bits on the host.
     for at in (0..width * height).step_by(101) {
-        let point =
-            [corner[0] + (at % width) as f32 * pixel, corner[1] + (at / width) as f32 * pixel];
-        assert_eq!(steps[at as usize], steps_on_host(point), "at {point:?}");
+        assert_eq!(steps[at as usize], steps_to_escape(corner, pixel, at % width, at / width));
     }
     let picture =
         image::RgbImage::from_fn(width, height, |x, y| colour(steps[(y * width + x) as usize]));
     picture.save(&output).map_err(|error| format!("writing {}: {error}", output.display()))?;
     println!("wrote {}", output.display());
     Ok(())
-}
-
-fn steps_on_host([cx, cy]: [f32; 2]) -> u16 {
-    let (mut x, mut y, mut step) = (0.0f32, 0.0f32, 0);
-    while step < ITERATIONS && x * x + y * y <= 4.0 {
-        (x, y, step) = (x * x - y * y + cx, 2.0 * x * y + cy, step + 1);
-    }
-    step
 }
 
 /// From dark blue far outside, through white, to gold at the edge. The set itself is black.

@@ -1,4 +1,7 @@
-//! Safe, fast OpenCL. The only `unsafe` in an ordinary program is running a kernel in OpenCL C.
+//! Safe, fast OpenCL. The modules `array` and `kernel` let you compute on a device with no `unsafe`. The
+//! manual, in the repository's `docs` folder, starts with a tutorial.
+//!
+//! You can also run kernels in OpenCL C. Their arguments are checked, but what they do is not:
 //!
 //! ```
 //! use cl_hl::Context;
@@ -123,7 +126,7 @@ pub use cl_hl_derive::{device_fn, kernel};
 pub use half::f16;
 
 pub use context::{Completion, Context, ContextBuilder, Event, Queue, QueueBuilder, UserEvent};
-pub use context::{Profile, ProfileTotal, TimedCommand};
+pub use context::{Profile, ProfileTotal, TimedCommand, Wait};
 pub use device::{Device, Feature, Platform, Timers};
 pub use driver::{Access, HostAccess, ImageKind, Rect};
 pub use engine::{Pool, PoolStats, Staging};

@@ -1,4 +1,9 @@
-//! What the standard library does not ask the operating system for.
+//! What the library asks the operating system for.
+
+/// Whether this environment variable is set to anything but nothing or `0`.
+pub(crate) fn is_switched_on(variable: &str) -> bool {
+    std::env::var_os(variable).is_some_and(|value| !value.is_empty() && value != "0")
+}
 
 /// The unit in which fresh memory is prepared: a huge page where pages have 4 KiB, and a whole
 /// number of pages everywhere.

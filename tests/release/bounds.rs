@@ -43,7 +43,27 @@ fn answers<A: Answer>() {
     accepts!(Answer: c::Status, c::DeviceType, c::Device, Option<c::Device>);
 }
 
+/// The methods of our traits must not take the place of a user's own.
+mod own_methods {
+    use cl_hl::*;
+
+    #[derive(Clone, Copy, ClType)]
+    #[repr(C)]
+    struct Interval([f32; 2]);
+
+    impl Interval {
+        fn lower(&self) -> f32 {
+            self.0[0]
+        }
+    }
+
+    pub fn call() -> f32 {
+        Interval([0.0; 2]).lower()
+    }
+}
+
 fn main() {
+    own_methods::call();
     arguments::<f32>();
     owners::<f32>();
     answers::<u8>();

@@ -42,11 +42,18 @@ macro_rules! manual {
 
 manual! {
     readme: "README.md",
+    tutorial: "docs/tutorial.md",
+    devices: "docs/devices.md",
     arrays: "docs/arrays.md",
-    guide: "docs/guide.md",
     kernels: "docs/kernels.md",
-    operations: "docs/operations.md",
+    opencl_c: "docs/opencl-c.md",
+    buffers: "docs/buffers.md",
+    queues: "docs/queues.md",
     memory: "docs/memory.md",
+    operations: "docs/operations.md",
     programs: "docs/programs.md",
-    performance: "docs/performance.md",
+    interop: "docs/interop.md",
+    errors: "docs/errors.md",
+    profiling: "docs/profiling.md",
+    coming_from: "docs/coming-from.md",
 }

@@ -39,7 +39,7 @@ pub fn run(options: &Options) -> Result<()> {
     let choice = if is_package {
         &["--package"][..]
     } else {
-        &["--package=cl-hl", "--features=ndarray", "--example"]
+        &["--package=cl-hl", "--features=ndarray-0_17", "--example"]
     };
     cargo.args(choice).args([&options.name, "--"]);
     let status = cargo.args(&options.arguments).status()?;

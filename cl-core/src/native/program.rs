@@ -217,7 +217,8 @@ impl Program {
     }
 
     /// Compiles and links, for the given devices or with none, for all. The program has no kernels
-    /// at the time and does not come from a link, and the options have no [`BadOption`](crate::BadOption).
+    /// at the time and does not come from a link, and the options have no stray word and no `-D` or `-I`
+    /// without a value.
     #[doc(alias = "clBuildProgram")]
     pub fn build(&self, devices: &[Device], options: &str) -> Result<()> {
         const CALL: &str = "clBuildProgram";

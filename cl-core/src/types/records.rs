@@ -48,12 +48,29 @@ pub struct NameVersion {
 
 /// The names that a query answers with as an array of C strings.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct NameList(pub Vec<String>);
+pub struct NameList(pub(crate) Vec<String>);
 
 impl NameList {
     /// Whether `name` is one of them.
     pub fn contains(&self, name: &str) -> bool {
         self.0.iter().any(|own| own == name)
+    }
+}
+
+impl std::ops::Deref for NameList {
+    type Target = [String];
+
+    fn deref(&self) -> &[String] {
+        &self.0
+    }
+}
+
+impl<'a> IntoIterator for &'a NameList {
+    type Item = &'a String;
+    type IntoIter = std::slice::Iter<'a, String>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.iter()
     }
 }
 

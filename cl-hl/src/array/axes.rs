@@ -4,10 +4,10 @@ use crate::error::Result;
 use crate::fusion::Shape;
 use std::ops::RangeFull;
 
-/// The number of an axis, as an `i32`, `isize` or `usize`. A negative one counts from the end, so -1 is the last.
+/// The number of an axis, as an integer of 32 bits or more. A negative one counts from the end, so -1 is the last.
 pub trait Axis: Copy + Whole {}
 
-/// One [`Axis`], an array or slice of them, or `..` for all.
+/// One [`Axis`], an array, slice or `Vec` of them, or `..` for all.
 pub trait Axes: Listed {}
 
 pub trait Whole {
@@ -31,7 +31,7 @@ macro_rules! wholes {
         }
     )*};
 }
-wholes!(i32 isize usize);
+wholes!(i32 u32 i64 u64 isize usize);
 
 macro_rules! lists {
     ($([$($generics:tt)*] $type:ty, |$it:pat_param, $rank:pat_param| $list:expr;)*) => {$(
@@ -49,6 +49,9 @@ lists! {
     [A: Axis] A, |it, _| vec![A::whole(it)];
     [A: Axis, const N: usize] [A; N], |it, _| it.map(A::whole).into();
     [A: Axis] &[A], |it, _| it.iter().copied().map(A::whole).collect();
+    [A: Axis, const N: usize] &[A; N], |it, _| it.map(A::whole).into();
+    [A: Axis] &Vec<A>, |it, _| it.iter().copied().map(A::whole).collect();
+    [A: Axis] Vec<A>, |it, _| it.into_iter().map(A::whole).collect();
     [] RangeFull, |_, rank| (0..rank as i128).collect();
 }
 

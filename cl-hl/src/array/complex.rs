@@ -4,8 +4,17 @@ use std::fmt::{Display, Formatter, Result};
 
 /// A complex number, as arrays hold it. A kernel in OpenCL C sees a `float2` or a `double2`.
 ///
-/// It has no arithmetic on the host. With the Cargo feature `num-complex`, that crate's `Complex` is an
+/// It has no arithmetic on the host. With the Cargo feature `num-complex-0_4`, that crate's `Complex` is an
 /// element too.
+///
+/// ```
+/// use cl_hl::array::{Array, Complex};
+///
+/// let queue = cl_hl::Context::shared()?.queue()?;
+/// let z = Array::from_elem(&queue, 1, Complex::new(3.0f32, 4.0))?;
+/// assert_eq!((&z * z.conj()).item()?, Complex::new(25.0, 0.0));
+/// # Ok::<(), cl_hl::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(C)]
 pub struct Complex<T> {

@@ -4,6 +4,7 @@ use super::element::{Element, Float, Number, Real};
 use super::expr::{Call, Expr, number};
 use super::graphs::{Parts, check_shape, sequences};
 use super::owned::Array;
+use super::shape::{IntoShape, lengths_of};
 use crate::context::Queue;
 use crate::error::Result;
 use crate::fusion::{Node, elements_in};
@@ -16,19 +17,16 @@ fn check_fits(shape: &[usize], len: usize) -> Result<()> {
     require!(needed == len, Shape, "the shape {shape:?} has {needed} elements, but there are {len}")
 }
 
-/// Making arrays. A shape is an array, slice or `Vec` of lengths, such as `[rows, columns]`.
+/// Making arrays.
 impl<'ctx, T: Element> Array<'ctx, T> {
     /// Uploads elements that are in row-major order.
     #[track_caller]
     #[doc(alias = "asarray", alias = "from_shape_vec")]
-    pub fn from_slice(
-        queue: &Queue<'ctx>,
-        shape: impl AsRef<[usize]>,
-        elements: &[T],
-    ) -> Result<Self> {
+    pub fn from_slice(queue: &Queue<'ctx>, shape: impl IntoShape, elements: &[T]) -> Result<Self> {
+        let shape = &lengths_of(shape);
         Call::run("from_slice", |_| {
-            check_fits(shape.as_ref(), elements.len())?;
-            Ok(Self::new(queue, shape.as_ref(), queue.upload(&T::to_stored(elements))?))
+            check_fits(shape, elements.len())?;
+            Ok(Self::new(queue, shape, queue.upload(&T::to_stored(elements))?))
         })
     }
 
@@ -37,61 +35,58 @@ impl<'ctx, T: Element> Array<'ctx, T> {
     #[track_caller]
     pub fn from_buffer(
         queue: &Queue<'ctx>,
-        shape: impl AsRef<[usize]>,
+        shape: impl IntoShape,
         buffer: Buffer<'ctx, T>,
     ) -> Result<Self>
     where
         T: ClType,
     {
+        let shape = &lengths_of(shape);
         Call::run("from_buffer", |_| {
             queue
                 .ctx
                 .driver
                 .check_owns(buffer.as_view().span.resource().context(), "the buffer")?;
-            check_fits(shape.as_ref(), buffer.len())
-                .map(|()| Self::new(queue, shape.as_ref(), buffer))
+            check_fits(shape, buffer.len()).map(|()| Self::new(queue, shape, buffer))
         })
     }
 
-    /// The same memory with another shape that has as many elements. After an error the array is gone, so
-    /// use [`reshape`](Self::reshape) for a shape that may be wrong.
+    /// Gives it another shape that has as many elements, without a copy. After an error it is as it was.
     #[track_caller]
-    pub fn into_shape(mut self, shape: impl AsRef<[usize]>) -> Result<Self> {
-        Call::run("into_shape", |_| {
-            check_fits(shape.as_ref(), self.len())?;
-            self.shape = shape.as_ref().into();
-            Ok(self)
-        })
+    pub fn set_shape(&mut self, shape: impl IntoShape) -> Result<()> {
+        let shape = lengths_of(shape);
+        Call::run("set_shape", |_| check_fits(&shape, self.len()).map(|()| self.shape = shape))
+    }
+
+    /// [`set_shape`](Self::set_shape) for a chain of calls. An error drops the array.
+    #[track_caller]
+    pub fn into_shape(mut self, shape: impl IntoShape) -> Result<Self> {
+        self.set_shape(shape).map(|()| self)
     }
 
     /// Full of zeros, or of `false`.
     #[track_caller]
-    pub fn zeros(queue: &Queue<'ctx>, shape: impl AsRef<[usize]>) -> Result<Self> {
+    pub fn zeros(queue: &Queue<'ctx>, shape: impl IntoShape) -> Result<Self> {
+        let shape = &lengths_of(shape);
         Call::run("zeros", |_| {
-            check_shape(shape.as_ref())?;
-            Ok(Self::new(
-                queue,
-                shape.as_ref(),
-                queue.zeros::<T::Stored>(elements_in(shape.as_ref()))?,
-            ))
+            check_shape(shape)?;
+            Ok(Self::new(queue, shape, queue.zeros::<T::Stored>(elements_in(shape))?))
         })
     }
 
     /// Full of ones, or of `true`.
     #[track_caller]
-    pub fn ones(queue: &Queue<'ctx>, shape: impl AsRef<[usize]>) -> Result<Self> {
+    pub fn ones(queue: &Queue<'ctx>, shape: impl IntoShape) -> Result<Self> {
         let one =
             Parts::real(Node::literal(T::PART.constant(1.0))).with_imaginary_part(T::IS_COMPLEX);
-        Self::make("ones", queue, shape.as_ref(), |shape| one.each(|it| it.broadcast(shape)))
+        Self::make("ones", queue, shape, |shape| one.each(|it| it.broadcast(shape)))
     }
 
     /// Full of one value.
     #[track_caller]
     #[doc(alias = "full")]
-    pub fn from_elem(queue: &Queue<'ctx>, shape: impl AsRef<[usize]>, value: T) -> Result<Self> {
-        Self::make("from_elem", queue, shape.as_ref(), |shape| {
-            number(value).each(|it| it.broadcast(shape))
-        })
+    pub fn from_elem(queue: &Queue<'ctx>, shape: impl IntoShape, value: T) -> Result<Self> {
+        Self::make("from_elem", queue, shape, |shape| number(value).each(|it| it.broadcast(shape)))
     }
 
     /// The `n` x `n` matrix with ones on its diagonal.
@@ -101,9 +96,7 @@ impl<'ctx, T: Element> Array<'ctx, T> {
         T: Number,
     {
         let ones = || Node::counter(2, 0, n).eq(Node::counter(2, 1, n)).cast(T::PART);
-        Self::make("eye", queue, &[n, n], |_| {
-            Parts::real(ones()).with_imaginary_part(T::IS_COMPLEX)
-        })
+        Self::make("eye", queue, [n, n], |_| Parts::real(ones()).with_imaginary_part(T::IS_COMPLEX))
     }
 
     /// `start`, `start + step` and so on, while that is before `end`.
@@ -124,40 +117,39 @@ impl<'ctx, T: Element> Array<'ctx, T> {
         T: Float,
     {
         let [start, end] = [start, end].map(|it| T::constants(it).0);
-        Self::make("linspace", queue, &[len], |_| sequences::linspace(start, end, len))
+        Self::make("linspace", queue, len, |_| sequences::linspace(start, end, len))
     }
 
     /// Random floats from 0 up to but without 1, or integers over their whole range. They are those of
     /// [`ops::uniform`](crate::ops::uniform): the same for a seed on every device, and not for cryptography.
     #[track_caller]
     #[doc(alias = "random", alias = "rand")]
-    pub fn uniform(queue: &Queue<'ctx>, shape: impl AsRef<[usize]>, seed: u64) -> Result<Self>
+    pub fn uniform(queue: &Queue<'ctx>, shape: impl IntoShape, seed: u64) -> Result<Self>
     where
         T: Real,
     {
-        Self::make("uniform", queue, shape.as_ref(), |shape| {
-            sequences::uniform(T::PART, shape, seed)
-        })
+        Self::make("uniform", queue, shape, |shape| sequences::uniform(T::PART, shape, seed))
     }
 
     /// Normally distributed numbers with mean 0 and variance 1.
     #[track_caller]
     #[doc(alias = "randn")]
-    pub fn normal(queue: &Queue<'ctx>, shape: impl AsRef<[usize]>, seed: u64) -> Result<Self>
+    pub fn normal(queue: &Queue<'ctx>, shape: impl IntoShape, seed: u64) -> Result<Self>
     where
         T: Float,
     {
         let values = |shape: &[usize]| Node::normal(T::PART.widened(), shape, seed).cast(T::PART);
-        Self::make("normal", queue, shape.as_ref(), |shape| Parts::real(values(shape)))
+        Self::make("normal", queue, shape, |shape| Parts::real(values(shape)))
     }
 
     #[track_caller]
     fn make(
         name: &'static str,
         queue: &Queue<'ctx>,
-        shape: &[usize],
+        shape: impl IntoShape,
         values: impl FnOnce(&[usize]) -> Parts<'static>,
     ) -> Result<Self> {
+        let shape = &lengths_of(shape);
         Call::run(name, |_| check_shape(shape).and_then(|()| Self::compute(queue, &values(shape))))
     }
 }
@@ -167,10 +159,10 @@ impl<'a, 'ctx, T: Element + ClType> Expr<'a, 'ctx, T> {
     #[track_caller]
     pub fn from_buffer(
         queue: &'a Queue<'ctx>,
-        shape: impl AsRef<[usize]>,
+        shape: impl IntoShape,
         buffer: &'a impl AsView<T>,
     ) -> Self {
-        let (view, shape) = (buffer.as_view(), shape.as_ref());
+        let (view, shape) = (buffer.as_view(), &lengths_of(shape));
         Call::run("from_buffer", |call| {
             check_fits(shape, view.len())?;
             call.take(Self::new(queue, Parts::in_memory(view.span, T::PART, T::IS_COMPLEX, shape)))

@@ -25,19 +25,35 @@ pub trait Element: Copy + Debug + Send + Sync + 'static + Sealed {
     fn from_stored(values: Vec<Self::Stored>) -> Vec<Self>;
 }
 
-/// An element with arithmetic, which is any but `bool`.
+/// An element with arithmetic, which is any but `bool`. Unlike the traits of this name in `ops` and
+/// `kernel`, it includes complex numbers.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no arithmetic in arrays",
     note = "`cast` it to a number first"
 )]
-pub trait Number: Element {
+pub trait Number: Element<Stored = Self> + ClType {
     /// The type of its absolute value: itself, or that of a complex number's parts.
     type Part: Real;
+
+    /// `value as Self`, for generic code, in which a literal does not compile.
+    ///
+    /// ```
+    /// use cl_hl::array::{Array, Expr, Float};
+    ///
+    /// fn halved<'a, 'ctx, T: Float>(x: &'a Array<'ctx, T>) -> Expr<'a, 'ctx, T> {
+    ///     x * T::constant(0.5)
+    /// }
+    ///
+    /// let queue = cl_hl::Context::shared()?.queue()?;
+    /// assert_eq!(halved(&Array::from_slice(&queue, 2, &[1.0f32, 4.0])?).to_vec()?, [0.5, 2.0]);
+    /// # Ok::<(), cl_hl::Error>(())
+    /// ```
+    fn constant(value: f64) -> Self;
 }
 
 /// A number that has an order: an integer or a float.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not an integer or a float")]
-pub trait Real: Number {}
+pub trait Real: Number<Part = Self> {}
 
 /// An integer of 8 to 64 bits.
 #[diagnostic::on_unimplemented(message = "`{Self}` is not an integer of 8 to 64 bits")]
@@ -97,7 +113,7 @@ impl Bits for bool {}
 
 macro_rules! numbers {
     (@more $type:ty [$($trait:ident)*]) => { $(impl $trait for $type {})* };
-    ($($($type:ty => $part:ty),*; |$it:ident| $constants:expr, $traits:tt;)*) => {$($(
+    ($($($type:ty => $part:ty),*; |$it:ident| $constants:expr, $from:expr, $traits:tt;)*) => {$($(
         impl Sealed for $type {
             const PART: Type = <$part>::TYPE;
             const IS_COMPLEX: bool = size_of::<Self>() > size_of::<$part>();
@@ -121,6 +137,11 @@ macro_rules! numbers {
 
         impl Number for $type {
             type Part = $part;
+
+            fn constant(value: f64) -> Self {
+                let from: fn(f64) -> Self = $from;
+                from(value)
+            }
         }
 
         numbers!(@more $type $traits);
@@ -129,15 +150,15 @@ macro_rules! numbers {
 
 numbers! {
     i8 => i8, i16 => i16, i32 => i32, i64 => i64, u8 => u8, u16 => u16, u32 => u32, u64 => u64;
-        |it| (it.into_constant(), None), [Real Bits Integer];
-    f32 => f32, f64 => f64; |it| (it.into_constant(), None), [Real Inexact Float];
-    f16 => f16; |it| (Type::F16.with_bits(it.to_bits().into()), None), [Real Inexact Float];
+        |it| (it.into_constant(), None), |it| it as _, [Real Bits Integer];
+    f32 => f32, f64 => f64; |it| (it.into_constant(), None), |it| it as _, [Real Inexact Float];
+    f16 => f16; |it| (Type::F16.with_bits(it.to_bits().into()), None), f16::from_f64, [Real Inexact Float];
     Complex<f32> => f32, Complex<f64> => f64;
-        |it| (it.re.into_constant(), Some(it.im.into_constant())), [Inexact];
+        |it| (it.re.into_constant(), Some(it.im.into_constant())), |it| Self::new(it as _, 0.0), [Inexact];
 }
 
-#[cfg(feature = "num-complex")]
+#[cfg(feature = "num-complex-0_4")]
 numbers! {
     num_complex::Complex<f32> => f32, num_complex::Complex<f64> => f64;
-        |it| (it.re.into_constant(), Some(it.im.into_constant())), [Inexact];
+        |it| (it.re.into_constant(), Some(it.im.into_constant())), |it| Self::new(it as _, 0.0), [Inexact];
 }

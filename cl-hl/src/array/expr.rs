@@ -65,24 +65,25 @@ print_as!(Debug[T] for Expr<'_, '_, T>, |it, f| match it.shape() {
     message = "`{Self}` is not an array or a number of the type that is needed here",
     note = "borrow an array (`&a`), and convert other elements with `.cast()`"
 )]
-pub trait IntoExpr<'a, 'ctx, T>: Operand<'a, 'ctx, T> {}
+pub trait IntoExpr<'a, 'ctx, T>: Operand<'a, 'ctx, T> {
+    /// Lets a function of your own take whatever the library's methods take.
+    fn into_expr(self) -> Expr<'a, 'ctx, T>;
+}
 
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an array or a number of the type that is needed here"
 )]
-pub trait Operand<'a, 'ctx, T> {
-    #[doc(hidden)]
-    fn operand(this: Self) -> Expr<'a, 'ctx, T>;
-}
+pub trait Operand<'a, 'ctx, T> {}
 
 macro_rules! operands {
     ($($type:ty, |$it:ident| $expr:expr;)*) => {$(
         #[diagnostic::do_not_recommend]
-        impl<'a, 'ctx, T: Element> $crate::array::expr::IntoExpr<'a, 'ctx, T> for $type {}
+        impl<'a, 'ctx, T: Element> $crate::array::expr::Operand<'a, 'ctx, T> for $type {}
 
         #[diagnostic::do_not_recommend]
-        impl<'a, 'ctx, T: Element> $crate::array::expr::Operand<'a, 'ctx, T> for $type {
-            fn operand($it: Self) -> Expr<'a, 'ctx, T> {
+        impl<'a, 'ctx, T: Element> $crate::array::expr::IntoExpr<'a, 'ctx, T> for $type {
+            fn into_expr(self) -> Expr<'a, 'ctx, T> {
+                let $it = self;
                 $expr
             }
         }
@@ -127,7 +128,7 @@ impl<'a, 'ctx> Call<'a, 'ctx> {
     }
 
     pub fn take<T, E: IntoExpr<'a, 'ctx, T>>(&mut self, operand: E) -> Result<Parts<'a>> {
-        let Expr { queue, parts, .. } = E::operand(operand);
+        let Expr { queue, parts, .. } = operand.into_expr();
         (self.queue, self.is_inherited) = (self.queue.or(queue), parts.is_err());
         parts
     }

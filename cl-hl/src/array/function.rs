@@ -26,7 +26,7 @@ use std::marker::PhantomData;
 /// let queue = Context::shared()?.queue()?;
 /// let x = Array::from_slice(&queue, [3], &[12u32, 18, 27])?;
 /// assert_eq!(x.zip_map(8, function!(gcd)).to_vec()?, [4, 2, 1]);
-/// assert_eq!(x.fold(0, function!(gcd)).item()?, 3);
+/// assert_eq!(x.reduce(0, function!(gcd)).item()?, 3);
 /// # Ok(())
 /// # }
 /// ```

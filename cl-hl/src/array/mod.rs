@@ -23,6 +23,7 @@
 //! Types never mix silently. The manual's page `docs/arrays.md` has the rules and a table of names.
 
 mod axes;
+mod buffers;
 mod complex;
 mod creation;
 mod element;
@@ -31,11 +32,12 @@ mod expr;
 mod function;
 mod graphs;
 mod methods;
-#[cfg(feature = "ndarray")]
+#[cfg(feature = "ndarray-0_17")]
 mod ndarray;
 mod owned;
 mod plan;
 mod print;
+mod shape;
 mod slices;
 mod view_mut;
 
@@ -50,5 +52,6 @@ pub use function::Function;
 pub use methods::{Unique, broadcast_arrays, broadcast_shapes, concatenate, meshgrid, stack};
 pub use owned::Array;
 pub use plan::Plan;
-pub use slices::{NewAxis, Slice, Slices, step};
-pub use view_mut::ViewMut;
+pub use shape::IntoShape;
+pub use slices::{AxisRange, NewAxis, Slice, Slices, step};
+pub use view_mut::ArrayViewMut;

@@ -5,15 +5,12 @@ use super::expr::Expr;
 use super::owned::Array;
 use crate::context::Queue;
 use crate::error::Result;
-use ndarray::{ArrayBase, Data, Dimension};
+use ndarray::{ArrayRef, Dimension};
 
 impl<'ctx, T: Element> Array<'ctx, T> {
     /// Uploads an array or view of ndarray, with any strides.
     #[track_caller]
-    pub fn from_ndarray(
-        queue: &Queue<'ctx>,
-        array: &ArrayBase<impl Data<Elem = T>, impl Dimension>,
-    ) -> Result<Self> {
+    pub fn from_ndarray(queue: &Queue<'ctx>, array: &ArrayRef<T, impl Dimension>) -> Result<Self> {
         let dense = array.as_standard_layout();
         Self::from_slice(queue, array.shape(), dense.as_slice().unwrap_or_default())
     }

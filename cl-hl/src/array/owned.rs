@@ -3,7 +3,7 @@
 use super::element::Element;
 use super::expr::{Expr, operands};
 use super::graphs::Parts;
-use super::view_mut::ViewMut;
+use super::view_mut::ArrayViewMut;
 use crate::context::Queue;
 use crate::error::Result;
 use crate::fusion::{Plan, Shape, elements_in};
@@ -13,7 +13,8 @@ use std::marker::PhantomData;
 /// Elements in device memory, with a shape of up to 8 axes. They lie in row-major order: neighbours along
 /// the last axis are neighbours in memory.
 ///
-/// It keeps the queue that it was made with, and has all the methods of an [`Expr`].
+/// It keeps the queue that it was made with, and has all the methods of an [`Expr`]. Kernels and
+/// transfers take it as they take a buffer.
 ///
 /// ```
 /// use cl_hl::Context;
@@ -85,8 +86,8 @@ impl<'ctx, T: Element> Array<'ctx, T> {
     }
 
     /// All of it, to be changed.
-    pub fn view_mut(&mut self) -> ViewMut<'_, 'ctx, T> {
-        ViewMut::new(&self.queue, self.parts())
+    pub fn view_mut(&mut self) -> ArrayViewMut<'_, 'ctx, T> {
+        ArrayViewMut::new(&self.queue, self.parts())
     }
 
     /// Its memory, for a program that goes on without shapes.
@@ -97,4 +98,5 @@ impl<'ctx, T: Element> Array<'ctx, T> {
 
 operands! {
     &'a Array<'ctx, T>, |it| it.view();
+    &&'a Array<'ctx, T>, |it| it.view();
 }

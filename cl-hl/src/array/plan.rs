@@ -11,7 +11,7 @@
 /// let x = Array::<f32>::zeros(&queue, [100, 50])?;
 /// let plan = (&x / x.abs().sum_axis(1).insert_axis(1)).plan()?;
 /// println!("{plan}");
-/// assert_eq!(plan.stages(), 1);
+/// assert_eq!(plan.num_stages(), 1);
 /// # Ok::<(), cl_hl::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -19,7 +19,7 @@ pub struct Plan(pub(super) Vec<String>);
 
 impl Plan {
     /// How many it has. A long sort counts as one, although it has many kernels.
-    pub fn stages(&self) -> usize {
+    pub fn num_stages(&self) -> usize {
         self.0.len()
     }
 }

@@ -16,6 +16,15 @@ use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToIncl
 /// | [`NewAxis`] | nothing, and adds an axis of length one |
 ///
 /// Negative numbers count from the end. One outside the axis is a `Range` error.
+///
+/// ```
+/// use cl_hl::array::{Array, step};
+///
+/// let queue = cl_hl::Context::shared()?.queue()?;
+/// let x = Array::range(&queue, 0, 8, 1)?.into_shape([2, 4])?;
+/// assert_eq!(x.slice((-1, step(.., 2))).to_vec()?, [4, 6]);
+/// # Ok::<(), cl_hl::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Slice(Taken);
 
@@ -29,7 +38,6 @@ enum Taken {
         step: isize,
     },
     NewAxis,
-    StepWithoutRange,
 }
 
 /// In a slice, adds an axis of length one.
@@ -38,12 +46,23 @@ pub struct NewAxis;
 
 /// Every `by`-th element of a range. A negative step starts at the range's last element, as in ndarray,
 /// so `step(.., -1)` reverses an axis.
-pub fn step(range: impl Into<Slice>, by: isize) -> Slice {
-    match range.into() {
-        Slice(Taken::Range { start, end, step: 1 }) => Slice(Taken::Range { start, end, step: by }),
-        _ => Slice(Taken::StepWithoutRange),
+pub fn step(range: impl AxisRange, by: isize) -> Slice {
+    let mut slice = range.into();
+    if let Taken::Range { step, .. } = &mut slice.0 {
+        *step = by;
     }
+    slice
 }
+
+/// A range of places along an axis, such as `1..`, `..-1` or `..`.
+pub trait AxisRange: Slices + Into<Slice> {}
+
+impl AxisRange for RangeFull {}
+impl<A: Axis> AxisRange for Range<A> {}
+impl<A: Axis> AxisRange for RangeFrom<A> {}
+impl<A: Axis> AxisRange for RangeTo<A> {}
+impl<A: Axis> AxisRange for RangeInclusive<A> {}
+impl<A: Axis> AxisRange for RangeToInclusive<A> {}
 
 macro_rules! conversions {
     ($([$($generics:tt)*] $type:ty, |$it:pat_param| $taken:expr;)*) => {$(
@@ -73,6 +92,9 @@ fn range<A: Axis>(start: Option<A>, end: Option<(A, bool)>) -> Taken {
 
 conversions! {
     [] i32, |it| Taken::One(it.into());
+    [] u32, |it| Taken::One(it.into());
+    [] i64, |it| Taken::One(it.into());
+    [] u64, |it| Taken::One(it.into());
     [] isize, |it| Taken::One(it as i128);
     [] usize, |it| Taken::One(it as i128);
     [] NewAxis, |_| Taken::NewAxis;
@@ -84,7 +106,7 @@ conversions! {
     [A: Axis] RangeToInclusive<A>, |it| range(None, Some((it.end, true)));
 }
 
-/// A [`Slice`] of the first axis, or a tuple or `&[Slice]` for the first few. The other axes stay whole.
+/// A [`Slice`] of the first axis, or a tuple, array, slice or `Vec` of them for the first few. The other axes stay whole.
 pub trait Slices: Listed {}
 
 pub trait Listed {
@@ -111,6 +133,9 @@ macro_rules! lists {
 lists! {
     [] Slice, |it| vec![it];
     [] &[Slice], |it| it.to_vec();
+    [] &Vec<Slice>, |it| it.clone();
+    [] Vec<Slice>, |it| it;
+    [const N: usize] [Slice; N], |it| it.into();
 }
 lists!((A) (A B) (A B C) (A B C D) (A B C D E) (A B C D E F) (A B C D E F G) (A B C D E F G H));
 
@@ -145,9 +170,6 @@ fn apply<'a>(parts: &Parts<'a>, slices: &[Slice]) -> Result<Parts<'a>> {
         };
         match taken {
             Taken::NewAxis => shape.push(1),
-            Taken::StepWithoutRange => {
-                return Err(error!(Range, "the step along axis {axis} needs a plain range"));
-            }
             Taken::One(index) => sums.push(Linear::constant(place(index, len - 1)?)),
             Taken::Range { start, end, step } => {
                 refuse_if!(step == 0, Range, "the step along axis {axis} is zero");

@@ -6,6 +6,7 @@ use crate::driver;
 use crate::engine::{ContextState, Lookout, Overruns, Pool, QueueList, Shutdown, Stager, Staging};
 use crate::error::Result;
 use crate::lock::{Mutex, rank};
+use crate::system::is_switched_on;
 use cl_core::{DeviceType, ErrorCallback, info};
 use std::path::{Path, PathBuf};
 
@@ -113,9 +114,7 @@ impl ContextBuilder {
     }
 
     fn checks_overruns(&self) -> bool {
-        self.check_overruns
-            || std::env::var_os("CL_HL_CHECK_OVERRUNS")
-                .is_some_and(|value| !value.is_empty() && value != "0")
+        self.check_overruns || is_switched_on("CL_HL_CHECK_OVERRUNS")
     }
 
     fn cache_folder(&self) -> Option<CacheFolder> {

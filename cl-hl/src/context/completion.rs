@@ -45,39 +45,57 @@ impl Wake for Unpark {
 }
 
 impl Event<'_> {
-    /// [`wait`](Self::wait) for at most `limit`. False means that the commands are still under way:
-    /// nothing is cancelled, and the event can be waited for again.
+    /// [`wait`](Self::wait) for at most `limit`. A time-out cancels nothing,
+    /// and the event can be waited for again.
     ///
     /// ```
+    /// use cl_hl::Wait;
     /// use std::time::Duration;
     ///
     /// let ctx = cl_hl::Context::new()?;
     /// let gate = ctx.user_event()?;
     /// let event = gate.event().clone();
-    /// assert!(!event.wait_timeout(Duration::from_millis(1))?);
+    /// assert_eq!(event.wait_timeout(Duration::from_millis(1))?, Wait::TimedOut);
     /// gate.complete()?;
-    /// assert!(event.wait_timeout(Duration::from_secs(60))?);
+    /// assert!(event.wait_timeout(Duration::from_secs(60))?.has_ended());
     /// # Ok::<(), cl_hl::Error>(())
     /// ```
-    pub fn wait_timeout(&self, limit: Duration) -> Result<bool> {
+    pub fn wait_timeout(&self, limit: Duration) -> Result<Wait> {
         match Instant::now().checked_add(limit) {
             Some(deadline) => self.into_future().block_until(deadline),
-            None => self.wait().map(|()| true),
+            None => self.wait().map(|()| Wait::Ended),
         }
+    }
+}
+
+/// How a wait with a time-out has ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[must_use = "after a time-out the commands are still under way"]
+pub enum Wait {
+    /// The commands have ended.
+    Ended,
+    /// The time has run out first. The commands go on.
+    TimedOut,
+}
+
+impl Wait {
+    /// Whether it is [`Ended`](Self::Ended).
+    pub fn has_ended(self) -> bool {
+        self == Self::Ended
     }
 }
 
 impl Completion<'_> {
     /// OpenCL has no wait with a time-out, so this sleeps until the future is woken.
-    fn block_until(mut self, deadline: Instant) -> Result<bool> {
+    fn block_until(mut self, deadline: Instant) -> Result<Wait> {
         let waker = Waker::from(Arc::new(Unpark(thread::current())));
         while Pin::new(&mut self).poll(&mut task::Context::from_waker(&waker))?.is_pending() {
             let Some(left) = deadline.checked_duration_since(Instant::now()) else {
-                return Ok(false);
+                return Ok(Wait::TimedOut);
             };
             thread::park_timeout(left);
         }
-        Ok(true)
+        Ok(Wait::Ended)
     }
 }
 

@@ -15,7 +15,7 @@ mod waiting;
 
 pub use builder::ContextBuilder;
 pub(crate) use cache_folder::CacheFolder;
-pub use completion::Completion;
+pub use completion::{Completion, Wait};
 pub use event::Event;
 pub(crate) use extras::OnceTable;
 pub use front::Context;

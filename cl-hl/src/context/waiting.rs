@@ -1,3 +1,4 @@
+use super::completion::Wait;
 use super::event::Event;
 use super::queue::Queue;
 use crate::driver::no_event;
@@ -22,8 +23,8 @@ impl<'ctx> Queue<'ctx> {
         self.marker()?.wait()
     }
 
-    /// [`finish`](Self::finish) for at most `limit`. False means that the commands are still under way.
-    pub fn finish_timeout(&self, limit: Duration) -> Result<bool> {
+    /// [`finish`](Self::finish) for at most `limit`. A time-out cancels nothing.
+    pub fn finish_timeout(&self, limit: Duration) -> Result<Wait> {
         self.marker()?.wait_timeout(limit)
     }
 

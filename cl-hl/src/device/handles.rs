@@ -3,6 +3,16 @@ use cl_core::{Cause, DeviceType, Version};
 use std::sync::Arc;
 
 /// One vendor's driver.
+///
+/// ```
+/// let mut devices = Vec::new();
+/// for platform in cl_hl::Platform::all()? {
+///     println!("{platform}");
+///     devices.extend(platform.devices()?);
+/// }
+/// assert!(devices.contains(cl_hl::Context::new()?.device()));
+/// # Ok::<(), cl_hl::Error>(())
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[doc(alias = "clGetPlatformInfo")]
 pub struct Platform(cl_core::Platform);

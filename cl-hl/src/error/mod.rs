@@ -34,6 +34,13 @@ struct Details {
 }
 
 /// The kinds of [`Error`].
+///
+/// ```
+/// let queue = cl_hl::Context::shared()?.queue()?;
+/// let error = queue.zeros::<f32>(4)?.slice(2..9).unwrap_err();
+/// assert_eq!(error.kind(), cl_hl::ErrorKind::Range);
+/// # Ok::<(), cl_hl::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {

@@ -38,6 +38,23 @@ pub struct Item(Never);
 
 /// A number that work items may change at the same time. Each method is one indivisible step that
 /// orders no other access, and those that change the number return what it was. Integers wrap.
+///
+/// ```
+/// use cl_hl::kernel::{Atomic, Item};
+///
+/// #[cl_hl::kernel]
+/// fn largest(item: Item, x: &[i32], most: &[Atomic<i32>]) {
+///     most[0].fetch_max(x[item.global_id(0)]);
+/// }
+///
+/// # fn main() -> cl_hl::Result<()> {
+/// let queue = cl_hl::Context::shared()?.queue()?;
+/// let (x, mut most) = (queue.upload(&[3, 9, 4])?, queue.upload(&[i32::MIN])?);
+/// largest(&queue, x.len(), &x, &mut most)?;
+/// assert_eq!(queue.download(&most)?, [9]);
+/// # Ok(())
+/// # }
+/// ```
 #[derive(Debug)]
 pub struct Atomic<T: AtomicElement>(Never, PhantomData<T>);
 

@@ -85,13 +85,14 @@ pub trait Arg: Send + Sync {
     where
         Self: Sized;
 
+    // Not a method, which would take the place of a `ClType`'s own of that name.
     #[doc(hidden)]
     #[inline]
-    fn lower(self) -> impl Push
+    fn lower(this: Self) -> impl Push
     where
         Self: Sized,
     {
-        self.into_args().into_list().lower_all()
+        this.into_args().into_list().lower_all()
     }
 }
 
@@ -107,6 +108,22 @@ pub trait Args: AsList<List: PushAll> {}
 impl<A: AsList> Args for A where A::List: PushAll {}
 
 /// Local memory for each work-group, as an argument for a `local` pointer.
+///
+/// ```
+/// use cl_hl::{Grid, Local};
+///
+/// let source = "kernel void share(global int *x, local int *shared) {
+///     if (get_local_id(0) == 0) *shared = 7;
+///     barrier(CLK_LOCAL_MEM_FENCE);
+///     x[get_global_id(0)] = *shared;
+/// }";
+/// let queue = cl_hl::Context::shared()?.queue()?;
+/// let (share, mut x) = (queue.context().build(source)?.kernel("share")?, queue.zeros::<i32>(2)?);
+/// // SAFETY: each work item writes its own element, and `shared` has room for one number.
+/// unsafe { queue.launch(&share, Grid::new(2).local(2), (&mut x, Local::<i32>::new(1))) }?;
+/// assert_eq!(queue.download(&x)?, [7, 7]);
+/// # Ok::<(), cl_hl::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Local<T> {
     len: usize,
@@ -172,7 +189,7 @@ impl<'a> ArgList<'a> {
 
     /// Adds an argument at the end.
     pub fn push(&mut self, arg: impl Arg + 'a) -> &mut Self {
-        self.0.push(Box::new(arg.lower()));
+        self.0.push(Box::new(Arg::lower(arg)));
         self
     }
 }
@@ -195,8 +212,8 @@ macro_rules! args {
             }
 
             #[inline]
-            fn lower(self) -> impl Push {
-                self
+            fn lower(this: Self) -> impl Push {
+                this
             }
         }
 
@@ -323,7 +340,7 @@ macro_rules! tuples {
             #[inline]
             fn lower_all(self) -> impl Push {
                 let ($($A,)*) = self;
-                ($($A.lower(),)*)
+                ($(Arg::lower($A),)*)
             }
         }
 

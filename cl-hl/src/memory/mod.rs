@@ -16,6 +16,8 @@ mod residence;
 mod svm;
 mod transfer;
 
+#[cfg(feature = "array")]
+pub(crate) use buffer::SealedView;
 pub use buffer::{Aliased, AsView, AsViewMut, Buffer, BufferBuilder, View, ViewMut, WithOffset};
 pub use device_queue::DeviceQueue;
 pub(crate) use fill::GUARD_BYTE;

@@ -30,6 +30,14 @@ pub fn eval<'ctx, 'a, T: Number>(
 }
 
 /// Computes an expression into a buffer or view of the same length.
+///
+/// ```
+/// let queue = cl_hl::Context::shared()?.queue()?;
+/// let (x, mut y) = (queue.upload(&[1.0f32, 2.0])?, queue.zeros::<f32>(2)?);
+/// cl_hl::ops::assign(&queue, &mut y, &x * &x + 1.0)?;
+/// assert_eq!(queue.download(&y)?, [2.0, 5.0]);
+/// # Ok::<(), cl_hl::Error>(())
+/// ```
 pub fn assign<'a, E: Element>(
     queue: &Queue<'_>,
     out: &mut impl AsViewMut<E>,

@@ -31,6 +31,14 @@ const MAX_VALUE_BYTES: usize = 512;
 /// sign; `f64` keys work even on a device without `f64` arithmetic.
 ///
 /// It takes up to 2³² - 1 keys, and spare memory of their size.
+///
+/// ```
+/// let queue = cl_hl::Context::shared()?.queue()?;
+/// let mut keys = queue.upload(&[3, -1, 2])?;
+/// cl_hl::ops::sort(&queue, &mut keys)?;
+/// assert_eq!(queue.download(&keys)?, [-1, 2, 3]);
+/// # Ok::<(), cl_hl::Error>(())
+/// ```
 pub fn sort<K: Key>(queue: &Queue<'_>, keys: &mut impl AsViewMut<K>) -> Result<()> {
     named("sort", || radix_sort::<K, u8>(queue, K::TYPE, keys.as_view_mut(), None))
 }

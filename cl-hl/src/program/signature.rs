@@ -4,6 +4,14 @@ use cl_core::{AccessQualifier, AddressSpace, Status, TypeQualifier, info};
 use std::fmt;
 
 /// A kernel's name and parameters, as the device's compiler reports them. It prints as OpenCL C.
+///
+/// ```
+/// let ctx = cl_hl::Context::new()?;
+/// let kernel = ctx.build("kernel void scale(float by, global float *x) {}")?.kernel("scale")?;
+/// println!("{}", kernel.signature());
+/// assert_eq!(kernel.signature().parameters()[0].name(), Some("by"));
+/// # Ok::<(), cl_hl::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Signature {
     pub(super) name: String,

@@ -54,10 +54,10 @@ impl<T> Writable<T> for Null {}
 
 /// A tuple of arguments as one argument, so that a launch can have more than 32.
 #[derive(Clone, Copy, Debug)]
-pub struct Group<A>(pub A);
+pub struct ArgTuple<A>(pub A);
 
 #[diagnostic::do_not_recommend]
-impl<A: Args + Send + Sync> Arg for Group<A> {
+impl<A: Args + Send + Sync> Arg for ArgTuple<A> {
     #[inline]
     fn into_args(self) -> impl Args {
         self.0

@@ -14,17 +14,17 @@ use std::sync::{Arc, OnceLock};
 ///
 /// // cl-hl-build writes this.
 /// static KERNELS: Kernels = Kernels::new("scale")
-///     .files(&[("scale.cl", b"kernel void scale(global int *x) { *x *= BY; }")])
-///     .sources(&["scale.cl"])
-///     .defines(&[("BY", "2")])
-///     .kernels(&[("scale", "x")]);
+///     .with_files(&[("scale.cl", b"kernel void scale(global int *x) { *x *= BY; }")])
+///     .with_sources(&["scale.cl"])
+///     .with_defines(&[("BY", "2")])
+///     .with_kernels(&[("scale", "x")]);
 ///
 /// let ctx = cl_hl::Context::new()?;
 /// assert_eq!(KERNELS.program(&ctx)?.kernel_names()?, ["scale"]);
 ///
 /// let (queue, tripled) = (ctx.queue()?, KERNELS.variant(&ctx, |it| it.define("BY", 3))?);
 /// let (mut x, target) = (queue.upload(&[5])?, tripled.on(&queue));
-/// let (queue, kernel) = KERNELS.kernel(&target, 0)?;
+/// let (queue, kernel) = KERNELS.resolve(&target, 0)?;
 /// // SAFETY: one work item touches the one element.
 /// unsafe { queue.launch(&kernel, 1, &mut x) }?;
 /// assert_eq!(queue.download(&x)?, [15]);
@@ -55,8 +55,8 @@ pub(super) struct Built {
 macro_rules! lists {
     ($($(#[$doc:meta])* $name:ident: $item:ty => $($field:ident).+;)*) => {$(
         $(#[$doc])*
-        pub const fn $name(mut self, $name: &'static [$item]) -> Self {
-            self.$($field).+ = $name;
+        pub const fn $name(mut self, list: &'static [$item]) -> Self {
+            self.$($field).+ = list;
             self
         }
     )*};
@@ -81,24 +81,24 @@ impl Kernels {
 
     lists! {
         /// The path and the bytes of each source and header.
-        files: (&'static str, &'static [u8]) => embedded.files;
+        with_files: (&'static str, &'static [u8]) => embedded.files;
         /// Further paths that lead to a file, each with the one that it has in `files`.
-        links: (&'static str, &'static str) => embedded.links;
+        with_links: (&'static str, &'static str) => embedded.links;
         /// What follows a computed `#include`, what that expands to, and a digest of its macros. One
         /// whose digest no longer matches is ignored.
-        expansions: (&'static str, &'static str, u64) => embedded.expansions;
+        with_expansions: (&'static str, &'static str, u64) => embedded.expansions;
         /// The paths of the files that are compiled, in order.
-        sources: &'static str => sources;
+        with_sources: &'static str => sources;
         /// The folders of `files` that includes are looked for in.
-        include_dirs: &'static str => include_dirs;
+        with_include_dirs: &'static str => include_dirs;
         /// Each macro with its text.
-        defines: (&'static str, &'static str) => defines;
+        with_defines: (&'static str, &'static str) => defines;
         /// The options for the driver.
-        options: &'static str => options;
+        with_options: &'static str => options;
         /// Each kernel's name, and those of its parameters with spaces between them.
-        kernels: (&'static str, &'static str) => kernels;
+        with_kernels: (&'static str, &'static str) => kernels;
         /// The names in the generated enums, each with the value that it must have on the device.
-        enumerators: (&'static str, i64) => enumerators;
+        with_enumerators: (&'static str, i64) => enumerators;
     }
 }
 

@@ -26,9 +26,9 @@ mod variant;
 pub use crate::types::overlay::Overlay;
 pub use crate::types::unaligned::Unaligned;
 pub use crate::types::zeroed;
-pub use arguments::{Group, Readable, Writable};
+pub use arguments::{ArgTuple, Readable, Writable};
 pub use kernels::Kernels;
-pub use variant::{Target, Variant};
+pub use variant::{On, Target, Variant};
 
 /// Brings in the functions and types that `cl_hl_build::Kernels::new(name)` has generated in this
 /// crate's build script. Give each a module of its own; see [`typed`](crate::typed).

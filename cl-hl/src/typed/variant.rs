@@ -13,6 +13,7 @@ pub struct Variant<'ctx> {
 }
 
 pub trait Parts {
+    #[doc(hidden)]
     fn parts(&self) -> (&Queue<'_>, Option<&Variant<'_>>);
 }
 
@@ -33,15 +34,22 @@ impl Parts for Queue<'_> {
     }
 }
 
-impl<T: Parts> Parts for &T {
-    #[inline]
-    fn parts(&self) -> (&Queue<'_>, Option<&Variant<'_>>) {
-        T::parts(self)
-    }
+macro_rules! pointers {
+    ($($pointer:ty),*) => {$(
+        impl<T: Parts> Parts for $pointer {
+            #[inline]
+            fn parts(&self) -> (&Queue<'_>, Option<&Variant<'_>>) {
+                T::parts(self)
+            }
+        }
+    )*};
 }
 
-#[derive(Clone, Copy)]
-struct On<'a>(&'a Variant<'a>, &'a Queue<'a>);
+pointers!(&T, &mut T, Box<T>, std::rc::Rc<T>, std::sync::Arc<T>);
+
+/// A [`Variant`] together with the queue that is to run it.
+#[derive(Clone, Copy, Debug)]
+pub struct On<'a>(&'a Variant<'a>, &'a Queue<'a>);
 
 impl Parts for On<'_> {
     #[inline]
@@ -52,7 +60,7 @@ impl Parts for On<'_> {
 
 impl<'ctx> Variant<'ctx> {
     /// The first argument of a generated function that is to run this build on `queue`.
-    pub fn on<'a>(&'a self, queue: &'a Queue<'a>) -> impl Target + Copy + 'a {
+    pub fn on<'a>(&'a self, queue: &'a Queue<'a>) -> On<'a> {
         On(self, queue)
     }
 
@@ -77,9 +85,9 @@ impl Kernels {
     }
 
     /// For generated code: the target's queue, and the kernel at `index` of
-    /// [`kernels`](Self::kernels) in the target's build.
+    /// [`with_kernels`](Self::with_kernels) in the target's build.
     #[inline]
-    pub fn kernel<'a>(
+    pub fn resolve<'a>(
         &'static self,
         target: &'a impl Target,
         index: usize,

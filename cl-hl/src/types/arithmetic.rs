@@ -95,6 +95,7 @@ macro_rules! methods {
         impl $name {$(
             #[doc = $doc]
             #[inline]
+            #[must_use]
             pub fn $method($self $(, $other: Self)*) -> $result {
                 $value
             }
@@ -204,6 +205,7 @@ macro_rules! arithmetic {
 
             /// The vector of the lanes at these places. It panics if one is out of range.
             #[inline]
+            #[must_use]
             pub fn swizzle<const N: usize>(self, places: [usize; N]) -> <$lane as Lane<N>>::Vector
             where
                 $lane: Lane<N>,
@@ -213,6 +215,7 @@ macro_rules! arithmetic {
 
             /// Each lane converted as by `as`, in another vector of as many lanes.
             #[inline]
+            #[must_use]
             pub fn cast<V: Vector<$lanes>>(self) -> V {
                 self.map(|it| Primitive::narrow(Primitive::widen(it))).into()
             }

@@ -20,12 +20,12 @@ macro_rules! scalars_in_a_row {
 #[cfg(feature = "array")]
 pub(crate) use scalars_in_a_row;
 
-#[cfg(feature = "num-complex")]
+#[cfg(feature = "num-complex-0_4")]
 scalars_in_a_row! {
     num_complex::Complex<f32>: f32 2, num_complex::Complex<f64>: f64 2,
 }
 
-#[cfg(feature = "glam")]
+#[cfg(feature = "glam-0_34")]
 mod glam_types {
     use crate::types::vector::*;
     use glam::*;

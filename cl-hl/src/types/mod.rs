@@ -2,7 +2,7 @@
 
 mod arithmetic;
 mod declare;
-#[cfg(any(feature = "array", feature = "glam", feature = "num-complex"))]
+#[cfg(any(feature = "array", feature = "glam-0_34", feature = "num-complex-0_4"))]
 pub(crate) mod foreign;
 mod layout;
 pub(crate) mod overlay;

@@ -3,7 +3,7 @@
 //! Each converts from and to an array and derefs to one. A 3-vector takes the room of four lanes.
 //!
 //! All but those of `f16` have arithmetic, lane by lane, which is the same on the host and in Rust
-//! kernels. Integers wrap, in debug builds too.
+//! kernels. Integers wrap, in debug builds too, but `/` and `%` panic where they do for one lane.
 //!
 //! ```
 //! use cl_hl::Float3;

@@ -10,7 +10,7 @@ pub mod transfer;
 
 pub use anyhow::{Result, ensure};
 pub use contest::{Contest, Results, Row, timed};
-pub use libraries::Libraries;
+pub use libraries::{Libraries, print_with_missing};
 pub use python::Python;
 
 /// For [`Python::start`]: PyOpenCL's transfers and temporaries.

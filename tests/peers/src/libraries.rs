@@ -1,6 +1,6 @@
 //! Contests between one of our calls and the same work in libraries that a script drives.
 
-use crate::{Contest, Python, timed};
+use crate::{Contest, Python, Results, timed};
 use anyhow::Result;
 use cl_hl::{DeviceType, Queue};
 use std::time::Duration;
@@ -31,29 +31,48 @@ impl<'ctx> Libraries<'ctx> {
     pub fn contest<'a>(
         &'a self,
         mut contest: Contest<'a>,
-        (work, size): (&'a str, usize),
+        work: (&'a str, usize),
         peers: &[&'a str],
-        mut call: impl FnMut() -> Result<Duration> + 'a,
+        call: impl FnMut() -> Result<Duration> + 'a,
     ) -> Result<f64> {
-        contest.add("cl-hl", move || {
+        contest.add("cl-hl", Self::turn(call));
+        let (results, missing) = self.add_peers_and_run(contest, work, peers)?;
+        print_with_missing(&results, &missing);
+        Ok(results.rows[0].median())
+    }
+
+    /// One of our calls as a contender.
+    pub fn turn(mut call: impl FnMut() -> Result<Duration>) -> impl FnMut() -> Result<Duration> {
+        move || {
             let mut times = (0..=CALLS).map(|_| call()).collect::<Result<Vec<_>>>()?;
             times[1..].sort();
             Ok(times[1 + CALLS / 2])
-        });
+        }
+    }
+
+    /// Also gives those of `peers` that this machine lacks.
+    pub fn add_peers_and_run<'a>(
+        &'a self,
+        mut contest: Contest<'a>,
+        (work, size): (&'a str, usize),
+        peers: &[&'a str],
+    ) -> Result<(Results, Vec<String>)> {
         let mut missing = Vec::new();
         for &peer in peers {
             let turn = move || self.python.ask(&format!("{work} {size} {peer}"));
             if turn()?.is_zero() {
-                missing.push(peer);
+                missing.push(peer.to_owned());
             } else {
                 contest.add(peer, turn);
             }
         }
-        let results = contest.run(if self.is_gpu { 7 } else { 3 })?;
-        println!("{results}");
-        if !missing.is_empty() {
-            println!("  not available here: {}", missing.join(", "));
-        }
-        Ok(results.rows[0].median())
+        Ok((contest.run(if self.is_gpu { 7 } else { 3 })?, missing))
+    }
+}
+
+pub fn print_with_missing(results: &Results, missing: &[String]) {
+    println!("{results}");
+    if !missing.is_empty() {
+        println!("  not available here: {}", missing.join(", "));
     }
 }

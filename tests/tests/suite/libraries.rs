@@ -73,18 +73,20 @@ fn a_wait_gives_up_in_time_and_can_be_repeated() -> Result<()> {
     queue.wait_for(gate.event())?;
     queue.fill(&mut x, 3)?;
     let filled = queue.marker()?;
-    assert!(!filled.wait_timeout(Duration::ZERO)?);
-    assert!(!queue.finish_timeout(Duration::from_millis(20))?);
+    assert!(!filled.wait_timeout(Duration::ZERO)?.has_ended());
+    assert!(!queue.finish_timeout(Duration::from_millis(20))?.has_ended());
     if Driver::current() == Driver::Oclgrind {
         // It is not thread-safe while a queue waits for a user event.
         gate.complete()?;
     } else {
         thread::scope(|scope| {
             scope.spawn(|| gate.complete().unwrap());
-            filled.wait_timeout(LONG).map(|ended| assert!(ended))
+            filled.wait_timeout(LONG).map(|wait| assert!(wait.has_ended()))
         })?;
     }
-    assert!(queue.finish_timeout(LONG)? && filled.wait_timeout(Duration::MAX)?);
+    assert!(
+        queue.finish_timeout(LONG)?.has_ended() && filled.wait_timeout(Duration::MAX)?.has_ended()
+    );
     assert_eq!(queue.download(&x)?, [3]);
 
     let failing = ctx.user_event()?;

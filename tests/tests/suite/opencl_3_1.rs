@@ -178,7 +178,7 @@ fn the_new_queries_tell_what_the_specification_requires() -> Result<()> {
     }
     assert!(device.spirv_extended_instruction_sets()?.contains("OpenCL.std"));
     assert!(!device.spirv_extended_instruction_sets()?.contains("OpenCL"));
-    let extensions = device.spirv_extensions()?.0;
+    let extensions = device.spirv_extensions()?;
     assert!(
         extensions.len() > 1 && extensions.iter().all(|name| name.starts_with("SPV_")),
         "{extensions:?}"
@@ -224,8 +224,8 @@ fn the_new_answers_are_taken_apart_and_nonsense_is_an_error() {
             device.spirv_extensions()
         };
         let pointers = [c"one", c"two"].map(|name| name.as_ptr().expose_provenance().to_ne_bytes());
-        assert_eq!(names(pointers.as_flattened()).unwrap().0, ["one", "two"]);
-        assert!(names(&[]).unwrap().0.is_empty());
+        assert_eq!(*names(pointers.as_flattened()).unwrap(), ["one", "two"]);
+        assert!(names(&[]).unwrap().is_empty());
         refused(names(&0usize.to_ne_bytes()), ErrorKind::Driver, &["a null string"]);
         refused(names(&[1, 2, 3]), ErrorKind::Driver, &["wrong size"]);
     });

@@ -308,7 +308,8 @@ fn a_refused_marker_does_not_put_earlier_work_behind_a_user_event() {
         let refused = layer.fail_nth("clEnqueueMarker*", 0, cl_sys::CL_OUT_OF_RESOURCES);
         queue.wait_for(gate.event()).unwrap();
         let read = other.download_async(&x).unwrap();
-        let has_arrived = read.event().wait_timeout(std::time::Duration::from_secs(20)).unwrap();
+        let has_arrived =
+            read.event().wait_timeout(std::time::Duration::from_secs(20)).unwrap().has_ended();
         gate.complete().unwrap();
         assert!(refused.get().is_some() && has_arrived);
         assert_eq!(read.wait().unwrap(), [7, 7]);
@@ -334,7 +335,7 @@ fn an_empty_image_over_a_buffer_waits_for_the_zeros_that_stand_in_for_it() -> cl
         // SAFETY: one work item touches the one element.
         unsafe { other.launch(&kernel, 1, (&image, &mut x)) }?;
         let patience = std::time::Duration::from_millis(if is_held { 200 } else { 120_000 });
-        let has_run = other.finish_timeout(patience)?;
+        let has_run = other.finish_timeout(patience)?.has_ended();
         gate.complete()?;
         assert_eq!(has_run, !is_held);
     }

@@ -25,14 +25,11 @@ const PARTS: &[(&str, &str, &str)] = &[
         "#[cl_hl::kernel] fn one(item: cl_hl::kernel::Item, x: &mut [u8]) { x[item.global_id(0)] = 1; }
         let _ = |q, x: &mut cl_hl::Buffer<u8>| one(q, 1, x);",
     ),
-    ("cl-hl", "ndarray", "let _ = |x: &cl_hl::array::Array<f32>| x.to_ndarray();"),
-    ("cl-hl", "num-complex", "let _ = <num_complex::Complex32 as cl_hl::ClType>::LAYOUT;"),
-    ("cl-hl", "glam", "let _ = cl_hl::Float3::from(glam::Vec3::X);"),
+    ("cl-hl", "ndarray-0_17", "let _ = |x: &cl_hl::array::Array<f32>| x.to_ndarray::<ndarray::Ix2>();"),
+    ("cl-hl", "num-complex-0_4", "let _ = <num_complex::Complex32 as cl_hl::ClType>::LAYOUT;"),
+    ("cl-hl", "glam-0_34", "let _ = cl_hl::Float3::from(glam::Vec3::X);"),
     ("cl-hl-build", "", "let _ = cl_hl_build::Kernels::new(\"blur\");"),
 ];
-
-/// The crates whose types a feature of their name makes usable, in the versions that the manual promises.
-const OTHER_CRATES: [(&str, &str); 2] = [("glam", "0.34"), ("num-complex", "0.4")];
 
 /// `source` is what a dependency needs to find our crates, and `patches` ends the manifest.
 pub fn check(folder: &Path, origin: &str, source: &str, patches: &str) -> Result<()> {
@@ -41,8 +38,9 @@ pub fn check(folder: &Path, origin: &str, source: &str, patches: &str) -> Result
         let mut dependencies = format!(
             "{package} = {{ {source}, default-features = false, features = [{features}] }}\n"
         );
-        if let Some((name, version)) = OTHER_CRATES.iter().find(|it| it.0 == feature) {
-            dependencies += &format!("{name} = \"{version}\"\n");
+        // Such a feature is named after another crate and its version.
+        if let Some((name, minor)) = feature.split_once("-0_") {
+            dependencies += &format!("{name} = \"0.{minor}\"\n");
         }
         let name = format!("{origin}_{package}_{feature}").replace('-', "_");
         let program = format!("fn main() {{\n{statements}\n}}\n");

@@ -21,7 +21,7 @@ use tally::Tally;
 
 /// Arguments for the examples that need some. `@` stands for the example's package folder.
 const EXAMPLE_ARGUMENTS: &[(&str, &[&str])] = &[
-    ("check", &["@/examples/mandelbrot.cl", "-DITERATIONS=8"]),
+    ("check", &["@/examples/check.cl", "-DTILE=8"]),
     ("heat", &["16", "2"]),
     ("mandelbrot", &["48", "32"]),
     ("monte_carlo_pi", &["20000"]),

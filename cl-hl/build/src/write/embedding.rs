@@ -57,7 +57,7 @@ impl Embedding<'_> {
         ];
         let calls = lists.iter().filter(|(_, items)| !items.is_empty());
         let calls = Vec::from_iter(
-            calls.map(|(method, items)| list(&format!(".{method}(&["), items, "])")),
+            calls.map(|(method, items)| list(&format!(".with_{method}(&["), items, "])")),
         );
         Ok(format!(
             "/// The embedded files. `program` builds them early, and `variant` with other defines.\n\

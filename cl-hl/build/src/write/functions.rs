@@ -103,7 +103,7 @@ impl Function<'_> {
         let declared = parameters.iter().map(|(name, ty)| format!("{name}: {}", ty.in_function()));
         let arguments = tuple(parameters.iter().map(|(name, _)| name.clone()).collect());
         let body = format!(
-            "let ({queue}, {kernel}) = KERNELS.kernel(&{queue}, {index})?;\n\
+            "let ({queue}, {kernel}) = KERNELS.resolve(&{queue}, {index})?;\n\
              // SAFETY: by the caller's promise.\n\
              unsafe {{ {queue}.launch(&{kernel}, {grid}, {arguments}) }}"
         );
@@ -169,7 +169,8 @@ fn tuple(arguments: Vec<String>) -> String {
         [only] => format!("({only},)"),
         few if few.len() <= TUPLE => list("(", few, ")"),
         many => {
-            let group = |part: &[String]| format!("cl_hl::typed::Group({})", tuple(part.to_vec()));
+            let group =
+                |part: &[String]| format!("cl_hl::typed::ArgTuple({})", tuple(part.to_vec()));
             tuple(many.chunks(TUPLE).map(group).collect())
         }
     }

@@ -6,11 +6,11 @@ use crate::array::expr::{Call, Expr, IntoExpr};
 use crate::array::graphs::{self, Parts};
 use crate::array::owned::Array;
 use crate::array::slices::{Slices, sliced};
-use crate::array::view_mut::ViewMut;
+use crate::array::view_mut::ArrayViewMut;
 use crate::error::Result;
 use crate::fusion::{Plan, Store};
 
-impl<'a, 'ctx, T> ViewMut<'a, 'ctx, T> {
+impl<'a, 'ctx, T> ArrayViewMut<'a, 'ctx, T> {
     #[track_caller]
     fn change(
         self,
@@ -87,9 +87,9 @@ macro_rules! changes {
 
             /// A part of it, to be changed; see [`Slice`](crate::array::Slice).
             #[track_caller]
-            pub fn slice_mut(&mut self, slices: impl Slices) -> Result<ViewMut<'_, 'ctx, T>> {
-                let ViewMut { queue, parts, .. } = self.view_mut();
-                Call::run("slice_mut", |_| Ok(ViewMut::new(queue, sliced(&parts, slices)?)))
+            pub fn slice_mut(&mut self, slices: impl Slices) -> Result<ArrayViewMut<'_, 'ctx, T>> {
+                let ArrayViewMut { queue, parts, .. } = self.view_mut();
+                Call::run("slice_mut", |_| Ok(ArrayViewMut::new(queue, sliced(&parts, slices)?)))
             }
 
             /// Its memory, for kernels and `ops` to write. A view with gaps has none, which is a `Shape` error.
@@ -103,4 +103,4 @@ macro_rules! changes {
 }
 
 changes!(Array<'ctx, T>);
-changes!(ViewMut<'_, 'ctx, T>);
+changes!(ArrayViewMut<'_, 'ctx, T>);

@@ -45,10 +45,10 @@ methods! {
     ) -> Expr<'a, 'ctx, R> = |x, call| call_on(function, &[x, call.take(second)?, call.take(third)?]);
     /// Combines all elements, in any order and grouping, so the function must be commutative and associative.
     /// `neutral` may be combined in any number of times, so it must change nothing, as 0 does in a sum.
-    #[doc(alias = "reduce")]
-    fn fold(neutral: T, function: Function<(T, T), T>) -> Expr<'a, 'ctx, T>
+    #[doc(alias = "fold")]
+    fn reduce(neutral: T, function: Function<(T, T), T>) -> Expr<'a, 'ctx, T>
         = |x, _| Ok(fold(&x, fusion::Axes::all(x.re.rank()), neutral, function));
-    /// [`fold`](Self::fold) along these axes, which the result lacks.
-    fn fold_axis(axes: impl Axes, neutral: T, function: Function<(T, T), T>) -> Expr<'a, 'ctx, T>
+    /// [`reduce`](Self::reduce) along these axes, which the result lacks.
+    fn reduce_axis(axes: impl Axes, neutral: T, function: Function<(T, T), T>) -> Expr<'a, 'ctx, T>
         = |x, _| Ok(fold(&x, axes_of(axes, x.shape())?.into_iter().collect(), neutral, function));
 }

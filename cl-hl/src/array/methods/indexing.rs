@@ -44,7 +44,7 @@ fn along_axis<'a>(given: &Parts<'a>, x: &Parts<'_>, axis: usize) -> Result<Node<
     given.broadcast(&x.shape()[axis..=axis]).map(|it| it.re)
 }
 
-fn repeat_each<'ctx, T: Element>(
+fn repeat_by<'ctx, T: Element>(
     queue: &Queue<'ctx>,
     x: &Parts<'_>,
     axis: usize,
@@ -94,9 +94,9 @@ methods! {
         chosen(queue, &x, axis, &places_where(queue, &along_axis(&mask, &x, axis)?)?.parts().re)
     };
     /// With each place along an axis there as often as its count says. It waits for their sum.
-    fn repeat_each(axis: impl Axis, counts: impl IntoExpr<'a, 'ctx, u32>) -> Result<Array<'ctx, T>> = |x, call| {
+    fn repeat_by(axis: impl Axis, counts: impl IntoExpr<'a, 'ctx, u32>) -> Result<Array<'ctx, T>> = |x, call| {
         let (axis, counts) = (axis_of(axis, x.shape())?, call.take(counts)?);
-        repeat_each(call.queue()?, &x, axis, &along_axis(&counts, &x, axis)?)
+        repeat_by(call.queue()?, &x, axis, &along_axis(&counts, &x, axis)?)
     };
     /// The coordinates of the elements that are not `false` or zero, in row-major order: an array for each
     /// axis. It waits for their number.

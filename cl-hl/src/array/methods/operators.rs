@@ -6,6 +6,7 @@ use crate::array::expr::{Call, Expr, IntoExpr};
 use crate::array::graphs::elementwise::shift;
 use crate::array::graphs::{Parts, complex};
 use crate::array::owned::Array;
+use crate::array::view_mut::ArrayViewMut;
 use crate::codegen::Operation;
 use crate::error::Result;
 use half::f16;
@@ -15,6 +16,7 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Rem, Shl, Shr, Su
 macro_rules! with_arrays {
     ($then:ident $element:ty, $($extra:tt)*) => {
         $then!([&'a Array<'ctx, $element>] $($extra)*);
+        $then!([&'a ArrayViewMut<'_, 'ctx, $element>] $($extra)*);
         $then!([Expr<'a, 'ctx, $element>] $($extra)*);
         $then!([&Expr<'a, 'ctx, $element>] $($extra)*);
     };

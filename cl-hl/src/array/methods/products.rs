@@ -12,8 +12,14 @@ methods! {
     /// The products of the matrices in the last two axes; the axes before those broadcast. An array with
     /// one axis is a row on the left and a column on the right. A transposed view is not copied.
     fn matmul(other: impl IntoExpr<'a, 'ctx, T>) -> Expr<'a, 'ctx, T> = |x, call| products::matmul(&x, &call.take(other)?);
-    /// The same as [`matmul`](Self::matmul), by ndarray's name. Two vectors give their dot product.
-    fn dot(other: impl IntoExpr<'a, 'ctx, T>) -> Expr<'a, 'ctx, T> = |x, call| products::matmul(&x, &call.take(other)?);
+    /// [`matmul`](Self::matmul) of vectors and matrices, by ndarray's name. Two vectors give their dot product.
+    fn dot(other: impl IntoExpr<'a, 'ctx, T>) -> Expr<'a, 'ctx, T> = |x, call| {
+        let other = call.take(other)?;
+        // NumPy's `dot` does not broadcast them as `matmul` does.
+        let (own, theirs) = (x.shape(), other.shape());
+        refuse_if!(own.len().max(theirs.len()) > 2, Shape, "the shapes are {own:?} and {theirs:?}; for more than two axes use `matmul` or `tensordot`");
+        products::matmul(&x, &other)
+    };
     /// The dot products along the last axis, with `self` conjugated; the other axes broadcast.
     fn vecdot(other: impl IntoExpr<'a, 'ctx, T>) -> Expr<'a, 'ctx, T> = |x, call| products::vecdot(&x, &call.take(other)?);
     /// Sums products over pairs of axes, one of each array. The result has the other axes of `self`, and

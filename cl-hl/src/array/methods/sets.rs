@@ -11,9 +11,8 @@ use crate::error::Result;
 use crate::fusion::{Axes, Node, Type};
 
 /// What [`unique_all`](Array::unique_all) finds.
-#[derive(Debug)]
 #[non_exhaustive]
-pub struct Unique<'ctx, T: Element> {
+pub struct Unique<'ctx, T> {
     /// The distinct elements, in order.
     pub values: Array<'ctx, T>,
     /// The first place of each, in row-major order.
@@ -23,6 +22,8 @@ pub struct Unique<'ctx, T: Element> {
     /// How often each is there.
     pub counts: Array<'ctx, u32>,
 }
+
+debug_as!([T: Element] for Unique<'_, T>, |it| "Unique {{ values: {:?}, counts: {:?}, .. }}", it.values, it.counts);
 
 fn compute<'ctx, T: Element>(queue: &Queue<'ctx>, node: Node<'_>) -> Result<Array<'ctx, T>> {
     Array::compute(queue, &Parts::real(node))

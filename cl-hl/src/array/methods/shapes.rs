@@ -5,6 +5,7 @@ use crate::array::element::{Element, Number};
 use crate::array::expr::{Call, Expr, IntoExpr};
 use crate::array::graphs::shapes::{self, first_shape, matrix_axis};
 use crate::array::graphs::{Parts, check_rank, check_shape, common_shape};
+use crate::array::shape::{IntoShape, lengths_of};
 use crate::array::slices::{Slice, Slices, sliced, sliced_axis};
 use crate::error::Result;
 use crate::fusion::{Linear, Node, Shape};
@@ -50,13 +51,15 @@ methods! {
         = |x, _| shapes::remove_axes(&x, axes_of(axes, x.shape())?.into_iter().collect());
     /// Its elements, in row-major order, in another shape that has as many.
     #[doc(alias = "to_shape")]
-    fn reshape(shape: impl AsRef<[usize]>) -> Expr<'a, 'ctx, T> = |x, _| shapes::reshape(&x, shape.as_ref());
+    fn reshape(shape: impl IntoShape) -> Expr<'a, 'ctx, T> = |x, _| shapes::reshape(&x, &lengths_of(shape));
     /// Its elements along one axis.
     fn flatten() -> Expr<'a, 'ctx, T> = |x, _| Ok(x.each(Node::flattened));
     /// Stretched to a shape: an axis of length one is repeated, and missing axes are added in front.
     #[doc(alias = "broadcast_to")]
-    fn broadcast(shape: impl AsRef<[usize]>) -> Expr<'a, 'ctx, T>
-        = |x, _| check_shape(shape.as_ref()).and_then(|()| x.broadcast(shape.as_ref()));
+    fn broadcast(shape: impl IntoShape) -> Expr<'a, 'ctx, T> = |x, _| {
+        let shape = lengths_of(shape);
+        check_shape(&shape).and_then(|()| x.broadcast(&shape))
+    };
     /// Reversed along these axes.
     #[doc(alias = "invert_axis")]
     fn flip(axes: impl Axes) -> Expr<'a, 'ctx, T>
@@ -67,7 +70,7 @@ methods! {
     fn repeat(axis: impl Axis, times: usize) -> Expr<'a, 'ctx, T>
         = |x, _| Ok(shapes::repeat(&x, axis_of(axis, x.shape())?, times));
     /// All of it several times along each of the last axes.
-    fn tile(times: impl AsRef<[usize]>) -> Expr<'a, 'ctx, T> = |x, _| shapes::tile(&x, times.as_ref());
+    fn tile(times: impl IntoShape) -> Expr<'a, 'ctx, T> = |x, _| shapes::tile(&x, &lengths_of(times));
     /// Each matrix with zeros above a diagonal. The main one is 0, and those above it are positive.
     fn tril(diagonal: isize) -> Expr<'a, 'ctx, T> = |x, _| shapes::triangle(&x, diagonal, true);
     /// Each matrix with zeros below a diagonal.
@@ -87,7 +90,7 @@ methods! {
     for[T: Number] T;
 
     /// Each element along an axis less the one before it, `times` over.
-    fn diff(times: usize, axis: impl Axis) -> Expr<'a, 'ctx, T> = |x, _| shapes::diff(&x, times, axis_of(axis, x.shape())?);
+    fn diff(axis: impl Axis, times: usize) -> Expr<'a, 'ctx, T> = |x, _| shapes::diff(&x, times, axis_of(axis, x.shape())?);
 }
 
 /// Joins arrays along an axis that they have. Their other axes must agree.

@@ -7,6 +7,7 @@ use crate::driver;
 use crate::error::Result;
 use crate::fusion::number::{Class, Type};
 use crate::program::optimiser_option;
+use crate::system::is_switched_on;
 use cl_core::{DeviceType, info};
 use std::sync::OnceLock;
 
@@ -55,7 +56,8 @@ impl Hardware {
 
     fn ask(device: &Device, ctx: &Context) -> Result<Self> {
         let all = ctx.devices();
-        let (mut largest_group, mut has_warps) = (usize::MAX, true);
+        let mut has_warps = !is_switched_on("CL_HL_PORTABLE_KERNELS");
+        let mut largest_group = usize::MAX;
         let mut generation = u32::MAX;
         for device in all {
             let along_x = device.max_work_item_sizes()?.first().copied().unwrap_or(1);

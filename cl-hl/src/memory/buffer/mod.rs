@@ -6,4 +6,6 @@ mod view;
 
 pub use builder::BufferBuilder;
 pub use front::Buffer;
+#[cfg(feature = "array")]
+pub(crate) use view::Sealed as SealedView;
 pub use view::{Aliased, AsView, AsViewMut, View, ViewMut, WithOffset};

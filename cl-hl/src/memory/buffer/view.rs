@@ -9,7 +9,7 @@ use std::ops::RangeBounds;
 
 pub trait Sealed {}
 
-/// What commands can read: a [`Buffer`](crate::Buffer) or a view of one.
+/// What commands can read: a [`Buffer`](crate::Buffer), a view of one, or an array.
 #[diagnostic::on_unimplemented(
     note = "give a buffer or view with elements of this type; it comes before the host's slice, and images and `Svm` have commands of their own"
 )]
@@ -18,7 +18,7 @@ pub trait AsView<T>: Sealed {
     fn as_view(&self) -> View<'_, T>;
 }
 
-/// What commands can write: a [`Buffer`](crate::Buffer) or a mutable view of one.
+/// What commands can write: a [`Buffer`](crate::Buffer), a mutable view of one, or an array.
 #[diagnostic::on_unimplemented(
     note = "give a buffer or a view from `slice_mut` with elements of this type; it comes before the host's slice, and images and `Svm` have commands of their own"
 )]

@@ -74,8 +74,8 @@ fn conditions_and_counts_choose_rows() -> Result<()> {
         [[0, 2, 2], [1, 0, 1]]
     );
     assert_eq!(x.filter_axis(0, x.any_axis(1))?.to_vec()?, [0, 5, 7, 8]);
-    assert_eq!(x.repeat_each(0, &row(&[2, 0, 1]))?.to_vec()?, [0, 5, 0, 5, 7, 8]);
-    refused(x.repeat_each(0, &row(&[u32::MAX, 2, 0])), ErrorKind::Unsupported, &["counts"]);
+    assert_eq!(x.repeat_by(0, &row(&[2, 0, 1]))?.to_vec()?, [0, 5, 0, 5, 7, 8]);
+    refused(x.repeat_by(0, &row(&[u32::MAX, 2, 0])), ErrorKind::Unsupported, &["counts"]);
     Ok(())
 }
 

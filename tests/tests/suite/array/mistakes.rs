@@ -47,7 +47,6 @@ fn axes_and_slices_must_exist() {
     refused(a.slice((.., 3)).eval(), Range, &["3 lies outside axis 1"]);
     refused(a.slice(..=usize::MAX).eval(), Range, &["axis 0"]);
     refused(a.slice(step(.., 0)).eval(), Range, &["zero"]);
-    refused(a.slice(step(step(.., 2), -1)).eval(), Range, &["plain range"]);
     refused(a.top_k(1, 4).eval(), Range, &["4 elements", "has 3"]);
     refused(a.slice(..0).take(0, 0).eval(), Range, &["length 0"]);
     refused(a.slice_mut(-3..), Range, &["`slice_mut`", "-3"]);
@@ -73,9 +72,9 @@ fn limits_are_named() -> Result<()> {
         &["48 buffers and numbers"],
     );
     // As deep as is allowed, in one kernel and in many, on a test's small stack.
-    assert_eq!((0..512).fold(x.view(), |x, _| -x).plan()?.stages(), 1);
-    assert_eq!((0..511).fold(x.view(), |x, _| concatenate(0, [x])).plan()?.stages(), 511);
-    assert!((0..120).fold(x.view(), |x, _| &x - x.cumsum(0).sum()).plan()?.stages() >= 120);
+    assert_eq!((0..512).fold(x.view(), |x, _| -x).plan()?.num_stages(), 1);
+    assert_eq!((0..511).fold(x.view(), |x, _| concatenate(0, [x])).plan()?.num_stages(), 511);
+    assert!((0..120).fold(x.view(), |x, _| &x - x.cumsum(0).sum()).plan()?.num_stages() >= 120);
     Ok(())
 }
 

@@ -4,6 +4,7 @@ mod contract;
 mod elementwise;
 mod expressions;
 mod foreign;
+mod generic;
 mod indexing;
 mod mistakes;
 mod plans;
@@ -12,9 +13,9 @@ mod reductions;
 mod sorting;
 
 use crate::ops::{assert_same, has_doubles, has_longs, is_simulated, queue, random};
-use cl_hl::array::{Array, Element};
+use cl_hl::array::{Array, Element, IntoShape};
 
-fn array<T: Element>(shape: impl AsRef<[usize]>, elements: &[T]) -> Array<'static, T> {
+fn array<T: Element>(shape: impl IntoShape, elements: &[T]) -> Array<'static, T> {
     Array::from_slice(&queue(), shape, elements).unwrap()
 }
 

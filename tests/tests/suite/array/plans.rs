@@ -21,7 +21,7 @@ fn steps_before_and_after_a_reduction_are_one_kernel() -> Result<()> {
     let e = (&a - a.max_axis(1).insert_axis(1)).exp();
     let softmax = (&e / e.sum_axis(1).insert_axis(1)).plan()?;
     let words = softmax.to_string();
-    assert_eq!((softmax.stages(), words.matches("exp").count()), (1, 1), "{words}");
+    assert_eq!((softmax.num_stages(), words.matches("exp").count()), (1, 1), "{words}");
     assert!(words.contains("2 passes") && words.contains("keeping each row"), "{words}");
     Ok(())
 }

@@ -91,7 +91,7 @@ fn products_take_batches_and_views_without_copies() -> Result<()> {
             b.swap_axes(2, 3)
         }
         let product = x.matmul(y);
-        assert_eq!((product.plan()?.stages(), product.shape()?), (1, &[2, 3, m, n][..]));
+        assert_eq!((product.plan()?.num_stages(), product.shape()?), (1, &[2, 3, m, n][..]));
         let sum = |at: usize, row, column| {
             (0..k).map(|d| a[[at / 3, 0, row, d]] * b[[0, at % 3, d, column]]).sum::<i32>()
         };
@@ -126,7 +126,7 @@ fn is_between<T: cl_hl::kernel::Number>(x: T, low: T, high: T) -> bool {
 #[test]
 fn device_functions_are_steps_and_operators() -> Result<()> {
     let x = array([2, 3], &[0u8, 1, 1, 3, 2, 0]);
-    assert_eq!(x.map(function!(prime)).fold_axis(1, 1, function!(lcm)).to_vec()?, [6, 70]);
+    assert_eq!(x.map(function!(prime)).reduce_axis(1, 1, function!(lcm)).to_vec()?, [6, 70]);
     assert_eq!(
         x.zip_map3(1, 3, function!(is_between::<u8>)).to_vec()?,
         [false, true, true, false, true, false]

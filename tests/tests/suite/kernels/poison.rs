@@ -81,7 +81,7 @@ fn by_callback(event: &Event) -> Result<()> {
 const EVENT_WAITS: [fn(&Event) -> Result<()>; 6] = [
     |event| event.wait(),
     |event| Event::wait_all([event]),
-    |event| event.wait_timeout(LONG).map(|ended| assert!(ended)),
+    |event| event.wait_timeout(LONG).map(|wait| assert!(wait.has_ended())),
     |event| block_on(event.into_future()),
     until_complete,
     by_callback,
@@ -402,7 +402,7 @@ fn a_panic_behind_a_gate_is_found_once_that_is_set() {
             behave(queue, &mut y);
             queue.marker().unwrap()
         });
-        assert!(!markers[0].wait_timeout(Duration::from_millis(1)).unwrap());
+        assert!(!markers[0].wait_timeout(Duration::from_millis(1)).unwrap().has_ended());
         gate.complete().unwrap();
         markers.iter().rev().for_each(|marker| poisoned(marker.wait(), 2));
     });

@@ -4,7 +4,7 @@ use super::{assert_same, random};
 use cl_hl::{Context, ErrorKind, Result, ops};
 use cl_sys::*;
 use cl_tests::layer::Call;
-use cl_tests::{refused, with_layer};
+use cl_tests::{Child, Layer, refused, with_layer};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 fn group_of(launch: &Call) -> usize {
@@ -85,6 +85,45 @@ fn small_groups_and_narrow_vectors_are_enough() {
         layer.answer("clGetDeviceInfo", CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, 4u32.to_ne_bytes());
         run_each_operation().unwrap();
     });
+}
+
+/// Sorts on what passes for a GPU of NVIDIA, and counts the programs that are meant for that vendor alone.
+fn vendors_programs(layer: &'static Layer) -> usize {
+    static COUNT: AtomicUsize = AtomicUsize::new(0);
+    layer.on("clGetDeviceInfo", |call| match call.key() {
+        Some(CL_DEVICE_TYPE) => call.answer(&CL_DEVICE_TYPE_GPU.to_ne_bytes()),
+        Some(CL_DEVICE_LOCAL_MEM_SIZE) => call.answer(&(48u64 << 10).to_ne_bytes()),
+        Some(CL_DEVICE_EXTENSIONS) => {
+            call.rewrite(|names| [b"cl_nv_compiler_options ".into(), names].concat())
+        }
+        _ => call.forward(),
+    });
+    layer.on("clCreateProgramWithSource", |call| {
+        if !call.source().unwrap().contains("#define NVIDIA_WARPS 1") {
+            return call.forward();
+        }
+        COUNT.fetch_add(1, Relaxed);
+        call.forward_with_source("#error there is no PTX here")
+    });
+    let queue = Context::shared().unwrap().queue().unwrap();
+    let mut host = random(9000, |rng| rng.u32(..));
+    let mut keys = queue.upload(&host).unwrap();
+    ops::sort(&queue, &mut keys).unwrap();
+    host.sort_unstable();
+    assert_same(&queue.download(&keys).unwrap(), &host);
+    COUNT.load(Relaxed)
+}
+
+#[test]
+fn a_variable_keeps_to_the_portable_kernels() {
+    cl_tests::skip_if_posing();
+    if cl_tests::Driver::current() != cl_tests::Driver::Pocl3 {
+        cl_tests::skip("only PoCL 3.1 is made to pass for a GPU");
+    }
+    let child =
+        |value| Child::new().env("CL_HL_CACHE_DIR", "").env("CL_HL_PORTABLE_KERNELS", value);
+    child("1").run(|| Layer::watch(|layer| assert_eq!(vendors_programs(layer), 0)));
+    child("0").run(|| Layer::watch(|layer| assert_eq!(vendors_programs(layer), 1)));
 }
 
 fn run_each_operation() -> Result<()> {

@@ -166,8 +166,8 @@ fn a_variant_that_changes_a_signature_is_refused() {
     refused(ordered, ErrorKind::Argument, &["int height, int width", "(out, width, height)"]);
     refused(mixed, ErrorKind::Argument, &["`computed`", "variant of `calls`"]);
     refused(elsewhere, ErrorKind::ForeignContext, &["match"]);
-    refused(gpu::KERNELS.kernel(&on, 5), ErrorKind::UnknownKernel, &["long_list"]);
-    refused(gpu::KERNELS.kernel(&on, 6), ErrorKind::UnknownKernel, &["number 6"]);
+    refused(gpu::KERNELS.resolve(&on, 5), ErrorKind::UnknownKernel, &["long_list"]);
+    refused(gpu::KERNELS.resolve(&on, 6), ErrorKind::UnknownKernel, &["number 6"]);
     let (wide, mut four) =
         (gpu::KERNELS.variant(&ctx, |it| it.define("WIDE", 1)).unwrap(), queue.zeros(4).unwrap());
     // SAFETY: the grid is empty.

@@ -2,6 +2,8 @@
 one call takes until the device has finished, or with 0 if this machine lacks the peer. All peers
 get the same input, and each result must agree with the first."""
 
+import ctypes
+import ctypes.util
 import math
 import statistics
 import sys
@@ -29,11 +31,14 @@ def floats(count: int) -> Any:
 
 
 def factors(work: str, flat: Any) -> list[Any]:
-    """As they are stored, which is transposed for the layout `tt`."""
+    """As they are stored, which is transposed for each `t` of the layout."""
     _, name, *sizes, layout = work.split("-")
     batch, m, k, n = map(int, sizes)
     a, b = flat[: batch * m * k], flat[-batch * k * n :]
-    sides = [(k, m), (n, k)] if layout == "tt" else [(m, k), (k, n)]
+    sides = [
+        (k, m) if layout[0] == "t" else (m, k),
+        (n, k) if layout[1] == "t" else (k, n),
+    ]
     front = (batch,) if batch > 1 else ()
     dtype = name.replace("f", "float")
     return [x.astype(dtype).reshape(front + side) for x, side in zip((a, b), sides)]
@@ -94,6 +99,8 @@ def shared_works(xp: Any) -> Works:
         "argsort": lambda a: xp.argsort(a),
         "add-row": lambda a, row: a + row,
         "product-nn": lambda a, b: a @ b,
+        "product-nt": lambda a, b: a @ b.T,
+        "product-tn": lambda a, b: a.T @ b,
         "product-tt": lambda a, b: a.T @ b.T,
         "filter": lambda a: a[a > 0.5],
         "gradients": partial(gradients, xp),
@@ -151,13 +158,69 @@ def torch_works(torch: Any, peer: str) -> Works:
 Job = tuple[Callable[[], Any], Callable[[], Any], Callable[[Any], Any]]
 
 
+@cache
+def opencl_queue() -> Any:
+    cl = import_module("pyopencl")
+    devices = (d for platform in cl.get_platforms() for d in platform.get_devices())
+    device = next(d for d in devices if d.name.strip() == sys.argv[1].strip())
+    return cl.CommandQueue(cl.Context([device]))
+
+
+def clblast_product(work: str, host: list[Any]) -> Job | None:
+    """Its routine for a vector, a matrix or a batch. None of them adds halves as floats."""
+    _, name, *sizes, layout = work.split("-")
+    try:
+        library = ctypes.CDLL(ctypes.util.find_library("clblast") or "libclblast.so.1")
+    except OSError:
+        return None
+    if name == "f16" or find_spec("pyopencl") is None:
+        return None
+    batch, m, k, n = map(int, sizes)
+    queue, arrays = opencl_queue(), import_module("pyopencl.array")
+    a, b = (arrays.to_device(queue, x) for x in host)
+    c = arrays.zeros(queue, batch * m * n, a.dtype)
+    letter, number = ("S", ctypes.c_float) if name == "f32" else ("D", ctypes.c_double)
+    size, row_major, plain = ctypes.c_size_t, 101, 111
+
+    def at(x: Any, *steps: int) -> list[Any]:
+        return [ctypes.c_void_p(x.data.int_ptr), size(0), *map(size, steps)]
+
+    turned = [plain + (it == "t") for it in layout]
+    if batch == 1 and 1 in (m, n):
+        matrix, vector = (a, b) if n == 1 else (b, a)
+        # A vector times a matrix is the transposed matrix times that vector.
+        turn = turned[0] if n == 1 else 2 * plain + 1 - turned[1]
+        routine, front = "gemv", [turn, *map(size, matrix.shape), number(1)]
+        front += at(matrix, matrix.shape[1]) + at(vector, 1) + [number(0)] + at(c, 1)
+    else:
+        count = 1 if batch == 1 else 2
+        routine, front = "gemm", [*turned, size(m), size(n), size(k), number(1)]
+        front += at(a, *(a.shape[-1], m * k)[:count])
+        front += at(b, *(b.shape[-1], k * n)[:count])
+        front += [number(0), *at(c, *(n, m * n)[:count])]
+        if batch > 1:
+            routine, front = "gemmStridedBatched", [*front, size(batch)]
+    function, handle = (
+        library[f"CLBlast{letter}{routine}"],
+        ctypes.c_void_p(queue.int_ptr),
+    )
+
+    # The default keeps the factors, of which `front` has only the handles.
+    def call(kept: object = (a, b)) -> Any:
+        status = function(row_major, *front, ctypes.byref(handle), None)
+        if status != 0:
+            raise RuntimeError(f"CLBlast's {routine} failed with status {status}")
+        return c
+
+    return call, queue.finish, lambda x: x
+
+
 def make_job(work: str, host: list[Any], peer: str) -> Job | None:
     """The call, the wait for it, and the way back to the host."""
+    if peer == "CLBlast":
+        return clblast_product(work, host)
     if work.startswith("product"):
         work = "product" + work[-3:]
-        # It calls the same library as PyTorch.
-        if peer == "torch.compile":
-            return None
     if peer == "NumPy":
         return partial(numpy_works(np)[work], *host), lambda: None, lambda x: x
     module = "cupy" if peer == "CuPy" else "torch"
@@ -185,7 +248,8 @@ def checked_job(work: str, size: int, peer: str) -> Job | None:
     host = inputs(work, size)
     job = make_job(work, host, peer)
     if job is not None:
-        result = job[0]().reshape(-1)
+        # PyOpenCL cannot download an array with gaps.
+        result = (job[0]().get() if peer == "CLBlast" else job[0]()).reshape(-1)
         got = job[2](result[:: STRIDE if len(result) > STRIDE**2 else 1])
         # Equal keys may come in any order.
         got = host[0][got] if work == "argsort" else got

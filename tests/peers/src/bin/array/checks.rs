@@ -6,15 +6,15 @@ use peers::{Result, ensure};
 pub const STRIDE: usize = 1009;
 
 /// Each pair is a place and its exact value.
-pub fn check_close(
-    got: &[f32],
+pub fn check_close<T: Copy + Into<f64>>(
+    got: &[T],
     exact: impl IntoIterator<Item = (usize, f64)>,
     tolerance: f64,
 ) -> Result<()> {
     exact.into_iter().try_for_each(|(at, exact)| {
-        let is_close =
-            (f64::from(got[at]) - exact).abs() <= tolerance * exact.abs().max(tolerance.sqrt());
-        ensure!(is_close, "element {at} is {}, not {exact}", got[at]);
+        let got: f64 = got[at].into();
+        let is_close = (got - exact).abs() <= tolerance * exact.abs().max(tolerance.sqrt());
+        ensure!(is_close, "element {at} is {got}, not {exact}");
         Ok(())
     })
 }

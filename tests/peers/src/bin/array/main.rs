@@ -11,7 +11,7 @@ use peers::{Contest, Libraries, Result, ensure};
 
 type Work = fn(&Bench<'_>, &str) -> Result<()>;
 
-const WORKS: [(&str, Work); 27] = [
+const WORKS: [(&str, Work); 20] = [
     ("sum-wide-0", works::sum),
     ("sum-wide-1", works::sum),
     ("sum-narrow-0", works::sum),
@@ -30,15 +30,8 @@ const WORKS: [(&str, Work); 27] = [
     ("gradients", programs::gradients),
     ("small", works::small),
     ("small-sort", works::small_sort),
-    ("product-f32-1-8192-8192-1-nn", products::product),
-    ("product-f32-1-1-8192-8192-nn", products::product),
-    ("product-f32-1-64-1048576-64-nn", products::product),
-    ("product-f32-256-256-256-256-nn", products::product),
-    ("product-f64-1-4096-4096-4096-nn", products::product),
-    ("product-f64-1-4096-4096-4096-tt", products::product),
-    ("product-f16-1-4096-4096-4096-nn", products::product),
-    ("product-f16-1-4096-4096-4096-tt", products::product),
-    ("product-f32-1-4096-4096-4096-tt", products::product),
+    ("products", products::table),
+    ("sweep", products::sweep),
 ];
 
 struct Bench<'ctx> {
@@ -77,6 +70,11 @@ impl<'ctx> Bench<'ctx> {
         [rows, 2 * rows]
     }
 
+    fn wanted<'a>(&self, peers: &[&'a str]) -> Vec<&'a str> {
+        let is_wanted = |peer: &&str| self.left_out.iter().all(|it| it[1..] != **peer);
+        peers.iter().copied().filter(is_wanted).collect()
+    }
+
     /// Times `call`, which makes a new array as the peers' calls do, and gives the last one's elements.
     fn run<T: Element>(
         &self,
@@ -86,10 +84,8 @@ impl<'ctx> Bench<'ctx> {
     ) -> Result<Vec<T>> {
         let usual: &[&str] =
             if self.libraries.is_gpu { &["PyTorch", "CuPy", "torch.compile"] } else { &["NumPy"] };
-        let all = usual.iter().chain(more_peers.iter().filter(|_| self.libraries.is_gpu));
-        let peers = Vec::from_iter(
-            all.copied().filter(|peer| self.left_out.iter().all(|it| it[1..] != **peer)),
-        );
+        let peers =
+            self.wanted(&[usual, if self.libraries.is_gpu { more_peers } else { &[] }].concat());
         let mut result = None;
         self.libraries.contest(Contest::new(title), (work, self.len), &peers, || {
             result = None;

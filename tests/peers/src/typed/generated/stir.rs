@@ -15,9 +15,9 @@ mod generated {
 
     /// The embedded files. `program` builds them early, and `variant` with other defines.
     pub static KERNELS: cl_hl::typed::Kernels = cl_hl::typed::Kernels::new("stir")
-        .files(&[("kernels/stir.cl", include_bytes!("../kernels/stir.cl"))])
-        .sources(&["kernels/stir.cl"])
-        .kernels(&[("stir", "a x y b")]);
+        .with_files(&[("kernels/stir.cl", include_bytes!("../kernels/stir.cl"))])
+        .with_sources(&["kernels/stir.cl"])
+        .with_kernels(&[("stir", "a x y b")]);
 
     /// Launches `stir` of `stir.cl`.
     ///
@@ -32,7 +32,7 @@ mod generated {
         y: impl Writable<u32>,
         b: u32,
     ) -> cl_hl::Result<()> {
-        let (queue, kernel) = KERNELS.kernel(&queue, 0)?;
+        let (queue, kernel) = KERNELS.resolve(&queue, 0)?;
         // SAFETY: by the caller's promise.
         unsafe { queue.launch(&kernel, grid, (a, x, y, b)) }
     }

@@ -224,7 +224,7 @@ impl<'a, T: Sample> Generator<'a, T> {
             6 => {
                 let differences = |it: Vec<i64>| it.windows(2).map(|it| it[1] - it[0]).collect();
                 (
-                    a.diff(1, axis),
+                    a.diff(axis, 1),
                     lines(len.saturating_sub(1), &differences),
                     format!("np.diff({code}, 1, {axis})"),
                 )

@@ -15,14 +15,14 @@ mod generated {
 
     /// The embedded files. `program` builds them early, and `variant` with other defines.
     pub static KERNELS: cl_hl::typed::Kernels = cl_hl::typed::Kernels::new("calls")
-        .files(&[
+        .with_files(&[
             ("kernels/calls.cl", include_bytes!("../kernels/calls.cl")),
             ("kernels/choices/factor.h", include_bytes!("../kernels/choices/factor.h")),
             ("kernels/choices/shared.h", include_bytes!("../kernels/choices/shared.h")),
         ])
-        .sources(&["kernels/calls.cl"])
-        .defines(&[("REAL", "float")])
-        .kernels(&[
+        .with_sources(&["kernels/calls.cl"])
+        .with_defines(&[("REAL", "float")])
+        .with_kernels(&[
             ("axpy", "by in out"),
             ("reverse", "data tile add"),
             ("untyped", "to rows lanes"),
@@ -45,7 +45,7 @@ mod generated {
         r#in: impl Readable<f32>,
         out: impl Writable<f32>,
     ) -> cl_hl::Result<()> {
-        let (queue, kernel) = KERNELS.kernel(&queue, 0)?;
+        let (queue, kernel) = KERNELS.resolve(&queue, 0)?;
         // SAFETY: by the caller's promise.
         unsafe { queue.launch(&kernel, grid, (by, r#in, out)) }
     }
@@ -82,7 +82,7 @@ mod generated {
         tile: cl_hl::Local<i32>,
         add: impl Readable<i32>,
     ) -> cl_hl::Result<()> {
-        let (queue, kernel) = KERNELS.kernel(&queue, 1)?;
+        let (queue, kernel) = KERNELS.resolve(&queue, 1)?;
         // SAFETY: by the caller's promise.
         unsafe { queue.launch(&kernel, grid, (data, tile, add)) }
     }
@@ -119,7 +119,7 @@ mod generated {
         rows: impl Readable<[i32; 3]>,
         lanes: cl_hl::Int4,
     ) -> cl_hl::Result<()> {
-        let (queue, kernel) = KERNELS.kernel(&queue, 2)?;
+        let (queue, kernel) = KERNELS.resolve(&queue, 2)?;
         // SAFETY: by the caller's promise.
         unsafe { queue.launch(&kernel, grid, (to, rows, lanes)) }
     }
@@ -160,7 +160,7 @@ mod generated {
         r#type: i32,
         __: i32,
     ) -> cl_hl::Result<()> {
-        let (queue_, kernel) = KERNELS.kernel(&queue_, 3)?;
+        let (queue_, kernel) = KERNELS.resolve(&queue_, 3)?;
         // SAFETY: by the caller's promise.
         unsafe { queue_.launch(&kernel, grid_, (self_, queue, grid, None_, KERNELS_, r#type, __)) }
     }
@@ -211,7 +211,7 @@ mod generated {
         width: i32,
         height: i32,
     ) -> cl_hl::Result<()> {
-        let (queue, kernel) = KERNELS.kernel(&queue, 4)?;
+        let (queue, kernel) = KERNELS.resolve(&queue, 4)?;
         // SAFETY: by the caller's promise.
         unsafe { queue.launch(&kernel, grid, (out, width, height)) }
     }
@@ -300,10 +300,10 @@ mod generated {
         a52: i32,
         a53: i32,
     ) -> cl_hl::Result<()> {
-        let (queue, kernel) = KERNELS.kernel(&queue, 5)?;
+        let (queue, kernel) = KERNELS.resolve(&queue, 5)?;
         // SAFETY: by the caller's promise.
         unsafe { queue.launch(&kernel, grid, (
-            cl_hl::typed::Group((
+            cl_hl::typed::ArgTuple((
                 out,
                 a0,
                 a1,
@@ -337,7 +337,7 @@ mod generated {
                 a29,
                 a30,
             )),
-            cl_hl::typed::Group((
+            cl_hl::typed::ArgTuple((
                 a31,
                 a32,
                 a33,

@@ -15,17 +15,17 @@ mod generated {
 
     /// The embedded files. `program` builds them early, and `variant` with other defines.
     pub static KERNELS: cl_hl::typed::Kernels = cl_hl::typed::Kernels::new("computed")
-        .files(&[
+        .with_files(&[
             ("kernels/choices/1.h", include_bytes!("../kernels/choices/1.h")),
             ("kernels/choices/2.h", include_bytes!("../kernels/choices/2.h")),
             ("kernels/computed.cl", include_bytes!("../kernels/computed.cl")),
         ])
-        .expansions(&[
+        .with_expansions(&[
             ("NAME(choices/CHOICE.h)", "\"choices/1.h\"", 14543222517382400350),
         ])
-        .sources(&["kernels/computed.cl"])
-        .defines(&[("CHOICE", "1")])
-        .kernels(&[("choice", "out")]);
+        .with_sources(&["kernels/computed.cl"])
+        .with_defines(&[("CHOICE", "1")])
+        .with_kernels(&[("choice", "out")]);
 
     /// Launches `choice` of `computed.cl`.
     ///
@@ -37,7 +37,7 @@ mod generated {
         grid: impl cl_hl::IntoGrid,
         out: impl Writable<i32>,
     ) -> cl_hl::Result<()> {
-        let (queue, kernel) = KERNELS.kernel(&queue, 0)?;
+        let (queue, kernel) = KERNELS.resolve(&queue, 0)?;
         // SAFETY: by the caller's promise.
         unsafe { queue.launch(&kernel, grid, (out,)) }
     }

@@ -15,16 +15,16 @@ mod generated {
 
     /// The embedded files. `program` builds them early, and `variant` with other defines.
     pub static KERNELS: cl_hl::typed::Kernels = cl_hl::typed::Kernels::new("conditional")
-        .files(&[
+        .with_files(&[
             ("kernels/choices/1.h", include_bytes!("../kernels/choices/1.h")),
             ("kernels/choices/2.h", include_bytes!("../kernels/choices/2.h")),
             ("kernels/choices/3.h", include_bytes!("../kernels/choices/3.h")),
             ("kernels/choices/one.h", include_bytes!("../kernels/choices/one.h")),
             ("kernels/conditional.cl", include_bytes!("../kernels/conditional.cl")),
         ])
-        .sources(&["kernels/conditional.cl"])
-        .include_dirs(&["kernels/choices"])
-        .kernels(&[("both", "out")]);
+        .with_sources(&["kernels/conditional.cl"])
+        .with_include_dirs(&["kernels/choices"])
+        .with_kernels(&[("both", "out")]);
 
     /// Launches `both` of `conditional.cl`.
     ///
@@ -36,7 +36,7 @@ mod generated {
         grid: impl cl_hl::IntoGrid,
         out: impl Writable<i32>,
     ) -> cl_hl::Result<()> {
-        let (queue, kernel) = KERNELS.kernel(&queue, 0)?;
+        let (queue, kernel) = KERNELS.resolve(&queue, 0)?;
         // SAFETY: by the caller's promise.
         unsafe { queue.launch(&kernel, grid, (out,)) }
     }

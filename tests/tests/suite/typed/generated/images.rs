@@ -15,11 +15,11 @@ mod generated {
 
     /// The embedded files. `program` builds them early, and `variant` with other defines.
     pub static KERNELS: cl_hl::typed::Kernels = cl_hl::typed::Kernels::new("images")
-        .files(&[
+        .with_files(&[
             ("kernels/images.cl", include_bytes!("../kernels/images.cl")),
         ])
-        .sources(&["kernels/images.cl"])
-        .kernels(&[
+        .with_sources(&["kernels/images.cl"])
+        .with_kernels(&[
             ("shift", "from sampler to"),
             ("sizes", "row layers volume out"),
         ]);
@@ -36,7 +36,7 @@ mod generated {
         sampler: &cl_hl::Sampler<'_>,
         to: &mut cl_hl::Image<'_, impl cl_hl::Pixel, 2>,
     ) -> cl_hl::Result<()> {
-        let (queue, kernel) = KERNELS.kernel(&queue, 0)?;
+        let (queue, kernel) = KERNELS.resolve(&queue, 0)?;
         // SAFETY: by the caller's promise.
         unsafe { queue.launch(&kernel, grid, (from, sampler, to)) }
     }
@@ -74,7 +74,7 @@ mod generated {
         volume: &cl_hl::Image<'_, impl cl_hl::Pixel, 3>,
         out: impl Writable<i32>,
     ) -> cl_hl::Result<()> {
-        let (queue, kernel) = KERNELS.kernel(&queue, 1)?;
+        let (queue, kernel) = KERNELS.resolve(&queue, 1)?;
         // SAFETY: by the caller's promise.
         unsafe { queue.launch(&kernel, grid, (row, layers, volume, out)) }
     }

@@ -15,10 +15,10 @@ mod generated {
 
     /// The embedded files. `program` builds them early, and `variant` with other defines.
     pub static KERNELS: cl_hl::typed::Kernels = cl_hl::typed::Kernels::new("newer")
-        .files(&[("kernels/newer.cl", include_bytes!("../kernels/newer.cl"))])
-        .sources(&["kernels/newer.cl"])
-        .options(&["-cl-std=CL2.0"])
-        .kernels(&[("send", "to ids"), ("receive", "from ids sum")]);
+        .with_files(&[("kernels/newer.cl", include_bytes!("../kernels/newer.cl"))])
+        .with_sources(&["kernels/newer.cl"])
+        .with_options(&["-cl-std=CL2.0"])
+        .with_kernels(&[("send", "to ids"), ("receive", "from ids sum")]);
 
     #[derive(Clone, Copy, Default, Debug, PartialEq, cl_hl::ClType)]
     #[repr(C)]
@@ -44,7 +44,7 @@ mod generated {
         to: &mut cl_hl::Pipe<'_, Packet>,
         ids: &mut cl_hl::Pipe<'_, u32>,
     ) -> cl_hl::Result<()> {
-        let (queue, kernel) = KERNELS.kernel(&queue, 0)?;
+        let (queue, kernel) = KERNELS.resolve(&queue, 0)?;
         // SAFETY: by the caller's promise.
         unsafe { queue.launch(&kernel, grid, (to, ids)) }
     }
@@ -80,7 +80,7 @@ mod generated {
         ids: &mut cl_hl::Pipe<'_, u32>,
         sum: impl Writable<i32>,
     ) -> cl_hl::Result<()> {
-        let (queue, kernel) = KERNELS.kernel(&queue, 1)?;
+        let (queue, kernel) = KERNELS.resolve(&queue, 1)?;
         // SAFETY: by the caller's promise.
         unsafe { queue.launch(&kernel, grid, (from, ids, sum)) }
     }

@@ -15,16 +15,16 @@ mod generated {
 
     /// The embedded files. `program` builds them early, and `variant` with other defines.
     pub static KERNELS: cl_hl::typed::Kernels = cl_hl::typed::Kernels::new("types")
-        .files(&[("kernels/types.cl", include_bytes!("../kernels/types.cl"))])
-        .sources(&["kernels/types.cl"])
-        .kernels(&[
+        .with_files(&[("kernels/types.cl", include_bytes!("../kernels/types.cl"))])
+        .with_sources(&["kernels/types.cl"])
+        .with_kernels(&[
             ("odd", "body triple clashes"),
             ("particles", "to from light"),
             ("layouts", "packed halves aligned"),
             ("nodes", "node word"),
             ("lines", "line by"),
         ])
-        .enumerators(&[("OFF", 0), ("ON", 7), ("BACK", -1), ("FORTH", 1)]);
+        .with_enumerators(&[("OFF", 0), ("ON", 7), ("BACK", -1), ("FORTH", 1)]);
 
     #[derive(Clone, Copy, Default, Debug, PartialEq, cl_hl::ClType)]
     #[repr(C)]
@@ -429,7 +429,7 @@ mod generated {
         triple: impl Readable<Triple>,
         clashes: impl Readable<Clashes>,
     ) -> cl_hl::Result<()> {
-        let (queue, kernel) = KERNELS.kernel(&queue, 0)?;
+        let (queue, kernel) = KERNELS.resolve(&queue, 0)?;
         // SAFETY: by the caller's promise.
         unsafe { queue.launch(&kernel, grid, (body, triple, clashes)) }
     }
@@ -470,7 +470,7 @@ mod generated {
         from: impl Readable<particle_t>,
         light: Switch,
     ) -> cl_hl::Result<()> {
-        let (queue, kernel) = KERNELS.kernel(&queue, 1)?;
+        let (queue, kernel) = KERNELS.resolve(&queue, 1)?;
         // SAFETY: by the caller's promise.
         unsafe { queue.launch(&kernel, grid, (to, from, light)) }
     }
@@ -507,7 +507,7 @@ mod generated {
         halves: impl Writable<HalfPacked>,
         aligned: impl Writable<Aligned>,
     ) -> cl_hl::Result<()> {
-        let (queue, kernel) = KERNELS.kernel(&queue, 2)?;
+        let (queue, kernel) = KERNELS.resolve(&queue, 2)?;
         // SAFETY: by the caller's promise.
         unsafe { queue.launch(&kernel, grid, (packed, halves, aligned)) }
     }
@@ -547,7 +547,7 @@ mod generated {
         node: impl Writable<node>,
         word: impl Readable<Word>,
     ) -> cl_hl::Result<()> {
-        let (queue, kernel) = KERNELS.kernel(&queue, 3)?;
+        let (queue, kernel) = KERNELS.resolve(&queue, 3)?;
         // SAFETY: by the caller's promise.
         unsafe { queue.launch(&kernel, grid, (node, word)) }
     }
@@ -582,7 +582,7 @@ mod generated {
         line: impl Writable<Line>,
         by: crate::typed::OwnPoint,
     ) -> cl_hl::Result<()> {
-        let (queue, kernel) = KERNELS.kernel(&queue, 4)?;
+        let (queue, kernel) = KERNELS.resolve(&queue, 4)?;
         // SAFETY: by the caller's promise.
         unsafe { queue.launch(&kernel, grid, (line, by)) }
     }

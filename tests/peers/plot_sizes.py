@@ -1,4 +1,4 @@
-"""Draws what the `sizes` benchmark prints: `cargo xtask bench sizes | python plot.py FILE.svg`."""
+"""Draws what the `sizes` benchmark prints: `cargo xtask bench sizes | python plot_sizes.py FILE.svg`."""
 
 import sys
 from collections import defaultdict
