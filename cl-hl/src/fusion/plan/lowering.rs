@@ -412,7 +412,9 @@ impl<'p, 'a> Lowering<'p, 'a> {
         let variables = self.sums(mapping).iter().flat_map(Linear::factors).map(|it| it.0);
         let used = variables.map(|it| (it < rank).then_some(it)).collect::<Option<Axes>>()?;
         let unused = Axes::from_iter((0..rank).filter(|&axis| self.axes[axis] != 1)).without(used);
-        let long = Axes::from_iter(folded.iter().filter(|&axis| shape[axis] != 1));
+        // The fold of nothing has one term, however long its other axes are.
+        let has_terms = !folded.of(shape).contains(&0);
+        let long = Axes::from_iter(folded.iter().filter(|&axis| has_terms && shape[axis] != 1));
         let lengths = long.of(shape);
         let may_repeat = self.appetite == Appetite::Repeats
             && (2..=LONGEST_ROW_ON_CHIP).contains(&elements_in(&lengths))
@@ -425,7 +427,7 @@ impl<'p, 'a> Lowering<'p, 'a> {
                 } else {
                     long
                 };
-                self.axes.extend(along.iter().map(|axis| shape[axis].max(1)));
+                self.axes.extend(along.iter().map(|axis| if has_terms { shape[axis] } else { 1 }));
                 self.axes.extend((along == Axes::default()).then_some(1));
                 self.inner = (rank..self.axes.len()).collect();
                 along

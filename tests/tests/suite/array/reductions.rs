@@ -23,6 +23,8 @@ fn a_reduction_of_nothing_is_its_neutral_value() -> Result<()> {
     assert_eq!(x.matmul(x.t()).to_vec()?, [0.0; 4]);
     assert_eq!(x.max_axis(0).eval()?.shape(), [0]);
     refused(x.argmax_axis(1).eval(), ErrorKind::Shape, &["argmax_axis", "axis 1", "[2, 0]"]);
+    let long = Array::<i32>::zeros(&queue(), [3, 0, 40_000])?;
+    assert_eq!(long.product_axis([1, 2]).to_vec()?, [1; 3]);
     Ok(())
 }
 

@@ -18,7 +18,7 @@ use std::io::Write;
 use std::ops::Range;
 
 /// Each driver and profile has seeds of its own, and each test every `of`-th of them.
-fn seeds(part: u64, of: u64) -> impl Iterator<Item = u64> {
+fn seeds(count: u64, part: u64, of: u64) -> impl Iterator<Item = u64> {
     let own = format!("{:?} {:?}", Driver::current(), Vendor::current());
     let first = BuildHasherDefault::<DefaultHasher>::default().hash_one(own) % 1_000_000;
     let given = |text: String| {
@@ -26,7 +26,7 @@ fn seeds(part: u64, of: u64) -> impl Iterator<Item = u64> {
             .map(|it| Range { start: it.0.parse().unwrap(), end: it.1.parse().unwrap() })
     };
     let range =
-        std::env::var("CL_TESTS_ARRAY_SEEDS").ok().and_then(given).unwrap_or(first..first + 12);
+        std::env::var("CL_TESTS_ARRAY_SEEDS").ok().and_then(given).unwrap_or(first..first + count);
     range.filter(move |seed| seed % of == part)
 }
 
@@ -40,14 +40,19 @@ impl Drop for ShownOnFailure {
     }
 }
 
-fn run<T: Sample>(queue: &Queue<'static>, seed: u64) -> Result<()> {
+fn noise<T: Sample>(queue: &Queue<'static>) -> Result<(Array<'static, T>, Vec<i64>)> {
     let values = Vec::from_iter((0..NOISE as i64).map(|at| (at * at + at / 7) % 1009 % 13 - 6));
-    let data =
-        Array::from_slice(queue, [NOISE], &Vec::from_iter(values.iter().map(|&it| T::of(it))))?;
+    let elements = Vec::from_iter(values.iter().map(|&it| T::of(it)));
+    Ok((Array::from_slice(queue, [NOISE], &elements)?, values))
+}
+
+fn run<T: Sample>(queue: &Queue<'static>, seed: u64) -> Result<()> {
+    let (data, values) = noise::<T>(queue)?;
     let mut generator =
         Generator::new(seed, &data, &values, if is_simulated() { 2500 } else { 20_000 });
     let value = generator.expression();
-    let _shown = ShownOnFailure(format!("{}: {}\n{}", T::NAME, value.code, value.device.plan()?));
+    let plan = value.device.plan().unwrap_or_else(|error| panic!("{}: {error}", value.code));
+    let _shown = ShownOnFailure(format!("{}: {}\n{plan}", T::NAME, value.code));
     // A driver that crashes leaves only this.
     println!("seed {seed}");
     let shape = value.device.shape()?;
@@ -92,10 +97,22 @@ fn run_all(seeds: impl Iterator<Item = u64>) -> Result<()> {
 
 #[test]
 fn those_of_even_seeds_agree_with_the_host() -> Result<()> {
-    run_all(seeds(0, 2))
+    run_all(seeds(12, 0, 2))
 }
 
 #[test]
 fn those_of_odd_seeds_agree_with_the_host() -> Result<()> {
-    run_all(seeds(1, 2))
+    run_all(seeds(12, 1, 2))
+}
+
+/// Planning builds nothing, so it can meet far more expressions. It checks each kernel's addresses.
+#[test]
+fn many_more_have_a_plan() -> Result<()> {
+    let (data, values) = noise::<i32>(&super::queue())?;
+    let refusals = Vec::from_iter(seeds(500, 0, 1).filter_map(|seed| {
+        let value = Generator::new(seed, &data, &values, 20_000).expression();
+        value.device.plan().err().map(|error| format!("seed {seed}, {}: {error}\n", value.code))
+    }));
+    assert!(refusals.is_empty(), "{}", refusals.concat());
+    Ok(())
 }

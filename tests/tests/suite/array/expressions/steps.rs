@@ -1,6 +1,6 @@
 //! One random operation on a value, in all three forms. Each gives `None` where it does not apply.
 
-use super::generator::{Generator, Sample, Value};
+use super::generator::{Generator, NOISE, Sample, Value};
 use super::host::{self, Host};
 use cl_hl::array::{concatenate, stack, step};
 use ndarray::{Axis, Slice};
@@ -43,6 +43,8 @@ impl<'a, T: Sample> Generator<'a, T> {
                 .choice(&self.earlier)
                 .filter(|it| it.device.broadcast(shape).shape().is_ok())?
                 .clone(),
+            // A reduction of nothing can be larger than the data.
+            _ if shape.iter().filter(|&&it| it > 0).product::<usize>() > NOISE / 3 => return None,
             _ => {
                 let last = &shape[self.random.usize(..=shape.len()) / 2..];
                 let shape = Vec::from_iter(
