@@ -10,9 +10,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let [q, k, v] = [0, 1, 2].map(|i| qkv.slice(i).swap_axes(0, 1));
 
     let scores = q.matmul(k.matrix_transpose()) / (d as f32).sqrt();
-    let scores = &scores + scores.full_like(f32::NEG_INFINITY).triu(1);
-    let e = (&scores - scores.max_axis(-1).insert_axis(-1)).exp(); // so that it cannot overflow
-    let out = (&e / e.sum_axis(-1).insert_axis(-1)).matmul(v).swap_axes(0, 1).eval()?;
+    let future = scores.full_like(f32::NEG_INFINITY).triu(1);
+    let out = (scores + future).softmax(-1).matmul(v).swap_axes(0, 1).eval()?;
 
     // A token in the middle has both a past to weigh and a future to ignore.
     let t = n / 2;

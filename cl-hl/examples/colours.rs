@@ -1,7 +1,7 @@
 //! Reduces a picture's colours with k-means, on arrays; with no input, those of a gradient.
 #![forbid(unsafe_code)]
 
-use cl_hl::array::{Array, Expr, NewAxis};
+use cl_hl::array::{Array, Expr};
 
 #[derive(clap::Parser)]
 struct Options {
@@ -12,10 +12,9 @@ struct Options {
     colours: u16,
 }
 
-/// From each pixel to each colour, squared. With `sum_axis`, all of them would be stored.
+/// From each pixel to each colour, squared.
 fn gaps<'a, 'c>(rgb: &'a Array<'c, f32>, means: &'a Array<'c, f32>) -> Expr<'a, 'c, f32> {
-    let square = |c| (rgb.slice((.., c, NewAxis)) - means.slice((.., c))).pow2();
-    square(0) + square(1) + square(2)
+    (rgb.insert_axis(1) - means).pow2().sum_axis(2)
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {

@@ -21,10 +21,13 @@ use tally::Tally;
 
 /// Arguments for the examples that need some. `@` stands for the example's package folder.
 const EXAMPLE_ARGUMENTS: &[(&str, &[&str])] = &[
+    ("attention", &["9"]),
     ("check", &["@/examples/check.cl", "-DTILE=8"]),
+    ("colours", &["--colours", "3"]),
     ("heat", &["16", "2"]),
     ("mandelbrot", &["48", "32"]),
     ("monte_carlo_pi", &["20000"]),
+    ("reaction", &["--size", "20", "--steps", "5"]),
     ("self_test", &["--verbose"]),
 ];
 

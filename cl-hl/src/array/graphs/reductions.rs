@@ -108,3 +108,10 @@ pub fn variance<'a>(x: &Parts<'a>, axes: Axes, correction: f64, is_root: bool) -
     let variance = spread.lt(0).select(&spread.alike(0.0), spread) / free;
     Parts::real(if is_root { variance.call("sqrt") } else { variance }).rounded_like(x)
 }
+
+/// Less the greatest element, so that no power overflows.
+pub fn softmax<'a>(x: &Parts<'a>, axes: Axes) -> Parts<'a> {
+    let wide = x.computable().re;
+    let powers = (&wide - wide.fold(axes, Operation::Max).with_new_axes(axes)).call("exp");
+    Parts::real(&powers / powers.fold(axes, Operation::Add).with_new_axes(axes)).rounded_like(x)
+}

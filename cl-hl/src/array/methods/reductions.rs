@@ -92,3 +92,12 @@ methods! {
     fn cumprod(axis: impl Axis) -> Expr<'a, 'ctx, T>
         = |x, _| Ok(combine(&x, fusion::Axes::one(axis_of(axis, x.shape())?), Mul, true));
 }
+
+methods! {
+    /// Weights.
+    for[T: Float] T;
+
+    /// The `exp` of each element, divided by the sum of those along these axes. Large elements do not overflow.
+    fn softmax(axes: impl Axes) -> Expr<'a, 'ctx, T>
+        = |x, _| Ok(reductions::softmax(&x, axes_of(axes, x.shape())?.into_iter().collect()));
+}

@@ -100,7 +100,10 @@ impl<'q, 'ctx> Runner<'q, 'ctx> {
                 // SAFETY: a plan reads a temporary, or gives it away, only once its stages have stored
                 // every element. They get it first as one that they write.
                 let buffer = unsafe { queue.buffer().unwritten(bytes, ThisQueue) };
-                temporaries.0.push((number, during!(buffer, "making room for {bytes} bytes")?));
+                temporaries.0.push((
+                    number,
+                    during!(buffer, "storing a result of step {done} of its `plan()`, as bytes")?,
+                ));
             }
         }
         let (algorithm, nodes) = match stage {

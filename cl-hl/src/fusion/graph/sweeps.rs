@@ -1,8 +1,15 @@
 //! Nodes that combine the elements along some axes.
 
+use super::linear::Linear;
 use super::node::{Axes, Node, Rule, Shape, Sweep, elements_in};
 use crate::codegen::Operation;
 use crate::fusion::number::Type;
+
+/// The parts of a point or a colour. Each length up to this is a program of its own.
+const MOST_UNROLLED_TERMS: usize = 4;
+
+/// Keeps the copies of a term far from the limits of a kernel.
+const MOST_UNROLLED_LEAVES: usize = 6;
 
 impl<'a> Node<'a> {
     /// The operands of a sweep. The terms have one shape, and `combine` gets two states.
@@ -73,6 +80,52 @@ impl<'a> Node<'a> {
             .into_iter()
             .chain(has_two.then(|| self.second(self.operands[1].ty)))
             .collect()
+    }
+
+    /// Of a fold with a few simple terms along one axis: the same, as steps on single elements.
+    pub fn unrolled(&self) -> Option<Self> {
+        let (&Rule::Sweep(axes, Sweep::Fold), [term, start, combined]) =
+            (&self.rule, &self.operands[..])
+        else {
+            return None;
+        };
+        let len = elements_in(&axes.of(&term.shape));
+        let along = axes.iter().find(|&axis| term.shape[axis] == len)?;
+        let is_simple =
+            term.heavy == 0 && !self.has_calls && term.leaves_left(MOST_UNROLLED_LEAVES).is_some();
+        let add = |state: Self, at: usize| {
+            let mut kept = 0..;
+            let term = term.linear_view(&self.shape, |axis| match axes.has(axis) {
+                true => Linear::constant(if axis == along { at as i64 } else { 0 }),
+                false => kept.next().map(Linear::of).unwrap_or_default(),
+            });
+            combined.given(&[state, term])
+        };
+        let steps = || (0..len).fold(start.clone(), add).broadcast(&self.shape);
+        (is_simple && (1..=MOST_UNROLLED_TERMS).contains(&len))
+            .then(steps)
+            .filter(|it| it.check().is_ok())
+    }
+
+    /// What is left of `budget` after one for each use of a node without operands.
+    fn leaves_left(&self, budget: usize) -> Option<usize> {
+        match &self.operands[..] {
+            [] => budget.checked_sub(1),
+            operands => operands.iter().try_fold(budget, |left, it| it.leaves_left(left)),
+        }
+    }
+
+    /// Of the node that combines two states: the same with these in the place of its parameters.
+    fn given(&self, values: &[Self; 2]) -> Self {
+        match self.rule {
+            Rule::Parameter(number) => values[usize::from(number) % 2].clone(),
+            _ if self.operands.is_empty() => self.clone(),
+            _ => Self::each(
+                self.rule.clone(),
+                self.ty,
+                self.operands.iter().map(|it| it.given(values)).collect(),
+            ),
+        }
     }
 
     /// Of a sweep: its state, with other terms.

@@ -33,6 +33,8 @@ pub(super) enum Stop<'a> {
         node: Node<'a>,
         rises: bool,
     },
+    /// A short fold inside a pass, and the steps that are to stand for it.
+    Unroll([Node<'a>; 2]),
     Refused(Error),
 }
 
@@ -373,9 +375,11 @@ impl<'p, 'a> Lowering<'p, 'a> {
             // The steps after a fold are worth storing if this kernel would repeat them.
             let is_in_pass = self.passes > self.draft.formula.passes.len();
             let uses = elements_in(if is_in_pass { &self.axes } else { self.store.shape() });
-            return Err(Stop::Need {
-                node: node.clone(),
-                rises: sweep == Sweep::Fold && node.len() < uses,
+            let rises = sweep == Sweep::Fold && node.len() < uses;
+            let may_unroll = is_in_pass && !rises && self.inputs < MOST_INPUTS / 4;
+            return Err(match may_unroll.then(|| node.unrolled()).flatten() {
+                Some(steps) => Stop::Unroll([node.clone(), steps]),
+                None => Stop::Need { node: node.clone(), rises },
             });
         };
         self.sweep.get_or_insert_with(|| node.clone());

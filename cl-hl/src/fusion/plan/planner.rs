@@ -42,6 +42,8 @@ enum Outcome<'a> {
     Planned,
     IsStored(Memory<'a>),
     Needs(Node<'a>),
+    /// A fold, and the steps that are to stand for it.
+    Unrolls([Node<'a>; 2]),
     /// Its rows do not stay on the chip.
     RepeatsBadly,
     /// This sweep must go by way of its slices.
@@ -119,6 +121,7 @@ impl<'p, 'a> Planner<'p, 'a> {
                 Outcome::Planned => return Ok(None),
                 Outcome::IsStored(memory) => return Ok(Some(memory)),
                 Outcome::Needs(node) => self.materialise(&node, None)?,
+                Outcome::Unrolls([fold, steps]) => self.sharing.replace(&fold, vec![steps]),
                 Outcome::RepeatsBadly => appetite = Appetite::OnePass,
                 Outcome::Cut { sweep, span, is_across } => {
                     let slices = sweep.slices(span, is_across);
@@ -152,6 +155,7 @@ impl<'p, 'a> Planner<'p, 'a> {
             Err(Stop::Refused(error)) => return Err(error),
             _ if is_empty => return Ok(Outcome::Planned),
             Err(Stop::Need { node, .. }) => return Ok(Outcome::Needs(node)),
+            Err(Stop::Unroll(nodes)) => return Ok(Outcome::Unrolls(nodes)),
             Ok(()) => {}
         }
         let Lowering { draft, axes, inner, sweep, .. } = lowering;
@@ -207,14 +211,15 @@ impl<'p, 'a> Planner<'p, 'a> {
 
     /// Plans a node into memory, which stands for it from then on. Only an algorithm takes a `place`.
     pub fn materialise(&mut self, node: &Node<'a>, place: Option<&Node<'a>>) -> Result<()> {
-        if !matches!(
-            node.rule,
-            Rule::Sweep(..) | Rule::Map(_) | Rule::Call(_) | Rule::Second | Rule::View(_)
-        ) {
+        // What stands for a node need not be memory yet. Storing that, and not the node again, ends the planning.
+        let is_step = self.sharing.replacement(node).is_some()
+            || matches!(node.rule, Rule::Map(_) | Rule::Call(_) | Rule::Second | Rule::View(_));
+        if !is_step && !matches!(node.rule, Rule::Sweep(..)) {
             // Each operand has a kernel of its own.
             node.operands.iter().try_for_each(|it| self.store_shared_parts(it, true))?;
         }
         let members = match node.rule {
+            _ if is_step => self.computed(node)?,
             Rule::Algorithm(algorithm) => self.algorithm(algorithm, node, place)?,
             Rule::Stored => self.copy(&node.operands, true)?.into_vec(),
             Rule::Join(axis) => vec![self.join(node, axis)?],
@@ -222,16 +227,17 @@ impl<'p, 'a> Planner<'p, 'a> {
             Rule::Sweep(axes, sweep @ Sweep::Slices { span, is_across, .. }) => {
                 self.slices(node, axes, (sweep, span), is_across)?
             }
-            _ => {
-                self.store_shared_parts(node, false)?;
-                let values = node.members();
-                let places = Vec::from_iter(values.iter().map(|it| self.temporary(it)));
-                self.store(&Store::new(&places, &values), Goal::Plain)?;
-                places
-            }
+            _ => self.computed(node)?,
         };
         self.sharing.replace(node, members);
         Ok(())
+    }
+
+    fn computed(&mut self, node: &Node<'a>) -> Result<Vec<Node<'a>>> {
+        self.store_shared_parts(node, false)?;
+        let values = node.members();
+        let places = Vec::from_iter(values.iter().map(|it| self.temporary(it)));
+        self.store(&Store::new(&places, &values), Goal::Plain).map(|_| places)
     }
 
     /// A fold that the kernel of `whole` would compute for itself alone is stored, if another needs it too.

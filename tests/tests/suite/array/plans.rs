@@ -123,3 +123,25 @@ mod large {
         Ok(())
     }
 }
+
+#[test]
+fn a_short_sum_becomes_a_part_of_the_reduction_around_it() -> Result<()> {
+    let coordinate = |at: usize| (at * at % 101) as i32;
+    let [points, centres] = [600, 21].map(|len| Vec::from_iter((len..2 * len).map(coordinate)));
+    let x = Array::from_slice(&queue(), [200, 1, 3], &points)?;
+    let c = Array::from_slice(&queue(), [7, 3], &centres)?;
+    let nearest = (&x - &c).pow2().sum_axis(2).min_axis(1);
+    assert_eq!(nearest.plan()?.num_stages(), 1, "{}", nearest.plan()?);
+    let distance = |a: &[i32], b: &[i32]| (0..3).map(|at| (a[at] - b[at]).pow(2)).sum::<i32>();
+    let least = |point| centres.chunks(3).map(|centre| distance(point, centre)).min();
+    assert_eq!(nearest.to_vec()?, Vec::from_iter(points.chunks(3).flat_map(least)));
+    Ok(())
+}
+
+#[test]
+fn counts_that_several_groups_add_up_can_be_indexed() -> Result<()> {
+    let labels = (&Array::range(&queue(), 0u32, 9001, 1)? % 3).eval()?;
+    assert_eq!(labels.bincount(3).take(0, labels.slice(..4)).to_vec()?, [3001, 3000, 3000, 3001]);
+    assert_eq!(labels.bincount(3).take(0, &labels).slice(..2).to_vec()?, [3001, 3000]);
+    Ok(())
+}

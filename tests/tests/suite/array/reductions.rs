@@ -63,6 +63,15 @@ fn softmax_is_right_for_rows_of_every_class() -> Result<()> {
 }
 
 #[test]
+fn softmax_has_a_method_that_takes_infinity_and_nan() -> Result<()> {
+    let x = array([2, 3], &[1e30, f32::NEG_INFINITY, 1e30, 0.0, f32::NAN, 0.0]);
+    let weights = x.softmax(-1).to_vec()?;
+    assert_eq!(weights[..3], [0.5, 0.0, 0.5]);
+    assert!(weights[3..].iter().all(|it| it.is_nan()), "{weights:?}");
+    Ok(())
+}
+
+#[test]
 fn complex_numbers_are_summed_multiplied_and_scanned() -> Result<()> {
     let z = |re, im| Complex::<f32>::new(re, im);
     let x = row(&[z(1.0, 1.0), z(0.0, 2.0), z(3.0, -1.0)]);

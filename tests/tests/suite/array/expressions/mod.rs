@@ -4,6 +4,7 @@
 //! `CL_TESTS_ARRAY_SEEDS=FIRST..END` makes another run. With `CL_TESTS_NUMPY_CASES=FILE` each expression is
 //! also written to that file, as NumPy code with the device's result, for tests/compare_with_numpy.py.
 
+mod chains;
 mod generator;
 mod host;
 mod steps;

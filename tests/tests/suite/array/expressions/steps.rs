@@ -18,6 +18,7 @@ impl<'a, T: Sample> Generator<'a, T> {
                 3..5 => self.reduced(&x, false),
                 5 | 6 => self.moved(&x),
                 7 | 8 => self.along_axis(&x),
+                _ if self.random.u8(..3) == 0 => self.counted(&x),
                 _ => self.multiplied(&x),
             };
             if let Some(next) = next.filter(|it| it.host.len() <= self.most && it.host.ndim() <= 8)
@@ -27,6 +28,27 @@ impl<'a, T: Sample> Generator<'a, T> {
             }
         }
         x
+    }
+
+    /// How often each remainder is there, or for each element how many have its remainder.
+    fn counted(&mut self, x: &Value<'a, T>) -> Step<'a, T> {
+        let bins = self.random.choice([1, 3, 16, 5000])?;
+        let (places, mut counts) = (x.device.cast::<i32>().remainder(bins), vec![0; bins as usize]);
+        let place = |it: i64| it.rem_euclid(bins.into()) as usize;
+        x.host.iter().for_each(|&it| counts[place(it)] += 1);
+        let device = places.flatten().bincount(bins as usize).cast();
+        let code = |end| {
+            let count = format!("np.bincount(a.ravel(), minlength={bins})");
+            format!("(lambda a: {count}{end})(np.asarray({}).astype(int) % {bins})", x.code)
+        };
+        Some(match self.random.bool() {
+            true => self.value(device, &ndarray::arr1(&counts).into_dyn(), code("")),
+            false => self.value(
+                device.take(0, places),
+                &x.host.mapv(|it| counts[place(it)]),
+                code("[a]"),
+            ),
+        })
     }
 
     fn axes(&mut self, rank: usize) -> Vec<usize> {
