@@ -5,6 +5,7 @@
 macro_rules! scalars_in_a_row {
     ($($type:ty: $scalar:ident $count:literal,)*) => {$(
         // SAFETY: it takes any bits, since it is `Pod`, and it has just the size of these scalars.
+        #[diagnostic::do_not_recommend]
         unsafe impl $crate::types::ClType for $type {
             const LAYOUT: &'static $crate::types::Layout = {
                 const fn size_of_plain<T: bytemuck::Pod>() -> usize {
