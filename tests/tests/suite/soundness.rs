@@ -217,12 +217,12 @@ fn the_sub_buffers_of_ended_launches_do_not_pile_up() {
 }
 
 /// NVIDIA crashes if a sub-buffer is released before one inside it. The order of releases is checked
-/// under its name on the other drivers, except for PoCL 7, which needs its own workaround.
+/// under its name on the other drivers, except for PoCL 7 and Oclgrind, which need their own workarounds.
 #[test]
 fn views_inside_views_are_released_first() {
     let source = "kernel void add(global int *sum, global const int *a, global const int *b) { *sum += *a + *b; }";
     let test = |layer: &Layer| -> cl_hl::Result<()> {
-        if Driver::current() != Driver::Pocl7 {
+        if !matches!(Driver::current(), Driver::Pocl7 | Driver::Oclgrind) {
             layer.pose_as_nvidia();
             let live = Arc::new(Mutex::new(Vec::new()));
             let made = Arc::clone(&live);

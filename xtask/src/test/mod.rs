@@ -34,6 +34,9 @@ const EXAMPLE_ARGUMENTS: &[(&str, &[&str])] = &[
 /// The tests in which a driver reads or writes the host's memory.
 const HOST_MEMORY_TESTS: &str = "host_memory::";
 
+/// At each end of a failed program's output.
+const SHOWN_LINES: usize = 700;
+
 const TIME_LIMIT: Duration = Duration::from_secs(600);
 /// For the large tests, and for the whole suite under emulation.
 const LONG_TIME_LIMIT: Duration = Duration::from_secs(4 * 3600);
@@ -259,8 +262,12 @@ impl Run<'_> {
         let seconds = start.elapsed().as_secs_f32();
         let tally = Tally::of(&output);
         if let Err(reason) = verdict {
-            let telling = output.lines().filter(|line| !line.ends_with(" ... ok"));
-            telling.take(1000).for_each(|line| println!("{line}"));
+            let telling = Vec::from_iter(output.lines().filter(|line| !line.ends_with(" ... ok")));
+            // A driver's reports can come anywhere, and the runner explains its failures at the end.
+            let is_shown = |at: usize| at < SHOWN_LINES || at + SHOWN_LINES >= telling.len();
+            (0..telling.len())
+                .filter(|&at| is_shown(at))
+                .for_each(|at| println!("{}", telling[at]));
             println!("{label}: FAILED, {reason} ({seconds:.1} s)");
             self.failed.push(label);
         } else if tally.passed + tally.ignored > 0 {

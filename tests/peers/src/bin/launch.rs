@@ -236,7 +236,7 @@ fn typed_contest(device: &Device) -> Result<Results> {
     let data = [random_words(LEN, 1), random_words(LEN, 2)];
     let ctx = Context::builder().devices(std::slice::from_ref(device)).build()?;
     let queue = ctx.queue()?;
-    let (_, kernel) = typed::KERNELS.kernel(&queue, 0)?;
+    let (_, kernel) = typed::KERNELS.resolve(&queue, 0)?;
     let upload = || anyhow::Ok([queue.upload(&data[0])?, queue.upload(&data[1])?]);
     let (mut plain, mut generated) = (upload()?, upload()?);
 

@@ -4,7 +4,7 @@
 use super::{noise, seeds};
 use crate::array::{assert_same, is_simulated, queue};
 use cl_hl::array::{Array, Complex, Expr, concatenate};
-use cl_hl::{Result, f16};
+use cl_hl::{Error, ErrorKind, Result, f16};
 use fastrand::Rng;
 
 type Value<'a> = Expr<'a, 'static, f32>;
@@ -107,12 +107,20 @@ impl<'a> Chain<'a> {
     }
 }
 
+/// A rare chain passes the stated limits of one kernel.
+fn is_too_large(error: &Error) -> bool {
+    error.kind() == ErrorKind::Unsupported && error.to_string().contains("a part of it first")
+}
+
 #[test]
 fn a_chain_gives_what_its_steps_give() -> Result<()> {
     let (data, _) = noise(&queue())?;
     for seed in seeds(2, 0, 1) {
         let chain = Chain::new(&data, seed);
         println!("seed {seed}: {}", chain.text());
+        if chain.whole().plan().is_err_and(|it| is_too_large(&it)) {
+            continue;
+        }
         // The mean of nothing is NaN.
         let bits =
             |all: Vec<f32>| Vec::from_iter(all.iter().map(|it| (!it.is_nan()).then_some(*it)));
@@ -126,7 +134,7 @@ fn many_more_chains_have_a_plan() -> Result<()> {
     let (data, _) = noise(&queue())?;
     let refusals = Vec::from_iter(seeds(300, 0, 1).filter_map(|seed| {
         let chain = Chain::new(&data, seed);
-        let error = chain.whole().plan().err()?;
+        let error = chain.whole().plan().err().filter(|it| !is_too_large(it))?;
         Some(format!("seed {seed}, {}: {error}\n", chain.text()))
     }));
     assert!(refusals.is_empty(), "{}", refusals.concat());
