@@ -245,8 +245,15 @@ impl<'a, R: Holder> Command<'a, R> {
             Action::Fill(to, _) | Action::Map(to, ..) => test(to.resource(), true),
             // The specification wants a migration ordered against readers too.
             Action::Unmap(it, _) | Action::Migrate(it, _) => test(it, true),
-            Action::Launch(launch) => (launch.arguments.iter())
-                .all(|it| it.as_resource().is_none_or(|it| test(it.resource, it.writes))),
+            Action::Launch(launch) => {
+                // `all` would not be inlined.
+                for argument in launch.arguments {
+                    if argument.as_resource().is_some_and(|it| !test(it.resource, it.writes)) {
+                        return false;
+                    }
+                }
+                true
+            }
             Action::Barrier(uses) | Action::Foreign(uses) => uses.iter().all(|it| test(it.0, it.1)),
             Action::Chunk(..) | Action::ReadRecord(..) | Action::Marker => true,
         }

@@ -62,9 +62,12 @@ impl Queue {
         // promised: spans lie inside their memory, and are as large as what they go to or come from.
         unsafe {
             match command.0 {
-                Action::Launch(launch) => self.with_arguments(launch, report, |it| {
-                    core.enqueue_kernel(it, launch.size, events)
-                })?,
+                Action::Launch(launch) => self.with_arguments(
+                    launch,
+                    report,
+                    #[inline(always)]
+                    |it| core.enqueue_kernel(it, launch.size, events),
+                )?,
                 Action::Transfer(it, host) => {
                     let needs_seed = quirks.cannot_write_constants
                         && it.direction() == Direction::Write
@@ -119,7 +122,7 @@ impl Queue {
             let name = (command.verb(), command.kernel_name());
             self.context.failures.follow(&self.core, event.as_ref(), name);
         }
-        Ok(event.filter(|_| wants_event))
+        Ok(if wants_event { event } else { None })
     }
 
     /// An event for all commands so far.

@@ -84,8 +84,14 @@ impl Object {
 }
 
 impl<R: Holder> Command<'_, R> {
-    /// Whether it needs [`make_views`](Self::make_views) for this resource before it is issued.
-    #[inline]
+    /// Whether it needs [`make_views`](Self::make_views) before it is issued.
+    #[inline(always)]
+    pub fn has_new_view(&self) -> bool {
+        matches!(self.0, Action::Launch(launch) if launch.has_views())
+            && !self.all_uses(|it, _| !self.has_new_view_of(it))
+    }
+
+    /// The same for one of its resources.
     pub fn has_new_view_of(&self, resource: &Object) -> bool {
         resource.context.quirks.sub_buffers_race_with_commands
             && self.views_of(resource).any(|(_, bytes)| !resource.knows(bytes))

@@ -40,14 +40,15 @@ impl QueueState {
             && let Schedule { run: Some(run), ledger, .. } = &mut *self.schedule.lock()
             && command.all_uses(|it, writes| {
                 is_covered(it.hazards.cover.load(Relaxed), run.number, writes)
-                    && !command.has_new_view_of(it)
             })
+            && !command.has_new_view()
         {
             let report = self.enrol(command, ledger)?;
             run.followed_by = None;
             // SAFETY: each resource has been used like this in the run, so it is of this context and
             // not mapped, and its hazards name the run. Nothing else has come between.
-            return unsafe { self.driver.issue(command, &[], false, report) }.map(|_| None);
+            unsafe { self.driver.issue(command, &[], false, report) }?;
+            return Ok(None);
         }
         self.submit_in_order(command, after, wants_event)
     }

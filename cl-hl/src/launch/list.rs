@@ -32,9 +32,12 @@ impl<'a> Arguments<'a> {
     #[inline(always)]
     pub(super) fn add(&mut self, mut argument: Argument<'a>) {
         let (index, totals) = (self.list.len(), &mut self.totals);
-        let passes = |fit| passes_again(fit, self.context, &mut argument);
-        totals.passed +=
-            usize::from(totals.passed == index && self.last_fits.get(index).is_some_and(passes));
+        // A closure here would not be inlined.
+        if let Some(fit) = self.last_fits.get(index)
+            && totals.passed == index
+        {
+            totals.passed += usize::from(passes_again(fit, self.context, &mut argument));
+        }
         match &argument {
             Argument::Local { size, layout } => {
                 totals.local_bytes =
