@@ -7,8 +7,8 @@ use crate::error::{ErrorKind, Result};
 use crate::launch::Grid;
 use crate::lock::{Mutex, rank};
 use crate::program::{Kernel, KernelCore, ProgramBuilder, enforces_kernel_limits, quiet_option};
+use rustc_hash::FxHashMap;
 use std::cell::Cell;
-use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::Arc;
 
@@ -47,10 +47,10 @@ impl Tile {
 }
 
 /// By the kernel's name, and then by its program.
-type BuiltKernels<B> = HashMap<String, HashMap<B, Arc<KernelCore>>>;
+type BuiltKernels<B> = FxHashMap<String, FxHashMap<B, Arc<KernelCore>>>;
 
 /// For a blueprint that a device has refused, the limit on a group with which it took another.
-type Fallbacks<B> = HashMap<B, usize>;
+type Fallbacks<B> = FxHashMap<B, usize>;
 
 /// Does `work` with the blueprint that `design` makes for a limit on the size of a group. While the
 /// driver refuses a build or a launch, it starts again with a lower limit, down to one.
@@ -90,7 +90,7 @@ pub(crate) fn stepping_down<'ctx, B: Blueprint, T>(
     }
 }
 
-fn keep<B: Blueprint, V>(kept: &mut HashMap<B, V>, blueprint: B, value: V) {
+fn keep<B: Blueprint, V>(kept: &mut FxHashMap<B, V>, blueprint: B, value: V) {
     if kept.len() == MAX_KEPT {
         kept.clear();
     }

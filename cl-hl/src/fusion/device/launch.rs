@@ -12,8 +12,9 @@ use crate::fusion::graph::{Algorithm, Memory, Node, Rule, Strided};
 use crate::launch::Packed;
 use crate::memory::FirstUse::ThisQueue;
 use crate::memory::{AsView, Buffer};
+use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::hash::BuildHasher;
 use std::mem::MaybeUninit;
 use std::sync::Arc;
 
@@ -123,7 +124,7 @@ impl<'q, 'ctx> Runner<'q, 'ctx> {
 
 fn launch(queue: &Queue<'_>, kernel: &Kernel<'_>, temporaries: &Temporaries<'_>) -> Result<()> {
     let (form, formula, hardware) = (kernel.form(), kernel.formula(), Hardware::of(queue)?);
-    let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(formula);
+    let hash = FxBuildHasher.hash_one(formula);
     let geometry =
         |hardware: &Hardware, limit| form.geometry(formula, kernel.extent(), hardware, limit);
     let design = |hardware: &Hardware, limit| Fused {

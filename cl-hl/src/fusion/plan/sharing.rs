@@ -2,8 +2,8 @@
 
 use crate::fusion::graph::{Node, Rule, Shape};
 use crate::fusion::number::Type;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
-use std::collections::{HashMap, HashSet};
 
 const USUAL_NODES: usize = 48;
 
@@ -13,11 +13,11 @@ type Identity<'a> = (Rule<'a>, Type, Shape, SmallVec<[usize; 4]>);
 #[derive(Default)]
 pub(super) struct Sharing<'a> {
     /// By the ids of nodes that outlive it.
-    keys: HashMap<usize, usize>,
+    keys: FxHashMap<usize, usize>,
     /// For each key, that of a node for each use of it.
-    users: HashMap<usize, Vec<usize>>,
+    users: FxHashMap<usize, Vec<usize>>,
     /// For a key, its node and the members that stand for it from now on.
-    replaced: HashMap<usize, (Node<'a>, Vec<Node<'a>>)>,
+    replaced: FxHashMap<usize, (Node<'a>, Vec<Node<'a>>)>,
 }
 
 impl<'a> Sharing<'a> {
@@ -25,7 +25,7 @@ impl<'a> Sharing<'a> {
     where
         'a: 'n,
     {
-        let (mut this, mut first) = (Self::default(), HashMap::new());
+        let (mut this, mut first) = (Self::default(), FxHashMap::default());
         if roots.clone().map(|it| usize::from(it.heavy)).sum::<usize>() > 1 {
             this.keys.reserve(USUAL_NODES);
             first.reserve(USUAL_NODES);
@@ -35,7 +35,7 @@ impl<'a> Sharing<'a> {
     }
 
     #[expect(clippy::mutable_key_type, reason = "memory is hashed by its address")]
-    fn meet(&mut self, node: &Node<'a>, first: &mut HashMap<Identity<'a>, usize>) -> usize {
+    fn meet(&mut self, node: &Node<'a>, first: &mut FxHashMap<Identity<'a>, usize>) -> usize {
         if let Some(&key) = self.keys.get(&node.id()) {
             return key;
         }
@@ -74,7 +74,8 @@ impl<'a> Sharing<'a> {
         if whole.heavy == 0 || self.users.is_empty() || self.replacement(whole).is_some() {
             return Vec::new();
         }
-        let (mut inside, mut parts, mut next) = (HashSet::from([self.key(whole)]), vec![whole], 0);
+        let (mut inside, mut parts, mut next) =
+            (FxHashSet::from_iter([self.key(whole)]), vec![whole], 0);
         while let Some(&part) = parts.get(next) {
             let open =
                 part.operands.iter().filter(|it| it.heavy > 0 && self.replacement(it).is_none());
@@ -93,7 +94,7 @@ impl<'a> Sharing<'a> {
 
     /// Whether it is a sweep, or steps after one, that has not been stored.
     pub fn is_costly(&self, node: &Node<'a>) -> bool {
-        let (mut seen, mut pending) = (HashSet::new(), vec![node]);
+        let (mut seen, mut pending) = (FxHashSet::default(), vec![node]);
         while let Some(part) = pending.pop() {
             match part.rule {
                 _ if part.heavy == 0
