@@ -8,6 +8,9 @@ use std::{env, fs, io, thread};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
+/// For a build that in CI gets only the time that the tests leave over.
+pub const BUILD_TIME_LIMIT: Duration = Duration::from_secs(1800);
+
 /// The workspace's folder.
 pub fn root() -> PathBuf {
     let mut folder = PathBuf::from(env!("CARGO_MANIFEST_DIR"));

@@ -43,8 +43,10 @@ impl Sweep {
         self.layer.heal();
         println!("call {}, {:?}: {result:?}", self.skip, failed.get());
         assert_eq!(self.layer.take_violations(), []);
-        // Each run needs a new context, which takes NVIDIA a third of a second.
-        let stride = if Driver::current() == Driver::Nvidia { 7 } else { 1 };
+        // Each run needs a new context, which takes NVIDIA a third of a second. Oclgrind is as slow
+        // to allocate the memory for staging.
+        let is_slow = matches!(Driver::current(), Driver::Nvidia | Driver::Oclgrind);
+        let stride = if is_slow { 7 } else { 1 };
         self.skip += stride;
         if failed.get().is_none() {
             result.unwrap();

@@ -3,7 +3,6 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
@@ -41,7 +40,7 @@ impl App {
     pub fn run_without_opencl(&self) -> Result<()> {
         let mut run = self.cargo("run");
         run.env("CL_SYS_LIBRARY", "libMissing.so");
-        let (verdict, output) = shell::capture(run, Duration::from_secs(60))?;
+        let (verdict, output) = shell::capture(run, shell::BUILD_TIME_LIMIT)?;
         let is_helpful = output.contains("libMissing.so") && output.contains("install");
         ensure!(verdict.is_err() && is_helpful, "without OpenCL the program said: {output}");
         Ok(())

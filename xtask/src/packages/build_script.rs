@@ -2,7 +2,6 @@
 
 use std::path::Path;
 use std::process::Command;
-use std::time::Duration;
 use std::{env, fs};
 
 use anyhow::{Result, ensure};
@@ -69,7 +68,7 @@ fn with_libclang(mut cargo: Command) -> Command {
 }
 
 fn expect(cargo: Command, succeeds: bool, says: &[&str]) -> Result<()> {
-    let (verdict, output) = shell::capture(cargo, Duration::from_secs(600))?;
+    let (verdict, output) = shell::capture(cargo, shell::BUILD_TIME_LIMIT)?;
     ensure!(
         verdict.is_ok() == succeeds && says.iter().all(|part| output.contains(part)),
         "the build was to {} and say {says:?}, but said:\n{output}",

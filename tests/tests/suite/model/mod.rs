@@ -52,8 +52,9 @@ fn in_each_world(test: impl Fn(World, u64) -> Result<()>) {
     });
 }
 
-/// How many seeds each world gets. `CL_TESTS_SEEDS` makes a longer run.
+/// How many seeds each world gets, which is fewer on the slow simulator. `CL_TESTS_SEEDS` makes a longer run.
 fn seeds(usual: u64) -> u64 {
+    let usual = if Driver::current() == Driver::Oclgrind { usual.div_ceil(4) } else { usual };
     std::env::var("CL_TESTS_SEEDS").map_or(usual, |count| count.parse().unwrap())
 }
 

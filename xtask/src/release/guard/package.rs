@@ -3,15 +3,12 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use serde_json::{Value, json};
 
 use super::tree::{Tree, library_name, text};
 use crate::shell;
-
-const TIME_LIMIT: Duration = Duration::from_secs(600);
 
 pub struct Package {
     folder: PathBuf,
@@ -80,7 +77,7 @@ fn unique(name: &str) -> String {
 /// All that `command` prints. If it fails, that is in the error.
 pub fn output(command: Command) -> Result<String> {
     let line = shell::display(&command);
-    let (verdict, output) = shell::capture(command, TIME_LIMIT)?;
+    let (verdict, output) = shell::capture(command, shell::BUILD_TIME_LIMIT)?;
     verdict.map_err(|reason| anyhow!("`{line}`: {reason}\n{output}"))?;
     Ok(output)
 }
