@@ -17,6 +17,7 @@ struct Sweep {
     layer: &'static Layer,
     /// The entry point that failed goes on failing for the rest of the run.
     lasting: bool,
+    stages: bool,
     skip: usize,
     errors: usize,
     is_done: bool,
@@ -24,7 +25,7 @@ struct Sweep {
 
 impl Sweep {
     fn new(layer: &'static Layer, lasting: bool) -> Self {
-        Self { layer, lasting, skip: 0, errors: 0, is_done: false }
+        Self { layer, lasting, stages: false, skip: 0, errors: 0, is_done: false }
     }
 
     fn run_next(&mut self, program: impl FnOnce() -> Result<()>) {
@@ -45,7 +46,8 @@ impl Sweep {
         assert_eq!(self.layer.take_violations(), []);
         // Each run needs a new context, which takes NVIDIA a third of a second. Oclgrind is as slow
         // to allocate the memory for staging.
-        let is_slow = matches!(Driver::current(), Driver::Nvidia | Driver::Oclgrind);
+        let driver = Driver::current();
+        let is_slow = driver == Driver::Nvidia || driver == Driver::Oclgrind && self.stages;
         let stride = if is_slow { 7 } else { 1 };
         self.skip += stride;
         if failed.get().is_none() {
@@ -78,7 +80,8 @@ fn sweep_in_context(program: fn(&Context) -> Result<()>) {
 fn sweep_with(staging: Staging, program: fn(&Context) -> Result<()>) {
     for lasting in [false, true] {
         with_layer(|layer| {
-            let mut sweep = Sweep::new(layer, lasting);
+            let mut sweep =
+                Sweep { stages: staging == Staging::Always, ..Sweep::new(layer, lasting) };
             while !sweep.is_done {
                 let ctx = Context::builder().staging(staging).build().unwrap();
                 sweep.run_next(|| program(&ctx));

@@ -132,11 +132,15 @@ fn a_chain_gives_what_its_steps_give() -> Result<()> {
 #[test]
 fn many_more_chains_have_a_plan() -> Result<()> {
     let (data, _) = noise(&queue())?;
-    let refusals = Vec::from_iter(seeds(300, 0, 1).filter_map(|seed| {
-        let chain = Chain::new(&data, seed);
-        let error = chain.whole().plan().err().filter(|it| !is_too_large(it))?;
-        Some(format!("seed {seed}, {}: {error}\n", chain.text()))
-    }));
-    assert!(refusals.is_empty(), "{}", refusals.concat());
+    let (errors, refusals): (Vec<_>, String) = seeds(300, 0, 1)
+        .filter_map(|seed| {
+            let chain = Chain::new(&data, seed);
+            let error = chain.whole().plan().err()?;
+            let text = format!("seed {seed}, {}: {error}\n", chain.text());
+            Some((error, text))
+        })
+        .unzip();
+    let are_rare = errors.len() <= seeds(300, 0, 1).count().div_ceil(100);
+    assert!(are_rare && errors.iter().all(is_too_large), "{refusals}");
     Ok(())
 }
