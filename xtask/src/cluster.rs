@@ -26,9 +26,12 @@ pub fn check(options: &Options) -> Result<()> {
     // The client of PoCL 7.1 hangs when it connects.
     let pocl = tools::conda("remote", &["pocl=6.0", "pocl-remote=6.0"], "bin/pocld")?;
     shell::run(&mut example("build"))?;
+    // The client corrupts its caller's stack if a reply overtakes the thread that sent the request.
+    // Under the batch policy, the server that a request wakes does not take that thread's core.
+    let mut isolated = Command::new("chrt");
+    isolated.args(["--batch", "0"]);
     // One of a server's ports listens on every interface, so there must be none but loopback.
-    let mut isolated = Command::new("unshare");
-    isolated.args(["--map-root-user", "--net"]).arg(env::current_exe()?);
+    isolated.args(["unshare", "--map-root-user", "--net"]).arg(env::current_exe()?);
     shell::run(isolated.args(["check-cluster", "--inside"]).arg(pocl))
 }
 
