@@ -6,6 +6,8 @@ use cl_hl::ErrorKind::{Argument, OutOfMemory, Range};
 use cl_hl::{AsView, ClType, Context, Double16, Float3, HostAccess, HostMemory, Queue, Result};
 use cl_tests::refused;
 
+use crate::scaffold::eventually;
+
 #[test]
 fn views_nest_and_transfers_take_any_offset() -> Result<()> {
     let ctx = Context::new()?;
@@ -96,7 +98,8 @@ fn a_leaked_map_ends_at_the_next_use() -> Result<()> {
     leak(&ctx.queue()?, &mut x, 1)?;
     queue.fill(&mut x.slice_mut(2..)?, 9)?;
     assert_eq!(queue.download(&x)?, [7, 7, 9]);
-    assert_eq!(x.as_core().info(cl_core::info::mem::MAP_COUNT)?, 0);
+    // PoCL counts an unmap only after it has let the commands behind it run.
+    eventually("no map is left", || x.as_core().info(cl_core::info::mem::MAP_COUNT).unwrap() == 0);
     leak(&queue, &mut x, 2)?;
     drop(x);
     queue.finish()

@@ -36,6 +36,8 @@ const HOST_MEMORY_TESTS: &str = "host_memory::";
 
 /// At each end of a failed program's output.
 const SHOWN_LINES: usize = 700;
+/// Of its end, shown again after all other programs, where the reader of a long log starts.
+const REPEATED_LINES: usize = 40;
 
 const TIME_LIMIT: Duration = Duration::from_secs(600);
 /// For the large tests, and for the whole suite under emulation.
@@ -167,6 +169,7 @@ struct Run<'a> {
     passed: usize,
     ignored: usize,
     failed: Vec<String>,
+    endings: String,
 }
 
 /// What every run of a test program on a driver of this machine gets.
@@ -182,8 +185,8 @@ fn set_up(command: &mut Command, target: &Target, program: &Program) {
 
 impl Run<'_> {
     fn conclude(self) -> Result<()> {
-        let Self { filter, passed, ignored, failed, .. } = self;
-        ensure!(failed.is_empty(), "failed: {}", failed.join(", "));
+        let Self { filter, passed, ignored, failed, endings, .. } = self;
+        ensure!(failed.is_empty(), "failed: {}{endings}", failed.join(", "));
         ensure!(passed + ignored > 0, "no test or example has `{filter}` in its name");
         println!("test result: ok. {passed} passed; 0 failed; {ignored} ignored");
         Ok(())
@@ -269,6 +272,8 @@ impl Run<'_> {
                 .filter(|&at| is_shown(at))
                 .for_each(|at| println!("{}", telling[at]));
             println!("{label}: FAILED, {reason} ({seconds:.1} s)");
+            let ending = telling[telling.len().saturating_sub(REPEATED_LINES)..].join("\n");
+            self.endings += &format!("\n\n{label} ended with:\n{ending}");
             self.failed.push(label);
         } else if tally.passed + tally.ignored > 0 {
             println!("{label}: {tally} ({seconds:.1} s)");
