@@ -209,12 +209,13 @@ impl Geometry {
         .with_rounds((span / lanes).saturating_mul(4 * formula.passes.len()))
     }
 
-    /// A network waits between all its steps, so a long row gets as many work items as it can.
+    /// A network waits between all its rounds, so a long row gets as many work items as it can.
     fn of_sort(Extent { rows, len, .. }: Extent, style: Style, limit: usize) -> Self {
-        let (width, is_wide) = (len.next_power_of_two(), style == Style::Nvidia && limit >= 1024);
+        let width = len.next_power_of_two().max(4);
+        let is_wide = style == Style::Nvidia && limit >= 1024;
         let (tile, group) = match width {
             ..=SORT_TILE => (SORT_TILE, style.usual_group()),
-            _ => (width, if is_wide { 1024 } else { style.usual_group() }),
+            _ => (width, if is_wide { width / 4 } else { style.usual_group() }),
         };
         let (items, bits) = (tile / group, width.ilog2() as usize);
         Self::new(Template::Sort, (group, items), rows.div_ceil(tile / width), bits)

@@ -1,20 +1,29 @@
 // A group sorts TILE unsigned keys in local memory, by Batcher's bitonic network. Each row is filled up to
-// 2^SHARE keys. The place that a key came from breaks ties, which keeps equal keys and the filling in order.
+// 2^SHARE keys, at least four. The place that a key came from breaks ties, which keeps equal keys and the
+// filling in order.
 
 #if GROUP > 1
 #define HELD local
-#define STEP() SYNC()
-#define FOR_PAIRS UNROLL for (uint k = 0, pair = id; k < ITEMS / 2; k++, pair += GROUP) if (pair < count / 2)
+#define ROUND() SYNC()
+#define FOR_QUADS UNROLL for (uint k = 0, quad = id; k < ITEMS / 4; k++, quad += GROUP) if (quad < count / 4)
 #else
 #define HELD
-#define STEP()
-#define FOR_PAIRS for (uint pair = 0; pair < count / 2; pair++)
+#define ROUND()
+#define FOR_QUADS for (uint quad = 0; quad < count / 4; quad++)
 #endif
+
+INLINE void order(T *key, ushort *from, uint low, uint high) {
+    const T a = key[low], b = key[high];
+    const ushort from_a = from[low], from_b = from[high];
+    const bool swaps = (a > b) | ((a == b) & (from_a > from_b));
+    key[low] = swaps ? b : a, from[low] = swaps ? from_b : from_a;
+    key[high] = swaps ? a : b, from[high] = swaps ? from_a : from_b;
+}
 
 STAGE {
     VARIABLES
-    HELD T keys[TILE];
-    HELD ushort places[TILE];
+    HELD T keys[PADDED(TILE)];
+    HELD ushort places[PADDED(TILE)];
     const uint id = get_local_id(0), width = 1u << SHARE;
     const INDEX top = (INDEX)get_group_id(0) * (TILE >> SHARE);
     const uint count = clip(top, TILE >> SHARE, ROWS) << SHARE;
@@ -23,31 +32,36 @@ STAGE {
         STATES(, term, 1);
         CLEAR(term, 0);
         if (i < LEN) TERM(term, 0, top + (at >> SHARE), i, 0);
-        keys[at] = term_0[0];
-        places[at] = i;
+        keys[PADDED(at)] = term_0[0];
+        places[PADDED(at)] = i;
     }
-    // Runs of `run` keys are merged. The first step of a merge compares mirror images.
-    for (uint run = 2, gap = 1, step = SHARE * (SHARE + 1) / 2; step > 0; step--) {
-        STEP();
-        const uint flip = 2 * gap == run ? run - 1 : gap;
-        FOR_PAIRS {
-            const uint low = 2 * pair - (pair & (gap - 1)), high = low ^ flip;
-            const T a = keys[low], b = keys[high];
-            const ushort from_a = places[low], from_b = places[high];
-            const bool swaps = (a > b) | ((a == b) & (from_a > from_b));
-            keys[low] = swaps ? b : a, places[low] = swaps ? from_b : from_a;
-            keys[high] = swaps ? a : b, places[high] = swaps ? from_a : from_b;
+    // Runs of `run` keys are merged. A round takes two steps on four keys at once, with twice the gap and
+    // then with the gap. The first step of a merge compares mirror images. A spare step does no harm.
+    for (uint run = 2, gap = 1, round = (SHARE + 1) * (SHARE + 1) / 4; round > 0; round--) {
+        ROUND();
+        const bool mirrors = 4 * gap == run;
+        const uint flip = mirrors ? run - 1 : 2 * gap;
+        FOR_QUADS {
+            const uint first = 4 * quad - 3 * (quad & (gap - 1)), second = first + gap;
+            uint at[4] = {first, second, first ^ flip, second ^ flip};
+            T key[4];
+            ushort from[4];
+            UNROLL for (uint j = 0; j < 4; j++) key[j] = keys[PADDED(at[j])], from[j] = places[PADDED(at[j])];
+            order(key, from, 0, 2), order(key, from, 1, 3);
+            order(key, from, 0, 1), order(key, from, 2, 3);
+            at[2] = min(at[2], at[3]), at[3] = at[2] + gap;
+            UNROLL for (uint j = 0; j < 4; j++) keys[PADDED(at[j])] = key[j], places[PADDED(at[j])] = from[j];
         }
         const bool is_merged = gap == 1;
-        gap = is_merged ? run : gap / 2;
+        gap = is_merged ? run / 2 : max(gap / 4, 1u);
         run = is_merged ? 2 * run : run;
     }
-    STEP();
+    ROUND();
     for (uint at = id; at < count; at += GROUP) {
         if ((at & (width - 1)) < LEN) {
             OUTPUTS(1);
-            found0_0[0] = keys[at];
-            found0_1[0] = places[at];
+            found0_0[0] = keys[PADDED(at)];
+            found0_1[0] = places[PADDED(at)];
             COMPUTE(0, top + (at >> SHARE), at & (width - 1), 0);
             STORE(0);
         }
