@@ -53,7 +53,7 @@ impl<'ctx> Queue<'ctx> {
     /// The handle in the layer below. Commands enqueued on it are ordered against other queues only
     /// inside [`run_foreign`](Self::run_foreign).
     pub fn as_core(&self) -> &cl_core::Queue {
-        &self.state.driver.core
+        self.state.driver.expose()
     }
 
     #[inline]

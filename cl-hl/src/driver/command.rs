@@ -12,7 +12,7 @@ use super::quirks::MOST_FILL_PATTERNS;
 use super::rect::Rectangles;
 use super::span::{Exclusive, Place, Span};
 use crate::error::Result;
-use cl_core::{MapFlags, Mem, MigrationFlags, Pitch};
+use cl_core::{Blocking, MapFlags, Mem, MigrationFlags, Pitch};
 use std::cell::Cell;
 use std::mem::MaybeUninit;
 use std::sync::Arc;
@@ -24,7 +24,7 @@ pub(crate) struct Command<'a, R>(pub(super) Action<'a, R>);
 
 pub(super) enum Action<'a, R> {
     /// The host's bytes are at this address.
-    Transfer(&'a HostTransfer<'a, 'a, R>, *mut u8),
+    Transfer(&'a HostTransfer<'a, 'a, R>, *mut u8, Blocking),
     /// A marker that takes the place of a staged transfer in the order.
     StandIn(&'a HostTransfer<'a, 'a, R>),
     /// A part of a staged transfer, which is not ordered by itself.
@@ -83,8 +83,17 @@ impl<'a, R: Holder> Command<'a, R> {
     /// # Safety
     /// `host` is the transfer's own address, or that of as many other bytes. Until the command has
     /// ended they stay valid, nothing else writes them, and nothing reads them unless it is a write.
-    pub unsafe fn transfer(transfer: &'a HostTransfer<'a, 'a, R>, host: *mut u8) -> Self {
-        Self(Action::Transfer(transfer, host))
+    pub unsafe fn transfer(
+        transfer: &'a HostTransfer<'a, 'a, R>,
+        host: *mut u8,
+        blocking: Blocking,
+    ) -> Self {
+        Self(Action::Transfer(transfer, host, blocking))
+    }
+
+    /// Whether the driver waits for it while it is issued.
+    pub fn blocks(&self) -> bool {
+        matches!(self.0, Action::Transfer(.., Blocking::Yes))
     }
 
     pub fn stand_in(transfer: &'a HostTransfer<'a, 'a, R>) -> Self {
@@ -237,7 +246,7 @@ impl<'a, R: Holder> Command<'a, R> {
     pub fn all_uses(&self, mut test: impl FnMut(&'a R, bool) -> bool) -> bool {
         match self.0 {
             // Reading a guard counts as a write, so that whatever waits for the memory waits for it.
-            Action::Transfer(it, _) | Action::StandIn(it) => test(
+            Action::Transfer(it, ..) | Action::StandIn(it) => test(
                 it.span().resource(),
                 it.direction() == Direction::Write || it.span().is_guard(),
             ),
@@ -262,7 +271,7 @@ impl<'a, R: Holder> Command<'a, R> {
     /// What kind of command it is, for messages and profiles.
     pub fn verb(&self) -> &'static str {
         match self.0 {
-            Action::Transfer(it, _) | Action::StandIn(it) => it.verb(),
+            Action::Transfer(it, ..) | Action::StandIn(it) => it.verb(),
             Action::Chunk(_, Direction::Write, _) => "write",
             Action::Chunk(..) => "read",
             Action::ReadRecord(..) => "reading the reports of panics",
@@ -308,7 +317,7 @@ impl<'a, R: Holder> Command<'a, R> {
     #[inline]
     pub fn bytes(&self) -> Option<usize> {
         match self.0 {
-            Action::Transfer(it, _) | Action::StandIn(it) => Some(it.bytes()),
+            Action::Transfer(it, ..) | Action::StandIn(it) => Some(it.bytes()),
             Action::Copy(.., Some(rectangles)) => Some(rectangles.bytes()),
             Action::Chunk(span, ..) | Action::Copy(span, ..) | Action::Fill(span, _) => {
                 Some(span.bytes())

@@ -128,6 +128,10 @@ impl<'a, 'h, R: Holder> HostTransfer<'a, 'h, R> {
         self.rectangles.is_none() && !is_fine
     }
 
+    pub fn is_of_buffer(&self) -> bool {
+        matches!(self.span.place(), Place::Buffer(..))
+    }
+
     pub(super) fn verb(&self) -> &'static str {
         match (self.direction(), &self.rectangles) {
             _ if self.span.is_guard() => "reading a guard",

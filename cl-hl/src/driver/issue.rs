@@ -1,6 +1,6 @@
 //! The one place that enqueues.
 //!
-//! No command is enqueued as blocking: drivers report success for a blocking one that never ran.
+//! Drivers report success for a blocking command that never ran, so only an event says how one ended.
 
 use super::command::{Action, Command, Mapping, Pattern};
 use super::gates::DeferredRelease;
@@ -14,7 +14,7 @@ use super::span::{Place, Span};
 use super::sub_buffers::SubBuffersInUse;
 use crate::error::{Error, Result};
 use crate::system::is_static;
-use cl_core::{Blocking::No, Events, ExecutionStatus, MapFlags, MemFlags, Pitch, info};
+use cl_core::{Blocking, Blocking::No, Events, ExecutionStatus, MapFlags, MemFlags, Pitch, info};
 use std::mem::MaybeUninit;
 use std::ptr::{self, NonNull};
 use std::sync::Arc;
@@ -68,7 +68,7 @@ impl Queue {
                     #[inline(always)]
                     |it| core.enqueue_kernel(it, launch.size, events),
                 )?,
-                Action::Transfer(it, host) => {
+                Action::Transfer(it, host, blocking) => {
                     let needs_seed = quirks.cannot_write_constants
                         && it.direction() == Direction::Write
                         && is_static(host);
@@ -77,18 +77,18 @@ impl Queue {
                     let host =
                         seed.as_deref().map_or(Place::Host(host.cast()), |it| Place::Buffer(it, 0));
                     let ends = it.direction().ends(it.span().place(), host);
-                    self.copy(ends, it.bytes(), it.rectangles.as_ref(), events)?;
+                    self.copy(ends, it.bytes(), it.rectangles.as_ref(), blocking, events)?;
                 }
                 Action::Chunk(span, direction, host) => {
                     let ends = direction.ends(span.place(), Place::Host(host.cast()));
-                    self.copy(ends, span.bytes(), None, events)?;
+                    self.copy(ends, span.bytes(), None, No, events)?;
                 }
                 Action::ReadRecord(record, host) => {
                     let ends = [Place::Host(host.cast()), Place::Buffer(record.mem(), 0)];
-                    self.copy(ends, size_of::<[u32; RECORD_WORDS]>(), None, events)?;
+                    self.copy(ends, size_of::<[u32; RECORD_WORDS]>(), None, No, events)?;
                 }
                 Action::Copy(to, from, rectangles) => {
-                    self.copy([to.place(), from.place()], to.bytes(), rectangles, events)?;
+                    self.copy([to.place(), from.place()], to.bytes(), rectangles, No, events)?;
                 }
                 Action::Fill(to, ref pattern) => self.fill(to, pattern, events)?,
                 Action::Map(span, flags, ref mapping) => {
@@ -141,12 +141,14 @@ impl Queue {
     }
 
     /// # Safety
-    /// As for [`issue`](Self::issue). Both ends hold `size` bytes, or the rectangles.
+    /// As for [`issue`](Self::issue). Both ends hold `size` bytes, or the rectangles. Only a plain
+    /// transfer of a buffer heeds `blocking`.
     unsafe fn copy(
         &self,
         [to, from]: [Place<'_>; 2],
         size: usize,
         rectangles: Option<&Rectangles>,
+        blocking: Blocking,
         events: Events<'_>,
     ) -> Result<()> {
         use Place::{Buffer, Host, Image, Svm};
@@ -179,10 +181,10 @@ impl Queue {
                     core.enqueue_copy_buffer((to, at), (from, start), size, events)
                 }
                 (Buffer(to, at), Host(from)) => {
-                    core.enqueue_write_buffer(to, No, at, bytes(from), events)
+                    core.enqueue_write_buffer(to, blocking, at, bytes(from), events)
                 }
                 (Host(to), Buffer(from, at)) => {
-                    core.enqueue_read_buffer(from, No, at, bytes(to), events)
+                    core.enqueue_read_buffer(from, blocking, at, bytes(to), events)
                 }
                 (Image(to, size), Image(from, _)) => {
                     core.enqueue_copy_image(to, from, size, events)

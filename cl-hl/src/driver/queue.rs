@@ -5,6 +5,8 @@ use crate::device::Device;
 use crate::error::Result;
 use cl_core::{QueueProperties, info};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// A driver's queue on the host.
 pub(crate) struct Queue {
@@ -13,6 +15,8 @@ pub(crate) struct Queue {
     /// Into the context's devices.
     pub device_index: usize,
     pub in_order: bool,
+    /// Other code has its handle, so it may have commands that the engine does not know.
+    is_exposed: AtomicBool,
 }
 
 impl Queue {
@@ -29,7 +33,13 @@ impl Queue {
         }
         let core = context.defer(context.core.create_queue(device.as_core(), properties)?);
         let in_order = !properties.contains(QueueProperties::OUT_OF_ORDER);
-        Ok(Self { core, context: Arc::clone(context), device_index, in_order })
+        Ok(Self {
+            core,
+            context: Arc::clone(context),
+            device_index,
+            in_order,
+            is_exposed: false.into(),
+        })
     }
 
     /// Refuses anything but a host queue of this context.
@@ -44,7 +54,13 @@ impl Queue {
         let is_on_device = properties.contains(QueueProperties::ON_DEVICE);
         refuse_if!(is_on_device, Argument, "an on-device queue takes no commands from the host");
         let in_order = !properties.contains(QueueProperties::OUT_OF_ORDER);
-        Ok(Self { core, context: Arc::clone(context), device_index, in_order })
+        Ok(Self {
+            core,
+            context: Arc::clone(context),
+            device_index,
+            in_order,
+            is_exposed: true.into(),
+        })
     }
 
     pub fn device(&self) -> &Device {
@@ -58,6 +74,18 @@ impl Queue {
         let is_needed = quirks.submits_late_behind_gates
             && (backlog.has_commands() || !after.is_empty() && gates.any());
         is_needed.then(|| backlog.turn())
+    }
+
+    /// Whether a command would start at once, if those that the engine has issued here have ended.
+    pub fn holds_nothing_back(&self) -> bool {
+        let Context { backlog, gates, .. } = &*self.context;
+        self.in_order && !self.is_exposed.load(Relaxed) && !gates.any() && !backlog.has_commands()
+    }
+
+    /// The handle, for other code.
+    pub fn expose(&self) -> &cl_core::Queue {
+        self.is_exposed.store(true, Relaxed);
+        &self.core
     }
 
     pub fn flush(&self) -> Result<()> {

@@ -77,9 +77,16 @@ impl QueueState {
         self.schedule.lock().alone
     }
 
+    /// Whether it is known that a new command would wait for none of this queue.
+    pub(super) fn is_idle(&self, schedule: &Schedule) -> bool {
+        schedule.last_serial <= self.ended_up_to.load(Acquire)
+            && schedule.run.as_ref().is_none_or(|run| run.followed_by.is_some())
+            && self.driver.holds_nothing_back()
+    }
+
     /// Seals the open run, if anything refers to it. After an error it is still open.
     pub(super) fn end_run(&self, schedule: &mut Schedule) -> Result<()> {
-        let Schedule { run, ledger, .. } = schedule;
+        let Schedule { run, ledger, last_serial, .. } = schedule;
         if let Some(run) = run.as_ref().filter(|run| Arc::strong_count(&run.signal) > 1) {
             let has_ended = run.followed_by.is_some_and(|it| it <= self.ended_up_to.load(Acquire));
             let marker = (!has_ended).then(|| self.driver.marker()).transpose()?;
@@ -90,7 +97,8 @@ impl QueueState {
                 None => run.signal.ended.store(true, Release),
             }
         }
-        schedule.run = None;
+        // Only the end of a later command shows that the queue is idle.
+        *last_serial += u64::from(run.take().is_some_and(|run| run.followed_by.is_none()));
         Ok(())
     }
 

@@ -21,6 +21,9 @@ type PerUse<T> = SmallVec<[T; 32]>;
 impl QueueState {
     /// Enqueues a command behind `after` and behind everything that it conflicts with. It returns a
     /// fence if the command is not empty and has an event. After an error it is not in flight.
+    ///
+    /// A command that [blocks](Command::blocks) does so under locks. It is therefore left out, and has
+    /// no fence, unless it would start at once.
     #[inline(always)]
     pub fn submit(
         self: &Arc<Self>,
@@ -99,6 +102,11 @@ impl QueueState {
             let mut conflicts: SmallVec<[_; 8]> = (uses.iter().zip(&histories))
                 .flat_map(|(&(_, writes), history)| history.conflicts(self.id(), writes))
                 .collect();
+            if command.blocks()
+                && !(self.is_idle(&schedule) && conflicts.iter().all(|it| it.has_ended()))
+            {
+                return Ok(None);
+            }
             let viewed = with_new_views.iter().flat_map(|&i| histories[i].all());
             let unshared = (conflicts.iter().copied())
                 .chain(viewed.filter(|it| !it.is_on(self.id())))

@@ -21,6 +21,11 @@ use std::mem::swap;
 
 const DIGITS: usize = 256;
 
+/// Tiles are counted in runs, which makes the scan between the two kernels shorter.
+const LONGEST_RUN: usize = 8;
+/// So many runs keep a compute unit busy.
+const RUNS_EACH: usize = 7;
+
 /// Places are counted in 32 bits.
 const MAX_LEN: usize = u32::MAX as usize;
 
@@ -172,14 +177,20 @@ fn run_passes<K: Key, V: ClType>(
 ) -> Result<()> {
     let (queue, len) = (attempt.queue, keys.len());
     let tiles = blueprint.tile().count(len);
-    let (count, grid) = attempt.prepare(blueprint, "ops_count_digits", tiles)?;
-    let (scatter, _) = attempt.prepare(blueprint, "ops_scatter", tiles)?;
+    let hardware = Hardware::of(queue)?;
+    // Where loops are cut short, a run could be too long.
+    let longest = if hardware.loop_limit.is_some() { 1 } else { LONGEST_RUN };
+    let run = (tiles / (RUNS_EACH * hardware.compute_units)).clamp(1, longest);
+    let runs = tiles.div_ceil(run);
+    let (count, count_grid) = attempt.prepare(blueprint, "ops_count_digits", runs)?;
+    let (scatter, scatter_grid) = attempt.prepare(blueprint, "ops_scatter", tiles)?;
     // SAFETY: each pass stores every element of these before it reads any.
-    let (mut counts, mut starts, mut spare_keys, mut spare_values) = unsafe {
+    let (mut counts, mut starts, mut earlier, mut spare_keys, mut spare_values) = unsafe {
         let spare_values =
             values.as_ref().map(|_| queue.buffer().unwritten::<V>(len, ThisQueue)).transpose()?;
         (
-            queue.buffer().unwritten::<u32>(tiles * DIGITS, ThisQueue)?,
+            queue.buffer().unwritten::<u32>(runs * DIGITS, ThisQueue)?,
+            queue.buffer().unwritten::<u32>(runs * DIGITS, ThisQueue)?,
             queue.buffer().unwritten::<u32>(tiles * DIGITS, ThisQueue)?,
             queue.buffer().unwritten::<K>(len, ThisQueue)?,
             spare_values,
@@ -190,20 +201,20 @@ fn run_passes<K: Key, V: ClType>(
 
     // The number of passes is even, so the last one ends in the user's buffers.
     for shift in (0..8 * size_of::<K>() as u32).step_by(8) {
-        let args = (&mut counts, from.0.as_view().with_offset(), len, shift);
-        // SAFETY: there are `len` keys, and a count for each digit and group.
-        attempt.launched(unsafe { queue.launch(&count, grid, args) })?;
+        let args = (&mut counts, &mut earlier, from.0.as_view().with_offset(), len, shift, run);
+        // SAFETY: there are `len` keys, and a count for each digit of each run and of each tile.
+        attempt.launched(unsafe { queue.launch(&count, count_grid, args) })?;
         store(queue, starts.as_view_mut(), &counts, |it| sums(it, false))?;
 
         let mut args = ArgList::new();
         args.push(to.0.as_view_mut().with_offset()).push(from.0.as_view().with_offset());
-        args.push(&starts).push(len).push(shift);
+        args.push(&starts).push(&earlier).push(len).push(shift).push(run);
         if let (Some(to), Some(from)) = (&mut to.1, &from.1) {
             args.push(to.as_view_mut().with_offset()).push(from.as_view().with_offset());
         }
-        // SAFETY: keys and values have `len` elements on both sides. `starts` was counted from
+        // SAFETY: keys and values have `len` elements on both sides. `starts` and `earlier` were counted from
         // these very keys, which are borrowed exclusively, so each of `len` places is written once.
-        attempt.launched(unsafe { queue.launch(&scatter, grid, args) })?;
+        attempt.launched(unsafe { queue.launch(&scatter, scatter_grid, args) })?;
         swap(&mut from, &mut to);
     }
     Ok(())

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::thread;
 
-use cl_hl::{ClType, Context, ErrorKind, HostAccess, Staging};
+use cl_hl::{Buffer, ClType, Context, ErrorKind, HostAccess, Result, Staging};
 use cl_sys::*;
 use cl_tests::{Child, Driver, Layer, known_faults, refused, with_layer};
 
@@ -20,6 +20,11 @@ fn random_bytes(len: usize, seed: u64) -> Vec<u8> {
     let mut bytes = vec![0; len];
     fastrand::Rng::with_seed(seed).fill(&mut bytes);
     bytes
+}
+
+fn pose_with_own_memory(layer: &Layer) {
+    layer.answer("clGetDeviceInfo", CL_DEVICE_TYPE, CL_DEVICE_TYPE_GPU.to_ne_bytes());
+    layer.answer("clGetDeviceInfo", CL_DEVICE_HOST_UNIFIED_MEMORY, CL_FALSE.to_ne_bytes());
 }
 
 /// Counts the bytes that the driver is asked to pin from now on.
@@ -283,8 +288,7 @@ fn memory_is_pinned_only_when_it_pays_and_within_bounds() {
         {
             assert_eq!(pinned_after(&Context::new().unwrap(), 20, 2 * MIB), 0, "shared memory");
         }
-        layer.answer("clGetDeviceInfo", CL_DEVICE_TYPE, CL_DEVICE_TYPE_GPU.to_ne_bytes());
-        layer.answer("clGetDeviceInfo", CL_DEVICE_HOST_UNIFIED_MEMORY, CL_FALSE.to_ne_bytes());
+        pose_with_own_memory(layer);
         let never = Context::builder().staging(Staging::Never).build().unwrap();
         assert_eq!(pinned_after(&never, 20, 2 * MIB), 0);
 
@@ -295,9 +299,66 @@ fn memory_is_pinned_only_when_it_pays_and_within_bounds() {
             0,
             "the first ones"
         );
-        assert_eq!(pinned_after(&ctx, 40, MIB), 2, "one block serves all small transfers");
+        assert_eq!(pinned_after(&ctx, 40, MIB), 0, "the driver's blocking call needs none");
+        assert_eq!(pinned_after(&ctx, 300, 100 << 10), 2, "one block serves all small transfers");
         let has_helpers = thread::available_parallelism().unwrap().get() > 1;
         assert_eq!(pinned_after(&ctx, 50, 2 * MIB), if has_helpers { 4 } else { 0 });
+    });
+}
+
+#[test]
+fn a_transfer_blocks_in_the_driver_only_if_it_can_start_at_once() {
+    let test = |layer: &Layer| -> Result<()> {
+        pose_with_own_memory(layer);
+        let blocked = Arc::new(AtomicBool::new(false));
+        for (name, flag) in
+            [("clEnqueueWriteBuffer", "blocking_write"), ("clEnqueueReadBuffer", "blocking_read")]
+        {
+            let blocked = Arc::clone(&blocked);
+            layer.on(name, move |call| {
+                blocked.fetch_or(call.get::<cl_bool>(flag) != CL_FALSE, SeqCst);
+                call.forward()
+            });
+        }
+        let ctx = Context::builder().staging(Staging::Auto).build()?;
+        let (queue, data) = (ctx.queue()?, random_bytes(MIB, 6));
+        let blocks = |x: &Buffer<u8>, expected: &[u8]| {
+            let mut back = vec![0; MIB];
+            queue.read(x, &mut back).unwrap();
+            assert!(back == expected);
+            blocked.swap(false, SeqCst)
+        };
+        let (mut x, mut y) = (queue.zeros::<u8>(MIB)?, queue.zeros::<u8>(MIB)?);
+        assert!(!blocks(&x, &vec![0; MIB]), "behind its fill");
+        queue.write(&mut x, &data)?;
+        assert!(blocked.swap(false, SeqCst) && blocks(&x, &data), "on an idle queue");
+
+        queue.fill(&mut y, 1)?;
+        assert!(!blocks(&x, &data), "behind a command without an event");
+        queue.fill(&mut y, 2)?;
+        queue.flush()?;
+        let other = ctx.queue()?;
+        other.fill(&mut y, 3)?;
+        assert!(!blocks(&x, &data), "behind a sealed run");
+        assert!(!blocks(&y, &vec![3; MIB]), "behind another queue");
+        assert!(blocks(&y, &vec![3; MIB]), "once that has ended");
+
+        queue.as_core().finish()?;
+        assert!(!blocks(&x, &data), "other code may have enqueued");
+        Ok(())
+    };
+    with_layer(|layer| test(layer).unwrap());
+}
+
+#[test]
+fn a_failure_shows_although_the_blocking_call_reports_success() {
+    with_layer(|layer| {
+        pose_with_own_memory(layer);
+        let ctx = Context::builder().staging(Staging::Auto).build().unwrap();
+        let queue = ctx.queue().unwrap();
+        let x = queue.upload(&vec![1u8; MIB]).unwrap();
+        layer.fail_commands(CL_OUT_OF_RESOURCES);
+        refused(queue.read(&x, &mut vec![0; MIB]), ErrorKind::ContextLost, &["read"]);
     });
 }
 

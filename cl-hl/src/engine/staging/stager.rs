@@ -21,6 +21,8 @@ const BYTES_PER_PINNED_BYTE: usize = 8;
 const SMALLEST_RELAY: usize = 2 * MIB;
 /// Drivers put small writes into the command itself.
 const SMALLEST_BOUNCED_WRITE: usize = 64 << 10;
+/// From this size on, a driver's blocking call overlaps its own two copies and beats a bounce.
+const SMALLEST_BLOCKING: usize = 128 << 10;
 /// Keeps both ways within the reach of small tests.
 const SMALLEST_FORCED_RELAY: usize = 4 << 10;
 /// More than this only wait for the bus.
@@ -49,6 +51,8 @@ pub enum Staging {
 pub(crate) enum Way {
     /// Drivers hand plain memory to a thread of their own, which takes longer than a small copy.
     Bounce,
+    /// The driver's blocking call if the transfer can start at once, and a bounce if not.
+    Block,
     Relay,
 }
 
@@ -109,6 +113,11 @@ impl Stager {
             (Staging::Always, _) => Way::Relay,
             _ if !device.has_own_memory => return None,
             (_, ..SMALLEST_BOUNCED_WRITE) if direction == Direction::Write => return None,
+            (_, SMALLEST_BLOCKING..SMALLEST_RELAY)
+                if direction != Direction::Download && transfer.is_of_buffer() =>
+            {
+                Way::Block
+            }
             (_, ..SMALLEST_RELAY) => Way::Bounce,
             // One thread is no faster than the driver's.
             _ if self.threads == 1 => return None,

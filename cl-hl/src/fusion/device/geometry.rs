@@ -185,7 +185,8 @@ impl Geometry {
     ) -> Self {
         let (Extent { rows, len, span }, group) = (extent, style.usual_group());
         // Strides and wide members take more registers.
-        let many = if formula.widest() == 8 || is_across { 8 } else { 16 };
+        let has_room = !is_across || style == Style::Nvidia && !is_repeated;
+        let many = if formula.widest() < 8 && has_room { 16 } else { 8 };
         let (group, items, most) = match len {
             _ if rows == 1 && !is_repeated => (group, many, group),
             ..=64 => (group, 8, 8),
@@ -287,10 +288,20 @@ impl Form {
             _ if tile.group == 1 => tile.items,
             _ => tile.items << share,
         };
-        let busy = hardware.compute_units * if tile.group == 1 { 4 } else { 64 };
+        let busy = hardware.compute_units
+            * match self {
+                _ if tile.group == 1 => 4,
+                // Its slices are many values each, which the next kernel must read.
+                Self::Fold { is_across: true, .. } => 16,
+                _ => 64,
+            };
         let chunks = extent.len.div_ceil(chunk);
         let each = (groups.saturating_mul(chunks) / busy).clamp(1, MOST_CHUNKS);
         // A few more rounds cost less than a second kernel.
-        if chunks <= each.max(4) { extent.len } else { each * chunk }
+        if chunks <= each.max(if tile.group == 1 { 4 } else { 12 }) {
+            extent.len
+        } else {
+            each * chunk
+        }
     }
 }

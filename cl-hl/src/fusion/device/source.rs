@@ -130,7 +130,13 @@ impl Fused {
             Template::Tiles => include_str!("kernels/tiles.cl").into(),
             Template::Walk => [pass, include_str!("kernels/walk.cl")].concat(),
             Template::Scan => [pass, GROUP_SCAN, include_str!("kernels/scan.cl")].concat(),
-            Template::Sort => [pass, include_str!("kernels/sort_rows.cl")].concat(),
+            Template::Sort => {
+                let is_place =
+                    |&step| matches!(formula.step(step).work, Work::Found { member: 1, .. });
+                let has_places = text.needed.iter().flatten().any(is_place);
+                text.define("HAS_PLACES", u8::from(has_places));
+                [pass, include_str!("kernels/sort_rows.cl")].concat()
+            }
             Template::Bins { capacity } => {
                 let buffer = formula.address(formula.outputs[0].place).map_or(0, |it| it.buffer);
                 text.define("CAPACITY", capacity);

@@ -13,6 +13,7 @@ use crate::error::Result;
 use crate::lock::{Mutex, rank};
 use crate::system::{Advice, advise};
 use crate::types::{ClType, element_size};
+use cl_core::Blocking;
 use scopeguard::ScopeGuard;
 use smallvec::SmallVec;
 use std::marker::PhantomData;
@@ -75,7 +76,7 @@ impl<'scope> Scope<'scope, '_> {
         rectangles: Option<Rectangles>,
     ) -> Result<()> {
         self.ctx.check_owns(queue.ctx, "the queue")?;
-        let fence = self.issue(queue, &HostTransfer::new(span, host, rectangles)?)?;
+        let fence = self.issue(queue, &HostTransfer::new(span, host, rectangles)?, Blocking::No)?;
         fence.iter().try_for_each(Fence::flush)
     }
 
@@ -83,9 +84,10 @@ impl<'scope> Scope<'scope, '_> {
         &self,
         queue: &Queue<'_>,
         transfer: &HostTransfer<'_, 'scope>,
+        blocking: Blocking,
     ) -> Result<Option<Fence>> {
         // SAFETY: the slice is borrowed until the scope has drained the fence.
-        let command = unsafe { Command::transfer(transfer, transfer.host()) };
+        let command = unsafe { Command::transfer(transfer, transfer.host(), blocking) };
         let Some(fence) = queue.submit_awaited(&command)? else { return Ok(None) };
         let mut pending = self.pending.lock();
         // Before the list grows, so that a long scope holds only what is in flight.
@@ -146,15 +148,21 @@ impl Queue<'_> {
         // Behind a user event a transfer must take its place in the order now, not when that is set.
         let way =
             self.ctx.stager.way(self.limits(), transfer).filter(|_| !self.ctx.state.is_gated());
-        let staged = match way {
-            Some(Way::Bounce) => self.bounce(transfer)?,
-            Some(Way::Relay) => self.relay(transfer)?,
-            None => None,
-        };
-        if staged.is_some() {
-            return self.ctx.verdict(&staged);
-        }
-        self.ctx.scope(|scope| scope.issue(self, transfer).map(drop))
+        self.ctx.scope(|scope| {
+            let staged = match way {
+                Some(Way::Block) if scope.issue(self, transfer, Blocking::Yes)?.is_some() => {
+                    return Ok(());
+                }
+                Some(Way::Block | Way::Bounce) => self.bounce(transfer)?,
+                Some(Way::Relay) => self.relay(transfer)?,
+                None => None,
+            };
+            match staged {
+                Some(fence) => scope.pending.lock().push(fence),
+                None => _ = scope.issue(self, transfer, Blocking::No)?,
+            }
+            Ok(())
+        })
     }
 
     /// `None` leaves the transfer to the direct way.
@@ -167,7 +175,7 @@ impl Queue<'_> {
             let copy = || unsafe { std::ptr::copy_nonoverlapping(from, to, size) };
             writes.then(copy);
             // SAFETY: the block is ours until this returns, and the command is drained at once.
-            let command = unsafe { Command::transfer(transfer, pinned) };
+            let command = unsafe { Command::transfer(transfer, pinned, Blocking::No) };
             let fence = self.submit_awaited(&command)?.inspect(Fence::drain);
             self.ctx.state.check()?;
             (!writes).then(copy);

@@ -159,8 +159,9 @@ impl<'ctx> Queue<'ctx> {
     ) -> Result<InFlight<H>> {
         let transfer = HostTransfer::new(span, slice(&mut owner), None)?;
         // SAFETY: the result owns the memory, and lets go of it only when the fence has ended.
-        let fence =
-            self.submit_awaited(&unsafe { Command::transfer(&transfer, transfer.host()) })?;
+        let fence = self.submit_awaited(&unsafe {
+            Command::transfer(&transfer, transfer.host(), cl_core::Blocking::No)
+        })?;
         let (output, bytes) = (Some(owner), span.bytes());
         Ok(InFlight { fence, output, detach: H::detach, source: None, bytes, finish: None })
     }

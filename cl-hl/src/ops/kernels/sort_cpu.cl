@@ -1,12 +1,15 @@
 // A counting sort of one tile on one core.
 
 KERNEL ops_count_digits(COUNT_PARAMETERS) {
-    const INDEX first = get_group_id(0) * (INDEX)TILE;
-    global const KEY *keys = (global const KEY *)key_bits + keys_at + first;
-    const uint count = clip(first, TILE, n);
     uint seen[DIGITS];
     for (uint digit = 0; digit < DIGITS; digit++) seen[digit] = 0;
-    for (uint i = 0; i < count; i++) seen[digit_of(keys[i], shift)]++;
+    FOR_TILES_OF_RUN(tile) {
+        const INDEX first = tile * (INDEX)TILE;
+        global const KEY *keys = (global const KEY *)key_bits + keys_at + first;
+        const uint count = clip(first, TILE, n);
+        for (uint digit = 0; digit < DIGITS; digit++) earlier[tile * (INDEX)DIGITS + digit] = seen[digit];
+        for (uint i = 0; i < count; i++) seen[digit_of(keys[i], shift)]++;
+    }
     for (uint digit = 0; digit < DIGITS; digit++) {
         counts[digit * get_num_groups(0) + get_group_id(0)] = seen[digit];
     }
@@ -18,9 +21,7 @@ KERNEL ops_scatter(SCATTER_PARAMETERS) {
     global KEY *keys_out = (global KEY *)key_bits_out + keys_out_at;
     const uint count = clip(first, TILE, n);
     uint next[DIGITS];
-    for (uint digit = 0; digit < DIGITS; digit++) {
-        next[digit] = starts[digit * get_num_groups(0) + get_group_id(0)];
-    }
+    for (uint digit = 0; digit < DIGITS; digit++) next[digit] = START_OF(digit);
     for (uint i = 0; i < count; i++) {
         const KEY key = keys[i];
         const uint place = next[digit_of(key, shift)]++;

@@ -10,17 +10,24 @@
 
 KERNEL ops_count_digits(COUNT_PARAMETERS) {
     local uint seen[DIGITS];
-    const INDEX first = get_group_id(0) * (INDEX)TILE;
-    const uint id = get_local_id(0), count = clip(first, TILE, n);
-    global const KEY *keys = (global const KEY *)key_bits + keys_at + first;
+    const uint id = get_local_id(0);
     FOR_OWN_DIGITS(j, digit) seen[digit] = 0;
-    SYNC();
-    if (count == TILE) {
-        KEY own[ITEMS];
-        UNROLL for (uint k = 0; k < ITEMS; k++) own[k] = (keys + id)[k * GROUP];
-        UNROLL for (uint k = 0; k < ITEMS; k++) atomic_inc(&seen[digit_of(own[k], shift)]);
-    } else {
-        for (uint i = id; i < count; i += GROUP) atomic_inc(&seen[digit_of(keys[i], shift)]);
+    FOR_TILES_OF_RUN(tile) {
+        const INDEX first = tile * (INDEX)TILE;
+        const uint count = clip(first, TILE, n);
+        global const KEY *keys = (global const KEY *)key_bits + keys_at + first;
+        KEY own[ITEMS] = {0};
+        if (count == TILE) {
+            UNROLL for (uint k = 0; k < ITEMS; k++) own[k] = (keys + id)[k * GROUP];
+        }
+        SYNC();
+        FOR_OWN_DIGITS(j, digit) earlier[tile * (INDEX)DIGITS + digit] = seen[digit];
+        SYNC();
+        if (count == TILE) {
+            UNROLL for (uint k = 0; k < ITEMS; k++) atomic_inc(&seen[digit_of(own[k], shift)]);
+        } else {
+            for (uint i = id; i < count; i += GROUP) atomic_inc(&seen[digit_of(keys[i], shift)]);
+        }
     }
     SYNC();
     FOR_OWN_DIGITS(j, digit) counts[digit * get_num_groups(0) + get_group_id(0)] = seen[digit];
@@ -88,7 +95,7 @@ KERNEL ops_scatter(SCATTER_PARAMETERS) {
     global const KEY *keys = (global const KEY *)key_bits + keys_at + first + mine;
     global KEY *keys_out = (global KEY *)key_bits_out + keys_out_at;
     uint start_in_all[OWN_DIGITS] = {0};
-    FOR_OWN_DIGITS(j, digit) start_in_all[j] = starts[digit * get_num_groups(0) + get_group_id(0)];
+    FOR_OWN_DIGITS(j, digit) start_in_all[j] = START_OF(digit);
 
     // The last tile is filled up with keys that stay behind the real ones.
     KEY own[ITEMS];

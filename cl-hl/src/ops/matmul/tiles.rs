@@ -4,8 +4,14 @@ use crate::error::Result;
 use crate::fusion::{Blueprint, Hardware, Style, Tile, Type};
 use crate::program::ProgramBuilder;
 
-/// A shorter slice of `k` would not pay for adding up the slices.
+/// On a CPU and on tensor cores, a shorter slice of `k` would not pay for adding up the slices.
 const MIN_SLICE: usize = 512;
+
+/// The same where the cost is estimated.
+const MIN_GPU_SLICE: usize = 64;
+
+/// Slices are made for at most this many groups on each compute unit, which bounds their memory.
+const MOST_GROUPS_EACH: usize = 16;
 
 /// The defines of matmul_tiles.cl and of the kernel for the device.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -48,9 +54,9 @@ impl Matmul {
         let (aligned, is_half) = (alignment >= 4, element == Type::F16);
         let is_worth_it = style == Style::Nvidia && m.min(n) > 64;
         if has_tensor_cores(hardware, element, alignment) && (is_half || is_worth_it) {
-            let (depth, inner) =
-                (64 / element.size(), Inner::Tensor { own_columns: if is_half { 64 } else { 32 } });
-            return Self { element, rows: 128, columns: 128, depth, own_rows: 64, inner, is_deep };
+            let (depth, columns) = (64 / element.size(), if is_half { 128 } else { 64 });
+            let inner = Inner::Tensor { own_columns: columns / 2 };
+            return Self { element, rows: 128, columns, depth, own_rows: 64, inner, is_deep };
         }
         if style == Style::Cpu {
             let lanes = (hardware.vector_bytes / usize::from(element.bytes))
@@ -67,42 +73,60 @@ impl Matmul {
             Self { element, rows, columns, depth, own_rows: own, inner, is_deep }
         };
         // Intel's GPUs have 128 registers of four bytes for a work-item, and NVIDIA's twice as many.
-        let (large, small) = match (style, usize::from(element.bytes)) {
-            (Style::Nvidia, bytes) => (gpu(64, 128, 64 / bytes, 8), gpu(32, 64, 16, 4)),
-            (Style::Gpu(128..), 4) if element.is_float() => {
-                (gpu(64, 128, 8, 8), gpu(32, 64, 16, 4))
+        let (first, others): (_, &[_]) = match (style, usize::from(element.bytes)) {
+            (Style::Nvidia, 4) => {
+                (gpu(64, 128, 16, 8), &[gpu(64, 64, 16, 8), gpu(32, 64, 16, 4), gpu(64, 32, 32, 4)])
             }
-            (Style::Gpu(256..), bytes) => (gpu(64, 64, 16, 4), gpu(32, 32, 64 / bytes, 4)),
+            (Style::Nvidia, _) => (gpu(64, 128, 8, 8), &[gpu(32, 64, 16, 4), gpu(64, 32, 16, 4)]),
+            (Style::Gpu(128..), 4) if element.is_float() => {
+                (gpu(64, 128, 8, 8), &[gpu(32, 64, 16, 4)])
+            }
+            (Style::Gpu(256..), bytes) => (gpu(64, 64, 16, 4), &[gpu(32, 32, 64 / bytes, 4)]),
             (_, bytes) => return gpu(style.usual_group().min(64) / 2, 32, 64 / bytes, 4),
         };
-        let is_long = (batch * m.div_ceil(64) * n.div_ceil(64)).saturating_mul(k / MIN_SLICE)
-            >= 4 * hardware.compute_units;
-        let fills_large = m > small.rows
-            && n > small.columns
-            && 2 * large.tiles([batch, m, n]) >= hardware.compute_units;
-        match style {
-            // Slices of a long `k` keep the device busy too, and larger shares read less local memory.
-            Style::Nvidia if !fills_large && is_long && m.min(n) > 32 && element.bytes == 4 => {
-                gpu(64, 64, 16, 8)
-            }
-            _ if fills_large => large,
-            _ => small,
-        }
+        let time = |it: &Self| it.fastest_cut(hardware, [batch, m, n], k).0;
+        let timed = [&first].into_iter().chain(others).map(|it| (time(it), it));
+        timed.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(&first, |it| it.1).clone()
     }
 
-    /// How much of `k` one work-group takes: all, unless the tiles are too few to keep the device busy.
+    /// How much of `k` one work-group takes: all, unless slices keep the device busier.
     pub fn slice_length(&self, hardware: &Hardware, sides: [usize; 3], k: usize) -> usize {
-        let busy = hardware.compute_units
-            * match (self.inner, self.tile().group) {
-                (Inner::Cpu { .. }, _) | (Inner::Tensor { .. }, 256) => 1,
-                (_, 64) if self.own_rows == 8 => 4,
-                _ => 2,
-            };
-        let slices = (busy / self.tiles(sides)).min(k / MIN_SLICE).max(1);
+        let filling = |each: usize| each * hardware.compute_units / self.tiles(sides);
+        let slices = match self.inner {
+            Inner::Cpu { .. } => filling(1).min(k / MIN_SLICE),
+            Inner::Tensor { .. } => filling(2).min(k / MIN_SLICE),
+            Inner::Gpu { .. } => self.fastest_cut(hardware, sides, k).1,
+        };
         // A work-item goes round its loops up to twice for each step along `k`.
         let longest = hardware.loop_limit.map_or(usize::MAX, |limit| limit / 4);
-        // Whole slabs keep every slice aligned.
-        k.div_ceil(slices).min(longest).next_multiple_of(16)
+        // Every slice stays aligned.
+        k.div_ceil(slices.max(1)).min(longest).next_multiple_of(16)
+    }
+
+    /// The least time of matmul_gpu.cl, and the number of slices that gives it.
+    fn fastest_cut(&self, hardware: &Hardware, sides: [usize; 3], k: usize) -> (f64, usize) {
+        let (tiles, units) = (self.tiles(sides), hardware.compute_units);
+        let cut = |slices| (self.time(units, sides, k, slices), slices);
+        (1..=MOST_GROUPS_EACH)
+            .map(|each| each * units / tiles)
+            .skip_while(|&slices| slices < 2)
+            .map(|slices| slices.min(k / MIN_GPU_SLICE).max(1))
+            .map(cut)
+            .fold(cut(1), |best, it| if it.0 < best.0 { it } else { best })
+    }
+
+    /// An estimate in nanoseconds, fitted to 400 random shapes on an H200. On other GPUs only its
+    /// proportions count. The busiest compute unit decides.
+    fn time(&self, units: usize, sides: [usize; 3], k: usize, slices: usize) -> f64 {
+        // Larger shares read less local memory, but storing their sums takes as long as more steps.
+        let (products_per_ns, storing) = if self.own_rows == 8 { (181.0, 44) } else { (118.0, 20) };
+        let waiting = if self.tile().group < 128 { 24.0 } else { 8.0 };
+        let groups = self.tiles(sides).saturating_mul(slices).div_ceil(units) as f64;
+        let steps = k.div_ceil(slices).next_multiple_of(self.depth) + storing;
+        let step = groups * (self.rows * self.columns) as f64 / products_per_ns + waiting;
+        let sums = slices as f64 * sides.map(|it| it as f64).iter().product::<f64>();
+        let adding = 2000.0 + 5.0 * slices as f64 + 0.32 * sums / units as f64;
+        steps as f64 * step + if slices > 1 { adding } else { 0.0 }
     }
 
     pub fn tiles(&self, [batch, m, n]: [usize; 3]) -> usize {

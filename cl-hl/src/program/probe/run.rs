@@ -104,7 +104,7 @@ fn run(
     queue.submit(&unsafe { Command::launch(&launch) }, &[], false)?;
     let read = HostTransfer::new(out, HostSlice::target(&mut answers), None)?;
     // SAFETY: the transfer borrows `answers`, and the command is drained at once.
-    let read = unsafe { Command::transfer(&read, read.host()) };
+    let read = unsafe { Command::transfer(&read, read.host(), cl_core::Blocking::No) };
     queue.submit(&read, &[], true)?.iter().for_each(Fence::drain);
     ctx.state.check().map(|()| answers)
 }

@@ -1,5 +1,7 @@
 use super::{Framed, assert_same, is_simulated, lengths_around, queue, random};
 use cl_hl::{ClType, Result, ops};
+use cl_sys::CL_DEVICE_MAX_COMPUTE_UNITS;
+use cl_tests::with_layer;
 
 /// Around the tiles of each kind of device; `tile` is that of Oclgrind.
 fn lengths(tile: usize) -> Vec<usize> {
@@ -78,6 +80,17 @@ fn equal_keys_keep_their_order() -> Result<()> {
         check_pairs(keys.into_iter().zip(0u32..).collect(), (7, 7))?;
     }
     check_pairs((0..1000u32).map(|i| (5u32, i)).collect(), (7, 7))
+}
+
+/// With few compute units, a group counts several tiles. The last one gets fewer.
+#[test]
+fn tiles_are_counted_in_runs() {
+    with_layer(|layer| {
+        layer.answer("clGetDeviceInfo", CL_DEVICE_MAX_COMPUTE_UNITS, 1u32.to_ne_bytes());
+        let len = if is_simulated() { 14 * 6144 + 1 } else { 22 * 16384 + 5 };
+        let keys = random(len, |rng| rng.u32(..) & 0x8103_0301);
+        check_pairs(keys.into_iter().zip(0u32..).collect(), (7, 7)).unwrap();
+    });
 }
 
 #[test]

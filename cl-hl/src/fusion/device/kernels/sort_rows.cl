@@ -1,6 +1,6 @@
 // A group sorts TILE unsigned keys in local memory, by Batcher's bitonic network. Each row is filled up to
-// 2^SHARE keys, at least four. The place that a key came from breaks ties, which keeps equal keys and the
-// filling in order.
+// 2^SHARE keys, at least four. With HAS_PLACES, the place that a key came from moves with it and breaks
+// ties, which keeps equal keys and the filling in order.
 
 #if GROUP > 1
 #define HELD local
@@ -12,8 +12,19 @@
 #define FOR_QUADS for (uint quad = 0; quad < count / 4; quad++)
 #endif
 
+#define LOAD_KEY(at, key, from) ((key) = keys[PADDED(at)], (from) = HAS_PLACES ? places[PADDED(at)] : 0)
+#define STORE_KEY(at, key, from)                     \
+    do {                                             \
+        keys[PADDED(at)] = (key);                    \
+        if (HAS_PLACES) places[PADDED(at)] = (from); \
+    } while (false)
+
 INLINE void order(T *key, ushort *from, uint low, uint high) {
     const T a = key[low], b = key[high];
+    if (!HAS_PLACES) {
+        key[low] = min(a, b), key[high] = max(a, b);
+        return;
+    }
     const ushort from_a = from[low], from_b = from[high];
     const bool swaps = (a > b) | ((a == b) & (from_a > from_b));
     key[low] = swaps ? b : a, from[low] = swaps ? from_b : from_a;
@@ -23,7 +34,7 @@ INLINE void order(T *key, ushort *from, uint low, uint high) {
 STAGE {
     VARIABLES
     HELD T keys[PADDED(TILE)];
-    HELD ushort places[PADDED(TILE)];
+    HELD ushort places[HAS_PLACES ? PADDED(TILE) : 1];
     const uint id = get_local_id(0), width = 1u << SHARE;
     const INDEX top = (INDEX)get_group_id(0) * (TILE >> SHARE);
     const uint count = clip(top, TILE >> SHARE, ROWS) << SHARE;
@@ -32,8 +43,7 @@ STAGE {
         STATES(, term, 1);
         CLEAR(term, 0);
         if (i < LEN) TERM(term, 0, top + (at >> SHARE), i, 0);
-        keys[PADDED(at)] = term_0[0];
-        places[PADDED(at)] = i;
+        STORE_KEY(at, term_0[0], i);
     }
     // Runs of `run` keys are merged. A round takes two steps on four keys at once, with twice the gap and
     // then with the gap. The first step of a merge compares mirror images. A spare step does no harm.
@@ -46,11 +56,11 @@ STAGE {
             uint at[4] = {first, second, first ^ flip, second ^ flip};
             T key[4];
             ushort from[4];
-            UNROLL for (uint j = 0; j < 4; j++) key[j] = keys[PADDED(at[j])], from[j] = places[PADDED(at[j])];
+            UNROLL for (uint j = 0; j < 4; j++) LOAD_KEY(at[j], key[j], from[j]);
             order(key, from, 0, 2), order(key, from, 1, 3);
             order(key, from, 0, 1), order(key, from, 2, 3);
             at[2] = min(at[2], at[3]), at[3] = at[2] + gap;
-            UNROLL for (uint j = 0; j < 4; j++) keys[PADDED(at[j])] = key[j], places[PADDED(at[j])] = from[j];
+            UNROLL for (uint j = 0; j < 4; j++) STORE_KEY(at[j], key[j], from[j]);
         }
         const bool is_merged = gap == 1;
         gap = is_merged ? run / 2 : max(gap / 4, 1u);
@@ -60,8 +70,7 @@ STAGE {
     for (uint at = id; at < count; at += GROUP) {
         if ((at & (width - 1)) < LEN) {
             OUTPUTS(1);
-            found0_0[0] = keys[PADDED(at)];
-            found0_1[0] = places[PADDED(at)];
+            LOAD_KEY(at, found0_0[0], found0_1[0]);
             COMPUTE(0, top + (at >> SHARE), at & (width - 1), 0);
             STORE(0);
         }
