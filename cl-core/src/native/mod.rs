@@ -21,7 +21,7 @@ macro_rules! query {
 /// Calls an entry point that takes a queue first and a wait list and an event last.
 macro_rules! enqueue {
     ($queue:expr, $events:expr, $name:ident($($argument:expr),* $(,)?)) => {
-        $events.pass($queue, |waits, wait_list, event| {
+        $events.pass($queue, #[inline(always)] |waits, wait_list, event| {
             call!($queue.origin(), $name($queue.as_raw(), $($argument,)* waits, wait_list, event))
         })
     };

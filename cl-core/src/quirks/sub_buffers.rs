@@ -64,7 +64,7 @@ struct Part {
 struct Callbacks(Mutex<Vec<Box<dyn FnOnce() + Send>>>);
 
 /// Holds back the release of sub-buffers while a command is enqueued, if the driver needs that.
-#[inline]
+#[inline(always)]
 pub(crate) fn hold_releases(origin: Origin) -> Option<RwLockReadGuard<'static, ()>> {
     origin.driver.sub_buffer_release_races().then(|| ENQUEUES.read())
 }

@@ -3,6 +3,7 @@
 //! Drivers report success for a blocking command that never ran, so only an event says how one ended.
 
 use super::command::{Action, Command, Mapping, Pattern};
+use super::context::Context;
 use super::gates::DeferredRelease;
 use super::host::Direction;
 use super::image::ImageKind;
@@ -316,34 +317,33 @@ impl Queue {
             true => self.twin(launch, is_apart, &mut last.twin)?,
             false => None,
         };
-        let (handle, mut sub_buffers) =
-            (&**twin.as_deref().unwrap_or(&kernel.handle), None::<SubBuffersInUse>);
+        let handle = &**twin.as_deref().unwrap_or(&kernel.handle);
         let filler = &[Argument::Size { value: 0, width: size_of::<i32>() }];
         let given = if kernel.has_filler { filler } else { &arguments[..parameters] };
         let keeps_buffers = launch.origin != Origin::User && twin.is_none();
+        let buffers = if keeps_buffers { &mut last.buffers[..] } else { &mut [] };
+        let mut others = Setter {
+            context: &self.context,
+            kernel: handle,
+            arguments,
+            report,
+            buffers,
+            views: None,
+        };
+        // The usual kinds stay in a small loop, since a driver leaves little of our code in the caches.
         for (index, argument) in given.iter().enumerate() {
-            let blame = |_: &_| launch.refused.set((index < parameters).then_some(index));
-            let mem = match argument {
-                Argument::Resource(it) if it.passing == Passing::SubBuffer => sub_buffers
-                    .get_or_insert_default()
-                    .add(&self.context, it, arguments)
-                    .inspect_err(blame)?,
-                Argument::Record(bytes) => report.map(|(record, ticket)| {
-                    let ticket = ticket.to_ne_bytes().map(MaybeUninit::new);
-                    bytes.iter().zip(ticket).for_each(|(to, byte)| to.set(byte));
-                    record.mem()
-                }),
-                _ => None,
-            };
-            let number = if keeps_buffers { argument.buffer_number(report) } else { 0 };
-            let kept = last.buffers.get_mut(index).filter(|_| number != 0);
-            if kept.as_deref() == Some(&number) {
-                continue;
-            }
             // SAFETY: by the caller's promise; it lives past `then`, and the kernel is locked.
-            let set = unsafe { set_argument(handle, index as u32, argument, mem) };
-            kept.into_iter().for_each(|it| *it = if set.is_ok() { number } else { 0 });
-            set.map_err(Error::from).inspect_err(blame)?;
+            let set = unsafe {
+                if let Argument::Plain { bytes, .. } = argument {
+                    let (size, value) = (bytes.len(), bytes.as_ptr().cast());
+                    handle.set_arg_raw(index as u32, size, value).map_err(Error::from)
+                } else if let Some(mem) = argument.as_whole_buffer() {
+                    handle.set_arg_mem(index as u32, mem).map_err(Error::from)
+                } else {
+                    others.set(index, argument)
+                }
+            };
+            set.inspect_err(|_| launch.refused.set((index < parameters).then_some(index)))?;
         }
         Ok(then(handle)?)
     }
@@ -379,47 +379,83 @@ impl Queue {
     }
 }
 
-/// `mem` is the sub-buffer of a view, or the record.
-///
-/// # Safety
-/// As for [`cl_core::Kernel::set_arg_raw`].
-#[inline(always)]
-unsafe fn set_argument<R: Holder>(
-    kernel: &cl_core::Kernel,
-    index: u32,
-    argument: &Argument<'_, R>,
-    mem: Option<&cl_core::Mem>,
-) -> cl_core::Result<()> {
-    // SAFETY: by the caller's promise.
-    unsafe {
-        match *argument {
-            Argument::Plain { bytes, .. } => {
-                kernel.set_arg_raw(index, bytes.len(), bytes.as_ptr().cast())
+/// Sets the arguments of one launch, and holds what they need until it is enqueued.
+struct Setter<'a, R> {
+    context: &'a Context,
+    kernel: &'a cl_core::Kernel,
+    arguments: &'a [Argument<'a, R>],
+    report: Option<Report<'a>>,
+    /// The numbers of the buffers that the kernel has, if they need not be set again.
+    buffers: &'a mut [u64],
+    views: Option<SubBuffersInUse>,
+}
+
+impl<'a, R: Holder> Setter<'a, R> {
+    /// # Safety
+    /// As for [`cl_core::Kernel::set_arg_raw`].
+    #[inline(never)]
+    unsafe fn set(&mut self, index: usize, argument: &'a Argument<'a, R>) -> Result<()> {
+        let mem = match argument {
+            Argument::Resource(it) if it.passing == Passing::SubBuffer => {
+                self.views.get_or_insert_default().add(self.context, it, self.arguments)?
             }
-            Argument::Words(bytes) => kernel.set_arg_raw(index, bytes.len(), bytes.as_ptr().cast()),
-            Argument::Record(_) => kernel.set_arg_mem(index, mem),
-            Argument::Size { value, width } => {
-                let low = if cfg!(target_endian = "big") { size_of::<u64>() - width } else { 0 };
-                kernel.set_arg_raw(index, width, (&raw const value).wrapping_byte_add(low).cast())
-            }
-            // Drivers refuse a size of zero.
-            Argument::Local { size, layout } => kernel.set_arg_local(index, size.max(layout.size)),
-            Argument::Null => kernel.set_arg_mem(index, None),
-            Argument::Resource(ref it) if it.passing == Passing::SubBuffer => {
-                kernel.set_arg_mem(index, mem)
-            }
-            Argument::Resource(ref it) => match it.resource.handle() {
-                Handle::Buffer(mem) | Handle::Image(mem, ..) | Handle::Pipe(mem) => {
+            Argument::Record(bytes) => self.report.map(|(record, ticket)| {
+                let ticket = ticket.to_ne_bytes().map(MaybeUninit::new);
+                bytes.iter().zip(ticket).for_each(|(to, byte)| to.set(byte));
+                record.mem()
+            }),
+            _ => None,
+        };
+        let number = argument.buffer_number(self.report);
+        let kept = self.buffers.get_mut(index).filter(|_| number != 0);
+        if kept.as_deref() == Some(&number) {
+            return Ok(());
+        }
+        let (kernel, index) = (self.kernel, index as u32);
+        // SAFETY: by the caller's promise.
+        let set = unsafe {
+            match *argument {
+                Argument::Plain { bytes, .. } => {
+                    kernel.set_arg_raw(index, bytes.len(), bytes.as_ptr().cast())
+                }
+                Argument::Words(bytes) => {
+                    kernel.set_arg_raw(index, bytes.len(), bytes.as_ptr().cast())
+                }
+                Argument::Record(_) => kernel.set_arg_mem(index, mem),
+                Argument::Size { value, width } => {
+                    let low =
+                        if cfg!(target_endian = "big") { size_of::<u64>() - width } else { 0 };
+                    kernel.set_arg_raw(
+                        index,
+                        width,
+                        (&raw const value).wrapping_byte_add(low).cast(),
+                    )
+                }
+                // Drivers refuse a size of zero.
+                Argument::Local { size, layout } => {
+                    kernel.set_arg_local(index, size.max(layout.size))
+                }
+                Argument::Null => kernel.set_arg_mem(index, None),
+                Argument::Resource(ref it) if it.passing == Passing::SubBuffer => {
                     kernel.set_arg_mem(index, mem)
                 }
-                Handle::Svm(block) if !it.bytes.is_empty() => kernel
-                    .set_arg_svm(index, block.start.0.as_ptr().wrapping_byte_add(it.bytes.start)),
-                // An empty slice may start past the end, where the driver knows no memory.
-                Handle::Svm(_) | Handle::Gone => kernel.set_arg_mem(index, None),
-                Handle::Sampler(sampler, _) => kernel.set_arg_sampler(index, sampler),
-                Handle::DeviceQueue(queue, _) => kernel.set_arg_queue(index, queue),
-            },
-        }
+                Argument::Resource(ref it) => match it.resource.handle() {
+                    Handle::Buffer(mem) | Handle::Image(mem, ..) | Handle::Pipe(mem) => {
+                        kernel.set_arg_mem(index, mem)
+                    }
+                    Handle::Svm(block) if !it.bytes.is_empty() => kernel.set_arg_svm(
+                        index,
+                        block.start.0.as_ptr().wrapping_byte_add(it.bytes.start),
+                    ),
+                    // An empty slice may start past the end, where the driver knows no memory.
+                    Handle::Svm(_) | Handle::Gone => kernel.set_arg_mem(index, None),
+                    Handle::Sampler(sampler, _) => kernel.set_arg_sampler(index, sampler),
+                    Handle::DeviceQueue(queue, _) => kernel.set_arg_queue(index, queue),
+                },
+            }
+        };
+        kept.into_iter().for_each(|it| *it = if set.is_ok() { number } else { 0 });
+        Ok(set?)
     }
 }
 

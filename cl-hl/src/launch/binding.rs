@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::program::{Kernel, ParameterKind, Type};
 use crate::types::{Layout, Number, Scalar, Shape};
 use cl_core::ChannelOrder;
-use std::sync::atomic::Ordering::{Relaxed, Release};
+use std::sync::atomic::Ordering::Relaxed;
 
 #[derive(Clone, Copy)]
 pub(super) struct Binding<'a> {
@@ -65,9 +65,9 @@ impl<'a> Binding<'a> {
             _ => None,
         };
         let fit = &self.kernel.core.last_fit[self.index];
-        fit.number_size.store(number.map_or(0, Number::size), Relaxed);
+        fit.number_size_and_one.store(number.map_or(0, Number::size) + 1, Relaxed);
         fit.most.store(most.unwrap_or(u64::MAX), Relaxed);
-        fit.key.store(key, Release);
+        fit.key.store(key, Relaxed);
         Ok(())
     }
 

@@ -6,7 +6,7 @@ use crate::engine::Resource;
 use crate::program::LastFit;
 use crate::types::Layout;
 use smallvec::SmallVec;
-use std::sync::atomic::Ordering::{Acquire, Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 
 pub(super) type Argument<'a> = driver::Argument<'a, Resource>;
 
@@ -85,8 +85,9 @@ pub(super) fn passes_again(
     context: &driver::Context,
     argument: &mut Argument<'_>,
 ) -> bool {
-    let is_alike = key_of(argument) == Some(fit.key.load(Acquire));
-    let (unit, most) = (fit.number_size.load(Relaxed), fit.most.load(Relaxed));
+    let Some(unit) = fit.number_size_and_one.load(Relaxed).checked_sub(1) else { return false };
+    let (is_alike, most) =
+        (key_of(argument) == Some(fit.key.load(Relaxed)), fit.most.load(Relaxed));
     is_alike
         && match argument {
             Argument::Size { value, width } => {

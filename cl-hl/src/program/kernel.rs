@@ -42,12 +42,14 @@ pub(crate) struct KernelCore {
     pub is_generated: bool,
 }
 
-/// The last argument that a parameter has taken. Only the key ever changes.
+/// The last argument that a parameter has taken. Only the key ever changes. A thread may see it before
+/// the others, which let nothing wrong pass while they are zero. An acquiring load would make the compiler
+/// forget what it knows of a launch's arguments.
 #[derive(Default)]
 pub(crate) struct LastFit {
     pub key: AtomicU64,
-    /// The bytes of the built-in type that the parameter is or points to, or zero.
-    pub number_size: AtomicUsize,
+    /// One more than the bytes of the built-in type that the parameter is or points to, or one.
+    pub number_size_and_one: AtomicUsize,
     /// The largest value of an integer, or the most bytes behind a pointer, on every device.
     pub most: AtomicU64,
 }
