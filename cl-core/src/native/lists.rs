@@ -27,8 +27,13 @@ pub(super) fn raw_devices(devices: &[Device], origin: Origin) -> Result<List<cl_
     firsts.map(|(_, device)| device.raw_for(origin)).collect()
 }
 
+#[inline]
 pub(super) fn raw_events(events: &[&Event], origin: Origin) -> Result<List<cl_event>> {
-    events.iter().map(|event| event.raw_for(origin)).collect()
+    let mut list = List::new();
+    for event in events {
+        list.push(event.raw_for(origin)?);
+    }
+    Ok(list)
 }
 
 /// Pairs as a property list that ends in zero, or nothing if there are none.

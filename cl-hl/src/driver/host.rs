@@ -52,6 +52,7 @@ impl<'a> HostSlice<'a> {
     }
 }
 
+#[inline]
 pub(crate) fn check_lengths(verb: &str, destination: usize, source: usize) -> Result<()> {
     // An empty destination is most likely a `Vec` that was expected to grow.
     let way_out =
@@ -71,6 +72,7 @@ pub(crate) struct HostTransfer<'a, 'h, R> {
 }
 
 impl<'a, 'h, R: Holder> HostTransfer<'a, 'h, R> {
+    #[inline]
     pub fn new(
         span: Span<'a, R>,
         host: HostSlice<'h>,

@@ -139,8 +139,10 @@ impl<'a, R: Holder> Span<'a, R> {
         self.start() / element_size::<T>()..(self.start() + self.width()) / element_size::<T>()
     }
 
+    #[inline]
     pub fn bytes(self) -> usize {
-        self.part.len().unwrap_or(0) * self.unit()
+        let pixels = |unit| self.part.len().unwrap_or(0) * unit;
+        self.resource.image_shape().map_or(self.width(), |shape| pixels(shape.pixel.size))
     }
 
     pub(super) fn unit(self) -> usize {

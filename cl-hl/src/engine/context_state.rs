@@ -3,6 +3,7 @@ use super::record::{Spares, Words};
 use crate::driver;
 use crate::error::{Error, ErrorKind, Result};
 use crate::lock::{Mutex, rank};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 
 /// Puts a kernel's record of a panic into words.
@@ -21,6 +22,8 @@ pub(crate) struct ContextState {
     /// may still read a record.
     pub(super) kept: Arc<()>,
     pub(super) spare_records: Arc<Spares>,
+    /// Until a launch that can panic has been issued, no command has suspects.
+    pub(super) has_records: AtomicBool,
     /// By the numbers of their kernels.
     explainers: Mutex<rank::Leaf, Vec<Arc<Explain>>>,
     lost: OnceLock<Error>,
@@ -35,6 +38,7 @@ impl ContextState {
             in_doubt: OnceLock::new(),
             kept: Arc::default(),
             spare_records: Arc::default(),
+            has_records: AtomicBool::new(false),
             explainers: Mutex::default(),
             lost: OnceLock::new(),
         })

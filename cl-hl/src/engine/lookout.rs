@@ -15,6 +15,7 @@ use crate::error::{Result, log_failure};
 use crate::lock::{Mutex, rank};
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// With this many readings under way, no queue reads ahead.
 const MOST_AHEAD: usize = 32;
@@ -55,7 +56,8 @@ impl Lookout {
 
     /// Has an in-order queue read its record, if it has new launches. True if it does.
     pub fn read_ahead(&self, queue: &Arc<QueueState>) -> bool {
-        let own = queue.schedule.lock().ledger.own().filter(|_| queue.driver.in_order);
+        let may_have_any = queue.driver.in_order && self.context.has_records.load(Relaxed);
+        let own = may_have_any.then(|| queue.schedule.lock().ledger.own()).flatten();
         let Some(own) = own.filter(|it| !it.is_settled() && it.panic().is_none()) else {
             return false;
         };

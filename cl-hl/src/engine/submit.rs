@@ -65,6 +65,9 @@ impl QueueState {
         if !command.reports() {
             return Ok(None);
         }
+        if !self.context.has_records.load(Relaxed) {
+            self.context.has_records.store(true, Relaxed);
+        }
         ledger.enrol(&self.driver, &self.context.spare_records).map(Some)
     }
 
@@ -88,20 +91,25 @@ impl QueueState {
         }
         loop {
             let mut schedule = self.schedule.lock();
-            let mut histories: PerUse<_> =
-                uses.iter().map(|(it, _)| it.hazards.history.lock()).collect();
+            // These lists are filled in place, because moving one costs more than all else that is done with it.
+            let (mut histories, mut with_new_views) = (PerUse::new(), PerUse::new());
+            for (index, (resource, _)) in uses.iter().enumerate() {
+                histories.push(resource.hazards.history.lock());
+                if command.has_new_view_of(resource) {
+                    with_new_views.push(index);
+                }
+            }
             // To make a view, the host needs the buffer to itself as a writer would.
-            let with_new_views: PerUse<_> =
-                (0..uses.len()).filter(|&i| command.has_new_view_of(uses[i].0)).collect();
             let excludes = |index: usize| uses[index].1 || with_new_views.contains(&index);
             if let Some(index) = (0..uses.len()).find(|&i| histories[i].is_claimed(excludes(i))) {
                 drop((histories, schedule));
                 uses[index].0.hazards.wait_for_claim(excludes(index));
                 continue;
             }
-            let mut conflicts: SmallVec<[_; 8]> = (uses.iter().zip(&histories))
-                .flat_map(|(&(_, writes), history)| history.conflicts(self.id(), writes))
-                .collect();
+            let mut conflicts = SmallVec::<[_; 8]>::new();
+            for (&(_, writes), history) in uses.iter().zip(&histories) {
+                history.conflicts(self.id(), writes).for_each(|it| conflicts.push(it));
+            }
             if command.blocks()
                 && !(self.is_idle(&schedule) && conflicts.iter().all(|it| it.has_ended()))
             {
@@ -158,9 +166,11 @@ impl QueueState {
             }
             let is_followed = !has_event || event.is_some();
             let (fence, run) = self.fence_of(command, event, &mut schedule);
-            let earlier = (uses.iter().zip(&histories))
-                .flat_map(|(&(_, writes), history)| history.before(self.id(), writes));
-            self.pass_on(earlier.chain(after), (command, &fence), reach, &mut schedule.ledger);
+            if self.context.has_records.load(Relaxed) {
+                let earlier = (uses.iter().zip(&histories))
+                    .flat_map(|(&(_, writes), history)| history.before(self.id(), writes));
+                self.pass_on(earlier.chain(after), (command, &fence), reach, &mut schedule.ledger);
+            }
             for (&(resource, writes), history) in uses.iter().zip(&mut histories) {
                 history.add(&fence, self.id(), writes);
                 let run = run.filter(|_| !has_event && !command.is_clean_up());
@@ -169,7 +179,8 @@ impl QueueState {
                     noted.store(run.map_or(0, |run| cover(run, writes)), Relaxed);
                 }
             }
-            drop((histories, schedule));
+            histories.clear();
+            drop(schedule);
             if let Some(mapping) = command.take_mapping() {
                 *uses[0].0.hazards.mapping.lock() = Some((Arc::clone(self), mapping));
             }

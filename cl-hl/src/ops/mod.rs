@@ -42,4 +42,9 @@ pub use scan::{exclusive_scan, inclusive_scan};
 pub use sort::{sort, sort_by_key};
 
 #[cfg(feature = "array")]
-pub(crate) use {element::IntoConstant, element::Typed, matmul::product, sort::SORT};
+pub(crate) use {
+    element::IntoConstant,
+    element::Typed,
+    matmul::product,
+    sort::{SORT, sorted_bits},
+};

@@ -146,26 +146,22 @@ fn radix_sort<K: Key, V: ClType>(
     })
 }
 
-/// One launch in the place of sixteen. The order is that of sort_keys.cl.
+/// One launch in the place of sixteen.
 fn sort_in_one_group(queue: &Queue<'_>, class: Class, keys: Node<'_>) -> Result<()> {
     let Some(memory) = keys.memory() else { return keys.check() };
     let bits = Node::dense(memory, keys.ty.unsigned(), &keys.shape);
-    let top = Node::literal(bits.ty.with_bits(if class == Class::Unsigned {
-        0
-    } else {
-        bits.ty.top_bit()
-    }));
-    let key = match class {
-        Class::Float => bits.ge(&top).select(&!&bits, &bits ^ &top),
-        _ => &bits ^ &top,
-    };
-    let sorted = key.sorted_in_rows(0);
-    let back = if class == Class::Float {
-        sorted.lt(&top).select(&!&sorted, &sorted ^ &top)
-    } else {
-        sorted ^ top
-    };
-    Plan::store(queue, &Store::new([&bits], [&back]))?.run(queue)
+    Plan::store(queue, &Store::new([&bits], [&sorted_bits(&bits, class, 0)]))?.run(queue)
+}
+
+/// The bits of numbers of this class along a short axis, in the order of sort_keys.cl.
+pub(crate) fn sorted_bits<'a>(bits: &Node<'a>, class: Class, axis: usize) -> Node<'a> {
+    let flipped = if class == Class::Unsigned { 0 } else { bits.ty.top_bit() };
+    let top = Node::literal(bits.ty.with_bits(flipped));
+    if class != Class::Float {
+        return (bits ^ &top).sorted_in_rows(axis) ^ top;
+    }
+    let sorted = bits.ge(&top).select(&!bits, bits ^ &top).sorted_in_rows(axis);
+    sorted.lt(&top).select(&!&sorted, &sorted ^ &top)
 }
 
 /// The blueprint is for these types, and there is a value for each key.

@@ -6,7 +6,7 @@ use std::thread;
 use cl_core::info;
 use cl_hl::{Context, QueueProperties, Result};
 use cl_sys::cl_event;
-use cl_tests::{Layer, isolated, known_faults, with_layer, with_two_devices};
+use cl_tests::{Driver, Layer, isolated, known_faults, with_layer, with_two_devices};
 
 use crate::scaffold::{all_devices, cross};
 
@@ -91,6 +91,7 @@ fn a_write_waits_for_each_of_many_readers_on_an_out_of_order_queue() {
     const READERS: usize = 50;
     let test = |layer: &Layer| -> Result<()> {
         let ctx = Context::new()?;
+        let is_nvidia = ctx.device().platform()?.name()? == "NVIDIA CUDA";
         let (readers, writer) = (ctx.queue_builder().out_of_order(true).build()?, ctx.queue()?);
         // Some drivers get in-order queues only, which make no events until they have met.
         cross(&writer, &readers);
@@ -117,6 +118,10 @@ fn a_write_waits_for_each_of_many_readers_on_an_out_of_order_queue() {
 
         let mut commands = Vec::from_iter(commands.try_iter());
         let (_, mut awaited) = commands.pop().unwrap();
+        if is_nvidia {
+            // There a marker notes what is ahead of a queue's first command behind a gate.
+            assert_eq!(commands.pop().map(|(_, after)| after), Some(vec![]));
+        }
         assert_eq!(commands.len(), READERS);
         assert!(awaited.len() <= 16, "{}", awaited.len());
         let is_in_order = (readers.as_core().info(info::queue::PROPERTIES)?)
@@ -130,4 +135,10 @@ fn a_write_waits_for_each_of_many_readers_on_an_out_of_order_queue() {
         Ok(())
     };
     with_layer(|layer| test(layer).unwrap());
+    if Driver::current() == Driver::Pocl3 {
+        with_layer(|layer| {
+            layer.pose_as_nvidia();
+            test(layer).unwrap();
+        });
+    }
 }

@@ -4,7 +4,7 @@ use super::parts::Parts;
 use crate::codegen::Operation;
 use crate::error::Result;
 use crate::fusion::{Axes, Coordinate, Linear, Node, Rule, Shape, Type, longest_sorted_row};
-use crate::ops::SORT;
+use crate::ops::{SORT, sorted_bits};
 
 /// The steps of a search that one kernel takes.
 const SEARCH_STEPS: u32 = 8;
@@ -64,17 +64,23 @@ pub fn argsort<'a>(x: &Node<'a>, axis: usize, is_descending: bool) -> Result<Nod
 }
 
 pub fn sort<'a>(x: &Node<'a>, axis: usize) -> Result<Node<'a>> {
-    if x.shape[axis] <= longest_sorted_row(x.ty.size()) || x.len() != x.shape[axis] {
+    let is_short = x.shape[axis] <= longest_sorted_row(x.ty.size());
+    if !is_short && x.len() != x.shape[axis] {
         return Ok(x.gathered(axis, &argsort(x, axis, false)?));
     }
-    check_countable(x.len())?;
     let keys = x.cast(x.ty.widened());
-    // The radix sort would put a NaN with a sign first.
+    // An order of bits would put a NaN with a sign first.
     let keys = if x.ty.is_float() {
         keys.test("isnan").select(&keys.alike(f64::NAN), &keys)
     } else {
         keys
     };
+    if is_short {
+        let bits = keys.apply(Operation::Reinterpret, keys.ty.unsigned());
+        let sorted = sorted_bits(&bits, keys.ty.class, axis);
+        return Ok(sorted.apply(Operation::Reinterpret, keys.ty).cast(x.ty));
+    }
+    check_countable(x.len())?;
     Ok(radix_sorted(&keys, None).cast(x.ty))
 }
 

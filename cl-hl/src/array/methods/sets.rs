@@ -43,10 +43,16 @@ fn runs<'ctx, T: Element>(sorted: &Array<'ctx, T>) -> Result<[Array<'ctx, u32>; 
     Ok([starts, counts])
 }
 
+/// As one row, in which both zeros are `0.0`. Which of the two a sort puts first would show otherwise.
+fn members<'a>(x: &Node<'a>) -> Node<'a> {
+    let row = x.flattened();
+    if x.ty.is_float() { (row.computable() + 0).cast(x.ty) } else { row }
+}
+
 fn unique_all<'ctx, T: Element>(queue: &Queue<'ctx>, x: &Node<'_>) -> Result<Unique<'ctx, T>> {
     let places = compute::<u32>(queue, argsort(&x.flattened(), 0, false)?)?;
     let places = places.parts().re;
-    let sorted = compute::<T>(queue, x.flattened().gathered(0, &places))?;
+    let sorted = compute::<T>(queue, members(x).gathered(0, &places))?;
     let [starts, counts] = runs(&sorted)?;
     let (row, starts) = (sorted.parts().re, starts.parts().re);
     let ranks =
@@ -60,15 +66,15 @@ fn unique_all<'ctx, T: Element>(queue: &Queue<'ctx>, x: &Node<'_>) -> Result<Uni
 }
 
 methods! {
-    /// Sets. Each waits for the number of distinct elements. Every NaN is distinct, and the two zeros are one.
+    /// Sets. Each waits for the number of distinct elements. Every NaN is distinct, and the two zeros are one `0.0`.
     for[T: Real] T;
 
     /// Its distinct elements, in order.
     #[doc(alias = "unique_values")]
-    fn unique() -> Result<Array<'ctx, T>> = |x, call| distinct(&compute(call.queue()?, sort(&x.re.flattened(), 0)?)?);
+    fn unique() -> Result<Array<'ctx, T>> = |x, call| distinct(&compute(call.queue()?, sort(&members(&x.re), 0)?)?);
     /// Its distinct elements, and how often each is there.
     fn unique_counts() -> Result<(Array<'ctx, T>, Array<'ctx, u32>)> = |x, call| {
-        let sorted = compute(call.queue()?, sort(&x.re.flattened(), 0)?)?;
+        let sorted = compute(call.queue()?, sort(&members(&x.re), 0)?)?;
         let [_, counts] = runs(&sorted)?;
         Ok((distinct(&sorted)?, counts))
     };

@@ -11,7 +11,8 @@ methods! {
     /// Orders. In them NaN is greater than every number, and the two zeros are equal.
     for[T: Real] T;
 
-    /// Sorted along an axis, from the least on.
+    /// Sorted along an axis, from the least on. The two zeros may come in either order, and a NaN may
+    /// become another NaN.
     fn sort(axis: impl Axis) -> Expr<'a, 'ctx, T> = |x, _| sorting::sort(&x.re, axis_of(axis, x.shape())?).map(Parts::real);
     /// Sorted along an axis, from the greatest on.
     fn sort_descending(axis: impl Axis) -> Expr<'a, 'ctx, T> = |x, _| {

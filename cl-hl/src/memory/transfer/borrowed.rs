@@ -1,5 +1,5 @@
-//! Transfers that borrow their host memory until the end of a scope. A blocking one is a scope of
-//! its own, and may therefore be staged.
+//! Transfers that borrow their host memory until the end of a scope. A blocking one ends with its
+//! call, and may therefore be staged.
 //!
 //! To others a staged transfer is one command. A bounced one really is. For a relayed one, a marker
 //! on the user's queue waits for all that it comes after. If no conflicting command has been issued
@@ -76,7 +76,7 @@ impl<'scope> Scope<'scope, '_> {
         rectangles: Option<Rectangles>,
     ) -> Result<()> {
         self.ctx.check_owns(queue.ctx, "the queue")?;
-        let fence = self.issue(queue, &HostTransfer::new(span, host, rectangles)?, Blocking::No)?;
+        let fence = self.issue(queue, &HostTransfer::new(span, host, rectangles)?)?;
         fence.iter().try_for_each(Fence::flush)
     }
 
@@ -84,10 +84,9 @@ impl<'scope> Scope<'scope, '_> {
         &self,
         queue: &Queue<'_>,
         transfer: &HostTransfer<'_, 'scope>,
-        blocking: Blocking,
     ) -> Result<Option<Fence>> {
         // SAFETY: the slice is borrowed until the scope has drained the fence.
-        let command = unsafe { Command::transfer(transfer, transfer.host(), blocking) };
+        let command = unsafe { Command::transfer(transfer, transfer.host(), Blocking::No) };
         let Some(fence) = queue.submit_awaited(&command)? else { return Ok(None) };
         let mut pending = self.pending.lock();
         // Before the list grows, so that a long scope holds only what is in flight.
@@ -148,41 +147,40 @@ impl Queue<'_> {
         // Behind a user event a transfer must take its place in the order now, not when that is set.
         let way =
             self.ctx.stager.way(self.limits(), transfer).filter(|_| !self.ctx.state.is_gated());
-        self.ctx.scope(|scope| {
-            let staged = match way {
-                Some(Way::Block) if scope.issue(self, transfer, Blocking::Yes)?.is_some() => {
-                    return Ok(());
-                }
-                Some(Way::Block | Way::Bounce) => self.bounce(transfer)?,
-                Some(Way::Relay) => self.relay(transfer)?,
-                None => None,
-            };
-            match staged {
-                Some(fence) => scope.pending.lock().push(fence),
-                None => _ = scope.issue(self, transfer, Blocking::No)?,
-            }
-            Ok(())
-        })
-    }
-
-    /// `None` leaves the transfer to the direct way.
-    fn bounce(&self, transfer: &HostTransfer<'_, '_>) -> Result<Option<Fence>> {
         let (host, size) = (transfer.host(), transfer.bytes());
-        let writes = transfer.direction() == Direction::Write;
-        let through = |pinned: *mut u8| {
+        let run = |at: *mut u8, blocking| -> Result<_> {
+            // SAFETY: it is given the slice or the pinned block below. Both are ours until this returns,
+            // and the command is drained at once.
+            let command = unsafe { Command::transfer(transfer, at, blocking) };
+            Ok(self.submit_awaited(&command)?.inspect(Fence::drain))
+        };
+        let through = |pinned: *mut u8| -> Result<_> {
+            let writes = transfer.direction() == Direction::Write;
             let (from, to) = if writes { (host, pinned) } else { (pinned, host) };
             // SAFETY: both have `size` bytes, and this runs only while no command uses the block.
             let copy = || unsafe { std::ptr::copy_nonoverlapping(from, to, size) };
             writes.then(copy);
-            // SAFETY: the block is ours until this returns, and the command is drained at once.
-            let command = unsafe { Command::transfer(transfer, pinned, Blocking::No) };
-            let fence = self.submit_awaited(&command)?.inspect(Fence::drain);
+            let fence = run(pinned, Blocking::No)?;
             self.ctx.state.check()?;
             (!writes).then(copy);
             Ok(fence)
         };
-        let bounce = || self.ctx.stager.bounce(self.device_index, size, through);
-        transfer.can_be_staged().then(bounce).flatten().unwrap_or(Ok(None))
+        // Each way may leave the transfer to the next.
+        let mut fence = None;
+        if let Some(Way::Block) = way {
+            fence = run(host, Blocking::Yes)?;
+        }
+        fence = match (fence, way) {
+            (None, Some(Way::Block | Way::Bounce)) if transfer.can_be_staged() => {
+                self.ctx.stager.bounce(self.device_index, size, through).unwrap_or(Ok(None))?
+            }
+            (None, Some(Way::Relay)) => self.relay(transfer)?,
+            (fence, _) => fence,
+        };
+        if fence.is_none() {
+            fence = run(host, Blocking::No)?;
+        }
+        self.ctx.verdict(&fence)
     }
 
     /// `None` leaves the transfer to the direct way.

@@ -9,12 +9,18 @@
 #define BLOCKS_ACROSS (COLUMNS / (8 * OWN_COLUMNS))
 
 // A slab of a factor is `side` wide. Its lines are what lies together in memory: along k if it is `deep`.
-// Each work-item loads the quads at one place of a few lines.
+// Each work-item loads the quads at one place of a few lines. Unaligned elements are loaded one by one, so
+// along k those of a quad lie APART, and neighbouring work-items load neighbours.
 #define QUADS(side) ((side) * DEPTH / 4 / GROUP)
 #define MOST_QUADS QUADS(ROWS > COLUMNS ? ROWS : COLUMNS)
 #define PER_LINE ((deep ? DEPTH : side) / 4)
 #define LINE(q) ((int)get_local_id(0) / PER_LINE + (q) * (GROUP / PER_LINE))
-#define PLACE ((int)get_local_id(0) % PER_LINE * 4)
+#ifdef NOSPREAD
+#define APART 1
+#else
+#define APART (deep && !ALIGNED ? PER_LINE : 1)
+#endif
+#define PLACE ((int)get_local_id(0) % PER_LINE * (APART > 1 ? 1 : 4))
 #define FOR_QUADS(q) UNROLL for (int q = 0; q < MOST_QUADS; q++) if (q < QUADS(side))
 #define FACTOR const bool deep, const int side
 #define A A_IS_DEEP, ROWS
@@ -24,10 +30,8 @@
 #error "the group is larger than a slab"
 #endif
 
-#if ALIGNED
-#define LOAD_QUAD(from) (*(global const QUAD *)(from))
-#else
-#define LOAD_QUAD(from) vload4(0, from)
+#if OWN_ROWS == 4 && ROWS * COLUMNS > 2 * DEPTH * (ROWS + COLUMNS)
+#error "the tile does not fit where the slabs were"
 #endif
 
 // A deep slab is transposed; the spare quad keeps the stores that do so off each other's banks.
@@ -57,7 +61,11 @@ INLINE void begin(FACTOR, Share *share, global const SUM *start, INDEX pitch, in
 }
 
 INLINE void load_whole(FACTOR, Share *share) {
-    FOR_QUADS(q) share->quads[q] = LOAD_QUAD(share->from[q]);
+    FOR_QUADS(q) {
+        global const SUM *from = share->from[q];
+        share->quads[q] = ALIGNED ? *(global const QUAD *)from
+                                  : (QUAD)(from[0], from[APART], from[2 * APART], from[3 * APART]);
+    }
 }
 
 // Elements that do not exist are zero.
@@ -65,8 +73,8 @@ INLINE void load_part(FACTOR, Share *share, int depth) {
     FOR_QUADS(q) {
         global const SUM *from = share->from[q];
         const int count = deep ? depth - PLACE : LINE(q) < depth ? share->width : 0;
-        share->quads[q] = (QUAD)(count > 0 ? from[0] : 0, count > 1 ? from[1] : 0,
-                                 count > 2 ? from[2] : 0, count > 3 ? from[3] : 0);
+        share->quads[q] = (QUAD)(count > 0 ? from[0] : 0, count > APART ? from[APART] : 0,
+                                 count > 2 * APART ? from[2 * APART] : 0, count > 3 * APART ? from[3 * APART] : 0);
     }
 }
 
@@ -94,7 +102,8 @@ INLINE void put(FACTOR, local QUAD *slab, const Share *share) {
         const QUAD quad = share->quads[q];
         if (deep) {
             local SUM *to = (local SUM *)(slab + PLACE * pitch) + LINE(q);
-            to[0] = quad.x, to[4 * pitch] = quad.y, to[8 * pitch] = quad.z, to[12 * pitch] = quad.w;
+            const int next = 4 * pitch * APART;
+            to[0] = quad.x, to[next] = quad.y, to[2 * next] = quad.z, to[3 * next] = quad.w;
         } else {
             slab[LINE(q) * pitch + PLACE / 4] = quad;
         }
@@ -172,6 +181,20 @@ KERNEL ops_matmul(MATMUL_PARAMETERS) {
 #endif
     }
 
+#if OWN_ROWS == 4
+    // With a short k the stores take most of the time, so the tile leaves in whole rows.
+    local QUAD *tile = (local QUAD *)slabs;
+    SYNC();
+    UNROLL for (int i = 0; i < 4; i++) {
+        tile[(row_quad * 4 + i) * (COLUMNS / 4) + column_quad] = (QUAD)(sums[i][0], sums[i][1], sums[i][2], sums[i][3]);
+    }
+    SYNC();
+    UNROLL for (uint step = 0; step < 16; step++) {
+        const uint at = get_local_id(0) + step * GROUP;
+        const int row = part.top + at / COLUMNS, column = part.left + at % COLUMNS;
+        if (row < m && column < n) part.c[(INDEX)row * n + column] = ((local SUM *)tile)[at];
+    }
+#else
     // Storing quads would tie the sums to neighbouring registers, which slows the loop above.
     UNROLL for (int i = 0; i < OWN_ROWS; i++) {
         const int row = part.top + (row_quad + i / 4 * 4) * 4 + i % 4;
@@ -180,4 +203,5 @@ KERNEL ops_matmul(MATMUL_PARAMETERS) {
             if (row < m && column < n) part.c[(INDEX)row * n + column] = sums[i][j];
         }
     }
+#endif
 }

@@ -52,11 +52,19 @@ INLINE Part my_part(MATMUL_PARAMETERS) {
     my_part(c, c_at, m, k, n, span, outer, inner, a, a_at, a_pitch, a_outer, a_inner, \
             b, b_at, b_pitch, b_outer, b_inner)
 
-KERNEL ops_add_slices(global void *c, INDEX c_at, global const void *slices, INDEX size, uint count) {
-    const size_t i = get_global_id(0);
-    if (i < size) {
-        SUM sum = 0;
-        for (uint slice = 0; slice < count; slice++) sum += ((global const SUM *)slices)[slice * size + i];
+// `lanes` work items share the slices of each element, so that many slices make no long chain of loads.
+KERNEL ops_add_slices(global void *c, INDEX c_at, global const void *slices, INDEX size, uint count, uint lanes) {
+    local SUM sums[GROUP];
+    const uint id = get_local_id(0), width = GROUP / lanes;
+    const INDEX i = (INDEX)get_group_id(0) * width + id % width;
+    SUM sum = 0;
+    _Pragma("unroll 8") for (uint slice = id / width; slice < (i < size ? count : 0); slice += lanes) {
+        sum += ((global const SUM *)slices)[slice * size + i];
+    }
+    sums[id] = sum;
+    SYNC();
+    if (id < width && i < size) {
+        for (uint lane = 1; lane < lanes; lane++) sum += sums[id + lane * width];
         PUT(sum, c_at / sizeof(ELEMENT) + i, (global ELEMENT *)c);
     }
 }

@@ -185,10 +185,12 @@ fn multiply(
                 .unwritten::<u8>((len * ty.widened().size()).saturating_mul(slices), ThisQueue)
         }?;
         product(partial.as_view_mut())?;
+        let group = blueprint.tile().group;
+        let lanes = if slices > 32 { group.min(8) } else { 1 };
         let (add, grid) =
-            attempt.prepare(blueprint, "ops_add_slices", blueprint.tile().count(len))?;
-        let args = (out.as_view_mut().with_offset(), &partial, len, slices);
-        // SAFETY: `partial` holds `slices` times the `len` elements of `out`.
+            attempt.prepare(blueprint, "ops_add_slices", len.div_ceil(group / lanes))?;
+        let args = (out.as_view_mut().with_offset(), &partial, len, slices, lanes);
+        // SAFETY: `partial` holds `slices` times the `len` elements of `out`, and `lanes` divides the group.
         attempt.launched(unsafe { queue.launch(&add, grid, args) })
     })
 }

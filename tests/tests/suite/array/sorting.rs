@@ -70,6 +70,9 @@ fn distinct_elements_come_with_their_places_and_counts() -> Result<()> {
     );
     assert_eq!(all.inverse.to_string(), "[[2, 3, 1, 2],\n [1, 4, 0, 2]]");
     assert_eq!(text(x.unique()?), text(&all.values));
+    let zeros = array([2], &[-0.0f32, -0.0]);
+    assert_eq!(text(zeros.unique()?.to_vec()?), text([0.0f32]));
+    assert_eq!(text(zeros.unique_all()?.values.to_vec()?), text([0.0f32]));
     let nothing = x.slice(..0).unique_all()?;
     assert_eq!((nothing.values.shape(), nothing.inverse.shape()), (&[0][..], &[0, 4][..]));
     Ok(())
