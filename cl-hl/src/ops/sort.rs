@@ -22,9 +22,9 @@ use std::mem::swap;
 const DIGITS: usize = 256;
 
 /// Tiles are counted in runs, which makes the scan between the two kernels shorter.
-const LONGEST_RUN: usize = 8;
+const LONGEST_RUN: usize = 16;
 /// So many runs keep a compute unit busy.
-const RUNS_EACH: usize = 7;
+const RUNS_EACH: usize = 3;
 
 /// Places are counted in 32 bits.
 const MAX_LEN: usize = u32::MAX as usize;
@@ -198,7 +198,7 @@ fn run_passes<K: Key, V: ClType>(
     // The number of passes is even, so the last one ends in the user's buffers.
     for shift in (0..8 * size_of::<K>() as u32).step_by(8) {
         let args = (&mut counts, &mut earlier, from.0.as_view().with_offset(), len, shift, run);
-        // SAFETY: there are `len` keys, and a count for each digit of each run and of each tile.
+        // SAFETY: there are `len` keys, no run is too long, and there is a count for each digit of each run and of each tile.
         attempt.launched(unsafe { queue.launch(&count, count_grid, args) })?;
         store(queue, starts.as_view_mut(), &counts, |it| sums(it, false))?;
 
@@ -230,7 +230,7 @@ impl Blueprint for Sort {
             (Style::Cpu, ..) => (1, 16384),
             (Style::Gpu(group), 4, _) => (group, 24),
             (Style::Gpu(group), ..) => (group, 12),
-            (Style::Nvidia, 4, 0) => (512, 16),
+            (Style::Nvidia, 4, 0) => (512, 18),
             (Style::Nvidia, 4, _) => (512, 12),
             (Style::Nvidia, ..) => (512, 8),
         };
@@ -255,6 +255,7 @@ impl Blueprint for Sort {
         Ok(match self.style {
             Style::Cpu => program.source("sort_cpu.cl", include_str!("kernels/sort_cpu.cl")),
             Style::Gpu(_) | Style::Nvidia => program
+                .define("LONGEST_RUN", LONGEST_RUN)
                 .define("SUM", "uint")
                 .define("PLUS", "+")
                 .define("NOTHING", 0)

@@ -86,9 +86,9 @@ fn sorts<K: Key>(queue: &Queue) -> Result<()> {
 /// Both tiles, with aligned rows and without.
 fn products<T: MatrixElement>(queue: &Queue) -> Result<()> {
     job::<T>("matmul");
-    for side in [12, 13, 2048, 2049] {
-        let (x, mut y) = (queue.zeros::<T>(side * 4)?, queue.zeros::<T>(side * side)?);
-        ops::matmul(queue, &mut y, &x, &x, [side, 4, side])?;
+    for (side, k) in [(12, 4), (13, 4), (1024, 256), (1023, 256)] {
+        let (x, mut y) = (queue.zeros::<T>(side * k)?, queue.zeros::<T>(side * side)?);
+        ops::matmul(queue, &mut y, &x, &x, [side, k, side])?;
     }
     Ok(())
 }

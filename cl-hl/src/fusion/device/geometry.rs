@@ -20,6 +20,9 @@ const CPU_TILE: usize = 16384;
 /// So many chunks are added one after another at most, which keeps rounding errors small.
 const MOST_CHUNKS: usize = 16;
 
+/// Twice as many chunks, for the large groups of a fold across.
+const LONGEST_UNSLICED: usize = 8192;
+
 /// The side of a tile in which reads and writes go in different directions.
 const SQUARE: usize = 32;
 
@@ -180,13 +183,20 @@ impl Geometry {
         formula: &Formula,
         extent: Extent,
         (is_across, is_repeated): (bool, bool),
-        style: Style,
+        hardware: &Hardware,
         limit: usize,
     ) -> Self {
+        let style = hardware.style(limit);
         let (Extent { rows, len, span }, group) = (extent, style.usual_group());
         // Strides and wide members take more registers.
-        let has_room = !is_across || style == Style::Nvidia && !is_repeated;
-        let many = if formula.widest() < 8 && has_room { 16 } else { 8 };
+        let many = if formula.widest() == 8 || is_across { 8 } else { 16 };
+        // Large groups that are all on the device at once need no slices, and so no second kernel.
+        let units = hardware.compute_units;
+        let fills_device = (units..=2 * units).contains(&rows.div_ceil(32))
+            && style == Style::Nvidia
+            && is_across
+            && !is_repeated
+            && formula.widest() < 8;
         let (group, items, most) = match len {
             _ if rows == 1 && !is_repeated => (group, many, group),
             ..=64 => (group, 8, 8),
@@ -195,6 +205,7 @@ impl Geometry {
                 let group = if len > 512 * many && limit >= 1024 { 1024 } else { 512 };
                 (group, many, group)
             }
+            ..=LONGEST_UNSLICED if fills_device => (512, 16, 512),
             _ => (group, many, group),
         };
         let side_by_side = if is_across { rows.min(32).next_power_of_two() } else { 1 };
@@ -241,7 +252,7 @@ impl Form {
                 let manner = (is_across, spreads || formula.passes.len() > 1);
                 match style {
                     Style::Cpu => Geometry::of_fold_on_cpu(formula, extent, manner, hardware),
-                    _ => Geometry::of_fold(formula, extent, manner, style, limit),
+                    _ => Geometry::of_fold(formula, extent, manner, hardware, limit),
                 }
             }
             Self::Walk { .. } => {
@@ -292,16 +303,17 @@ impl Form {
             * match self {
                 _ if tile.group == 1 => 4,
                 // Its slices are many values each, which the next kernel must read.
-                Self::Fold { is_across: true, .. } => 16,
+                Self::Fold { is_across: true, .. } => 32,
                 _ => 64,
             };
         let chunks = extent.len.div_ceil(chunk);
         let each = (groups.saturating_mul(chunks) / busy).clamp(1, MOST_CHUNKS);
         // A few more rounds cost less than a second kernel.
-        if chunks <= each.max(if tile.group == 1 { 4 } else { 12 }) {
-            extent.len
-        } else {
-            each * chunk
-        }
+        let few = match tile.group {
+            1 => 4,
+            512.. => 2 * MOST_CHUNKS,
+            _ => 12,
+        };
+        if chunks <= each.max(few) { extent.len } else { each * chunk }
     }
 }

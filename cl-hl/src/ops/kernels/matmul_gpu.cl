@@ -10,16 +10,13 @@
 
 // A slab of a factor is `side` wide. Its lines are what lies together in memory: along k if it is `deep`.
 // Each work-item loads the quads at one place of a few lines. Unaligned elements are loaded one by one, so
-// along k those of a quad lie APART, and neighbouring work-items load neighbours.
+// along k those of a quad lie APART, and neighbouring work-items load neighbours. That speeds up only
+// the small tiles, which wait for memory.
 #define QUADS(side) ((side) * DEPTH / 4 / GROUP)
 #define MOST_QUADS QUADS(ROWS > COLUMNS ? ROWS : COLUMNS)
 #define PER_LINE ((deep ? DEPTH : side) / 4)
 #define LINE(q) ((int)get_local_id(0) / PER_LINE + (q) * (GROUP / PER_LINE))
-#ifdef NOSPREAD
-#define APART 1
-#else
-#define APART (deep && !ALIGNED ? PER_LINE : 1)
-#endif
+#define APART (deep && !ALIGNED && OWN_ROWS == 4 ? PER_LINE : 1)
 #define PLACE ((int)get_local_id(0) % PER_LINE * (APART > 1 ? 1 : 4))
 #define FOR_QUADS(q) UNROLL for (int q = 0; q < MOST_QUADS; q++) if (q < QUADS(side))
 #define FACTOR const bool deep, const int side

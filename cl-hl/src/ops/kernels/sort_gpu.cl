@@ -8,29 +8,34 @@
 #define FOR_OWN_DIGITS(j, digit) \
     UNROLL for (uint j = 0, digit = id * OWN_DIGITS; j < OWN_DIGITS; j++, digit++) if (digit < DIGITS)
 
+// Each tile has counts of its own, so that no work-item waits between tiles.
 KERNEL ops_count_digits(COUNT_PARAMETERS) {
-    local uint seen[DIGITS];
+    local uint seen[LONGEST_RUN * DIGITS];
     const uint id = get_local_id(0);
-    FOR_OWN_DIGITS(j, digit) seen[digit] = 0;
+    for (uint i = id; i < run * DIGITS; i += GROUP) seen[i] = 0;
+    SYNC();
     FOR_TILES_OF_RUN(tile) {
         const INDEX first = tile * (INDEX)TILE;
         const uint count = clip(first, TILE, n);
         global const KEY *keys = (global const KEY *)key_bits + keys_at + first;
-        KEY own[ITEMS] = {0};
+        local uint *in_tile = seen + (tile - get_group_id(0) * run) * DIGITS;
         if (count == TILE) {
+            KEY own[ITEMS];
             UNROLL for (uint k = 0; k < ITEMS; k++) own[k] = (keys + id)[k * GROUP];
-        }
-        SYNC();
-        FOR_OWN_DIGITS(j, digit) earlier[tile * (INDEX)DIGITS + digit] = seen[digit];
-        SYNC();
-        if (count == TILE) {
-            UNROLL for (uint k = 0; k < ITEMS; k++) atomic_inc(&seen[digit_of(own[k], shift)]);
+            UNROLL for (uint k = 0; k < ITEMS; k++) atomic_inc(&in_tile[digit_of(own[k], shift)]);
         } else {
-            for (uint i = id; i < count; i += GROUP) atomic_inc(&seen[digit_of(keys[i], shift)]);
+            for (uint i = id; i < count; i += GROUP) atomic_inc(&in_tile[digit_of(keys[i], shift)]);
         }
     }
     SYNC();
-    FOR_OWN_DIGITS(j, digit) counts[digit * get_num_groups(0) + get_group_id(0)] = seen[digit];
+    FOR_OWN_DIGITS(j, digit) {
+        uint total = 0;
+        FOR_TILES_OF_RUN(tile) {
+            earlier[tile * (INDEX)DIGITS + digit] = total;
+            total += seen[(tile - get_group_id(0) * run) * DIGITS + digit];
+        }
+        counts[digit * get_num_groups(0) + get_group_id(0)] = total;
+    }
 }
 
 #if NVIDIA_WARPS

@@ -13,6 +13,7 @@ use crate::fusion::{Axes, Hardware, Node, Plan, Store, Type, broadcast_shapes};
 use crate::fusion::{check_readable, check_writable};
 use crate::memory::{AsView, AsViewMut, View, ViewMut};
 use half::f16;
+use std::ops::RangeInclusive;
 use tiled::tiled;
 
 /// The kernels count rows and columns in an `int`, and a little past the edge.
@@ -20,6 +21,10 @@ const MAX_SIDE: usize = 1 << 30;
 
 /// A result with no more elements would leave most of a tile empty.
 const MAX_UNTILED: usize = 64;
+
+/// Even so, a tile is quicker for one such product of this depth, which takes less time than planning
+/// the two stages of its sums.
+const TILED_DEPTHS: RangeInclusive<usize> = 1024..=1 << 16;
 
 /// Stores the product of `a` (`m` x `k`) and `b` (`k` x `n`) in `out` (`m` x `n`). All are row-major,
 /// with sides of up to 2³⁰.
@@ -126,7 +131,9 @@ pub(crate) fn product<'a>(a: &Node<'a>, b: &Node<'a>) -> Node<'a> {
         // A sum starts from zero, so it is never `-0.0`.
         return (wide_a * wide_b + 0).cast(ty);
     }
-    if m.min(n) == 1 || m.saturating_mul(n) <= MAX_UNTILED {
+    let is_single = shape[..shape.len() - 2].iter().all(|&len| len == 1);
+    let is_tiny = m.saturating_mul(n) <= MAX_UNTILED && !(is_single && TILED_DEPTHS.contains(&k));
+    if m.min(n) == 1 || is_tiny {
         let terms = wide_a.with_new_axes(Axes::one(a.rank()))
             * wide_b.with_new_axes(Axes::one(b.rank() - 2));
         return terms.fold(Axes::one(shape.len() - 1), Operation::Add).cast(ty);

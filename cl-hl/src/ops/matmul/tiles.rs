@@ -115,17 +115,24 @@ impl Matmul {
             .fold(cut(1), |best, it| if it.0 < best.0 { it } else { best })
     }
 
-    /// An estimate in nanoseconds, fitted to 400 random shapes on an H200. On other GPUs only its
+    /// An estimate in nanoseconds, fitted to 400 random shapes on an H100. On other GPUs only its
     /// proportions count. The busiest compute unit decides.
     fn time(&self, units: usize, sides: [usize; 3], k: usize, slices: usize) -> f64 {
         // Larger shares read less local memory, but storing their sums takes as long as more steps.
-        let (products_per_ns, storing) = if self.own_rows == 8 { (181.0, 44) } else { (118.0, 20) };
-        let waiting = if self.tile().group < 128 { 24.0 } else { 8.0 };
-        let groups = self.tiles(sides).saturating_mul(slices).div_ceil(units) as f64;
+        let is_half_group = self.tile().group < 128;
+        let (products_per_ns, storing) = match (self.own_rows, is_half_group) {
+            (8, false) => (181.0, 70),
+            (8, true) => (172.0, 70),
+            (_, false) => (130.0, self.depth * 5 / 4),
+            (_, true) => (102.0, self.depth * 5 / 4),
+        };
+        let each = self.tiles(sides).saturating_mul(slices).div_ceil(units);
+        // A compute unit runs 128 work items at once.
+        let groups = if is_half_group { 2.0 * each.div_ceil(2) as f64 } else { each as f64 };
         let steps = k.div_ceil(slices).next_multiple_of(self.depth) + storing;
-        let step = groups * (self.rows * self.columns) as f64 / products_per_ns + waiting;
+        let step = groups * (self.rows * self.columns) as f64 / products_per_ns + 8.0;
         let sums = slices as f64 * sides.map(|it| it as f64).iter().product::<f64>();
-        let adding = 2000.0 + 5.0 * slices as f64 + 0.32 * sums / units as f64;
+        let adding = 2000.0 + 20.0 * slices as f64 + 0.42 * sums / units as f64;
         steps as f64 * step + if slices > 1 { adding } else { 0.0 }
     }
 

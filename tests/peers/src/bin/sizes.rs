@@ -1,5 +1,6 @@
 //! The rate of transfers from 4 KiB to 2 GiB, or to the number of MiB given as an argument. The raw
-//! calls use cl-hl's own context and buffer, so that only the calls differ. `plot.py` draws the table.
+//! calls use cl-hl's own context and buffer, so that only the calls differ. Each contender has a queue
+//! of its own, since a change of queue takes time. `plot_sizes.py` draws the table.
 
 use peers::transfer::{ClHl, Host, Mover, RawCalls, Work};
 use peers::{Contest, Result, random_words};
@@ -20,13 +21,11 @@ fn main() -> Result<()> {
     let (data, mut back) = (random_words(len, 1), vec![1; len]);
     let (pinned_data, mut pinned_back) = (ctx.pinned_from_slice(&data)?, ctx.pinned_zeros(len)?);
     let mut ours = ClHl(&queue, queue.zeros(len)?);
-    let raw_queue = ctx.queue()?;
-    let raw = |blocking| RawCalls {
-        queue: raw_queue.as_core().clone(),
-        buffer: ours.1.as_core().clone(),
-        blocking,
+    let raw = |blocking| -> Result<_> {
+        let (queue, buffer) = (ctx.queue()?.as_core().clone(), ours.1.as_core().clone());
+        Ok(RawCalls { queue, buffer, blocking })
     };
-    let (mut waiting, mut blocking) = (raw(false), raw(true));
+    let (mut waiting, mut blocking) = (raw(false)?, raw(true)?);
 
     println!(
         "\nGB/s of cl-hl, of the raw call with an event and a wait, and of the blocking raw call;"

@@ -1,5 +1,6 @@
 use super::{Framed, assert_same, has_doubles, is_simulated, queue, random};
 use cl_hl::{Result, ops};
+use cl_tests::Driver;
 
 pub fn product<T: Copy + Default>(
     a: &[T],
@@ -36,7 +37,12 @@ fn integers_wrap_at_any_shape_and_offset() -> Result<()> {
             [3, 300_007, 2],
             [1031, 37, 1033],
             [40, 300_007, 35],
+            // The largest tile needs a long k, and enough of a result to fill the device.
+            [127, 259, 253],
         ]);
+    }
+    if Driver::current() == Driver::Nvidia {
+        shapes.extend([[1021, 1027, 2045], [4001, 403, 63], [5003, 1001, 7], [1, 1001, 5003]]);
     }
     for shape @ [m, k, n] in shapes {
         let (a, b) = (random(m * k, |rng| rng.i32(..)), random(k * n, |rng| !rng.i32(..)));
@@ -88,7 +94,11 @@ fn a_nan_stays_in_its_row_and_column() -> Result<()> {
 #[test]
 fn wide_elements_multiply() -> Result<()> {
     let queue = queue();
-    let shape @ [m, k, n] = if is_simulated() { [33, 12, 68] } else { [1028, 12, 1032] };
+    let shape @ [m, k, n] = match Driver::current() {
+        _ if is_simulated() => [33, 12, 68],
+        Driver::Nvidia => [1020, 404, 2044],
+        _ => [508, 76, 512],
+    };
     let (a, b) = (random(m * k, |rng| rng.i64(..1 << 40)), random(k * n, |rng| rng.i64(-9..9)));
     let mut out = queue.zeros(m * n)?;
     ops::matmul(&queue, &mut out, &queue.upload(&a)?, &queue.upload(&b)?, shape)?;

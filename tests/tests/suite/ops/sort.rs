@@ -7,7 +7,7 @@ use cl_tests::with_layer;
 fn lengths(tile: usize) -> Vec<usize> {
     match is_simulated() {
         true => vec![0, 1, tile + 1],
-        false => [lengths_around(&[tile, 4096, 8192, 16384]), vec![300_007]].concat(),
+        false => [lengths_around(&[tile, 4096, 9216, 16384]), vec![300_007]].concat(),
     }
 }
 
@@ -87,7 +87,7 @@ fn equal_keys_keep_their_order() -> Result<()> {
 fn tiles_are_counted_in_runs() {
     with_layer(|layer| {
         layer.answer("clGetDeviceInfo", CL_DEVICE_MAX_COMPUTE_UNITS, 1u32.to_ne_bytes());
-        let len = if is_simulated() { 14 * 6144 + 1 } else { 22 * 16384 + 5 };
+        let len = if is_simulated() { 6 * 6144 + 1 } else { 22 * 16384 + 5 };
         let keys = random(len, |rng| rng.u32(..) & 0x8103_0301);
         check_pairs(keys.into_iter().zip(0u32..).collect(), (7, 7)).unwrap();
     });

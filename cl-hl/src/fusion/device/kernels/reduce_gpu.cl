@@ -6,8 +6,8 @@
 //   REPEATS     every lane needs what a pass has found
 //   SPREADS     there is an output for each element, and not one for each row
 
-// A group of more than 256 has just one row, and knowing that saves registers.
-#define LANE_BITS (GROUP > 256 ? 31 - clz((uint)GROUP) : SHARE)
+// Unless it goes across, a group of more than 256 has just one row, and knowing that saves registers.
+#define LANE_BITS (GROUP > 256 && !ACROSS ? 31 - clz((uint)GROUP) : SHARE)
 
 #if KEEPS
 #define FOR_CHUNKS const INDEX chunk = 0;
