@@ -34,9 +34,9 @@
 // A deep slab is transposed; the spare quad keeps the stores that do so off each other's banks.
 #define A_QUADS (ROWS / 4 + A_IS_DEEP)
 #define B_QUADS (COLUMNS / 4 + B_IS_DEEP)
-typedef struct {
-    QUAD a[DEPTH * A_QUADS], b[DEPTH * B_QUADS];
-} Slabs;
+#define PAIR_QUADS (DEPTH * (A_QUADS + B_QUADS))
+#define A_SLAB(pair) (slabs + (pair) * PAIR_QUADS)
+#define B_SLAB(pair) (A_SLAB(pair) + DEPTH * A_QUADS)
 
 // A work-item's share of a factor's next slab, on its way from global to local memory.
 typedef struct {
@@ -107,9 +107,9 @@ INLINE void put(FACTOR, local QUAD *slab, const Share *share) {
     }
 }
 
-INLINE void stage(local Slabs *slabs, const Share *a, const Share *b) {
-    put(A, slabs->a, a);
-    put(B, slabs->b, b);
+INLINE void stage(local QUAD *slabs, uint pair, const Share *a, const Share *b) {
+    put(A, A_SLAB(pair), a);
+    put(B, B_SLAB(pair), b);
     SYNC();
 }
 
@@ -132,7 +132,7 @@ INLINE void accumulate(SUM sums[OWN_ROWS][OWN_COLUMNS], const SUM *a, const SUM 
 }
 
 KERNEL ops_matmul(MATMUL_PARAMETERS) {
-    local Slabs slabs[2];
+    local QUAD slabs[2 * PAIR_QUADS];
     const Part part = MY_PART();
     const uint block = get_local_id(0) / 32, lane = get_local_id(0) % 32;
     const uint row_quad = block / BLOCKS_ACROSS * OWN_ROWS + lane / 16 * 2 + lane % 2;
@@ -148,10 +148,10 @@ KERNEL ops_matmul(MATMUL_PARAMETERS) {
     }
     uint side = 0;
     fetch(&a_share, &b_share, part.depth);
-    stage(slabs, &a_share, &b_share);
+    stage(slabs, 0, &a_share, &b_share);
 #if READS_AHEAD
-    take(a_own[0], slabs->a + row_quad, OWN_ROWS, 4);
-    take(b_own[0], slabs->b + column_quad, OWN_COLUMNS, 8);
+    take(a_own[0], A_SLAB(0) + row_quad, OWN_ROWS, 4);
+    take(b_own[0], B_SLAB(0) + column_quad, OWN_COLUMNS, 8);
 #endif
     for (int depth = part.depth; depth > 0; depth -= DEPTH) {
         fetch(&a_share, &b_share, depth - DEPTH);
@@ -161,35 +161,34 @@ KERNEL ops_matmul(MATMUL_PARAMETERS) {
             const int next = (d + 1) % DEPTH;
             if (next == 0) {
                 side ^= 1;
-                stage(slabs + side, &a_share, &b_share);
+                stage(slabs, side, &a_share, &b_share);
             }
-            take(a_own[next % 2], slabs[side].a + next * A_QUADS + row_quad, OWN_ROWS, 4);
-            take(b_own[next % 2], slabs[side].b + next * B_QUADS + column_quad, OWN_COLUMNS, 8);
+            take(a_own[next % 2], A_SLAB(side) + next * A_QUADS + row_quad, OWN_ROWS, 4);
+            take(b_own[next % 2], B_SLAB(side) + next * B_QUADS + column_quad, OWN_COLUMNS, 8);
             accumulate(sums, a_own[d % 2], b_own[d % 2]);
         }
 #else
         _Pragma("unroll 1") for (int d = 0; d < DEPTH; d++) {
-            take(a_own[0], slabs[side].a + d * A_QUADS + row_quad, OWN_ROWS, 4);
-            take(b_own[0], slabs[side].b + d * B_QUADS + column_quad, OWN_COLUMNS, 8);
+            take(a_own[0], A_SLAB(side) + d * A_QUADS + row_quad, OWN_ROWS, 4);
+            take(b_own[0], B_SLAB(side) + d * B_QUADS + column_quad, OWN_COLUMNS, 8);
             accumulate(sums, a_own[0], b_own[0]);
         }
         side ^= 1;
-        stage(slabs + side, &a_share, &b_share);
+        stage(slabs, side, &a_share, &b_share);
 #endif
     }
 
 #if OWN_ROWS == 4
     // With a short k the stores take most of the time, so the tile leaves in whole rows.
-    local QUAD *tile = (local QUAD *)slabs;
     SYNC();
     UNROLL for (int i = 0; i < 4; i++) {
-        tile[(row_quad * 4 + i) * (COLUMNS / 4) + column_quad] = (QUAD)(sums[i][0], sums[i][1], sums[i][2], sums[i][3]);
+        slabs[(row_quad * 4 + i) * (COLUMNS / 4) + column_quad] = (QUAD)(sums[i][0], sums[i][1], sums[i][2], sums[i][3]);
     }
     SYNC();
     UNROLL for (uint step = 0; step < 16; step++) {
         const uint at = get_local_id(0) + step * GROUP;
         const int row = part.top + at / COLUMNS, column = part.left + at % COLUMNS;
-        if (row < m && column < n) part.c[(INDEX)row * n + column] = ((local SUM *)tile)[at];
+        if (row < m && column < n) part.c[(INDEX)row * n + column] = ((local SUM *)slabs)[at];
     }
 #else
     // Storing quads would tie the sums to neighbouring registers, which slows the loop above.
