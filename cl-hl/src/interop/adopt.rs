@@ -194,6 +194,8 @@ impl<'ctx> Event<'ctx> {
     /// The handle in the layer below. The commands are flushed, so any queue may wait for it. Queues
     /// wait for an unset [`UserEvent`](crate::UserEvent) safely only through [`Queue::wait_for`].
     pub fn as_core(&self) -> Result<&cl_core::Event> {
+        // An event tells its queue.
+        self.fence.queue().inspect(|queue| _ = queue.driver.expose());
         self.fence.flush()?;
         self.fence.event()
     }

@@ -341,7 +341,9 @@ fn a_transfer_blocks_in_the_driver_only_if_it_can_start_at_once() {
         other.fill(&mut y, 3)?;
         assert!(!blocks(&x, &data), "behind a sealed run");
         assert!(!blocks(&y, &vec![3; MIB]), "behind another queue");
-        assert!(blocks(&y, &vec![3; MIB]), "once that has ended");
+        queue.write(&mut y, &data)?;
+        blocked.store(false, SeqCst);
+        assert!(blocks(&y, &data), "once that is known to have ended");
 
         queue.as_core().finish()?;
         assert!(!blocks(&x, &data), "other code may have enqueued");
@@ -359,6 +361,24 @@ fn a_failure_shows_although_the_blocking_call_reports_success() {
         let x = queue.upload(&vec![1u8; MIB]).unwrap();
         layer.fail_commands(CL_OUT_OF_RESOURCES);
         refused(queue.read(&x, &mut vec![0; MIB]), ErrorKind::ContextLost, &["read"]);
+    });
+}
+
+#[test]
+fn a_blocking_call_that_fails_is_repeated_with_an_event() {
+    with_layer(|layer| {
+        pose_with_own_memory(layer);
+        let ctx = Context::builder().staging(Staging::Auto).build().unwrap();
+        let (queue, data) = (ctx.queue().unwrap(), random_bytes(MIB, 7));
+        let mut x = queue.upload(&vec![1u8; MIB]).unwrap();
+        let before = layer.calls("clEnqueueWriteBuffer");
+        layer.on("clEnqueueWriteBuffer", |call| match call.get::<cl_bool>("blocking_write") {
+            CL_FALSE => call.forward(),
+            _ => call.reply(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
+        });
+        queue.write(&mut x, &data).unwrap();
+        assert_eq!(layer.calls("clEnqueueWriteBuffer"), before + 2);
+        assert!(queue.download(&x).unwrap() == data);
     });
 }
 

@@ -168,7 +168,8 @@ impl Queue<'_> {
         // Each way may leave the transfer to the next.
         let mut fence = None;
         if let Some(Way::Block) = way {
-            fence = run(host, Blocking::Yes)?;
+            // An error may be a refusal or a failure halfway. The next way tells them apart.
+            fence = run(host, Blocking::Yes).unwrap_or(None);
         }
         fence = match (fence, way) {
             (None, Some(Way::Block | Way::Bounce)) if transfer.can_be_staged() => {

@@ -24,7 +24,7 @@ const MAX_UNTILED: usize = 64;
 
 /// Even so, a tile is quicker for one such product of this depth, which takes less time than planning
 /// the two stages of its sums.
-const TILED_DEPTHS: RangeInclusive<usize> = 1024..=1 << 16;
+const TILED_DEPTHS: RangeInclusive<usize> = 1024..=8192;
 
 /// Stores the product of `a` (`m` x `k`) and `b` (`k` x `n`) in `out` (`m` x `n`). All are row-major,
 /// with sides of up to 2³⁰.

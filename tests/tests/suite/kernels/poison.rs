@@ -366,8 +366,13 @@ fn a_pooled_buffer_brings_no_poison_to_its_next_owner() {
         poisoned(queue.finish(), 2);
         drop(y);
         let (other, hits) = (ctx.queue().unwrap(), ctx.pool().stats().hits);
-        assert_eq!(other.download(&pair(&other)).unwrap(), [0, 0]);
-        assert_eq!(ctx.pool().stats().hits, hits + 1);
+        // rusticl may report the end of a command later than that of a marker behind it.
+        let mut taken = Vec::new();
+        crate::scaffold::eventually("the pool gives the buffer out", || {
+            taken.push(pair(&other));
+            ctx.pool().stats().hits == hits + 1
+        });
+        assert_eq!(other.download(&taken.pop().unwrap()).unwrap(), [0, 0]);
     });
 }
 
