@@ -7,9 +7,11 @@ use crate::codegen::Operation;
 use crate::error::Result;
 use crate::fusion::graph::{Linear, Memory, too_large};
 use crate::fusion::number::Type;
+use crate::launch::Grid;
+use crate::program::KernelCore;
 use smallvec::SmallVec;
 use std::ptr;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// The variables of an access are the kernel's axes, then this one, and then the formula's steps.
 pub(crate) const SLICE: usize = 32;
@@ -53,11 +55,18 @@ impl Extent {
 }
 
 pub(crate) struct Kernel<'a> {
+    body: Arc<Body>,
+    buffers: SmallVec<[Memory<'a>; 4]>,
+}
+
+/// All of a kernel but its buffers. It is for one device of one context.
+pub(crate) struct Body {
     form: Form,
     extent: Extent,
     formula: Arc<Formula>,
-    buffers: SmallVec<[Memory<'a>; 8]>,
     words: SmallVec<[u8; 256]>,
+    /// What it has been launched as: the built kernel, its grid and the geometry's share.
+    pub(super) launched: OnceLock<(Arc<KernelCore>, Grid, usize)>,
 }
 
 impl<'a> Kernel<'a> {
@@ -82,28 +91,42 @@ impl<'a> Kernel<'a> {
         if draft.formula.bytes + 8 * (buffers.len() + 1) > MOST_PARAMETER_BYTES {
             return Err(too_large(MOST_PARAMETER_BYTES, "bytes of buffers, numbers and strides"));
         }
-        Ok(Self { form, extent, formula: Arc::new(draft.formula), buffers, words: draft.words })
+        let (formula, words) = (Arc::new(draft.formula), draft.words);
+        let body = Arc::new(Body { form, extent, formula, words, launched: OnceLock::new() });
+        Ok(Self { body, buffers })
+    }
+
+    /// For the plan of a graph with the same description, whose spans have the same starts and sizes.
+    pub(in crate::fusion) fn on_like_memory(
+        body: &Arc<Body>,
+        buffers: impl Iterator<Item = Memory<'a>>,
+    ) -> Self {
+        Self { body: Arc::clone(body), buffers: buffers.collect() }
+    }
+
+    pub(in crate::fusion) fn body(&self) -> &Arc<Body> {
+        &self.body
     }
 
     pub fn form(&self) -> Form {
-        self.form
+        self.body.form
     }
 
     pub fn extent(&self) -> Extent {
-        self.extent
+        self.body.extent
     }
 
     pub fn formula(&self) -> &Arc<Formula> {
-        &self.formula
+        &self.body.formula
     }
 
     /// Each with whether it is written.
     pub fn buffers(&self) -> impl Iterator<Item = (Memory<'a>, bool)> {
-        self.buffers.iter().copied().zip(self.formula.buffers.iter().copied())
+        self.buffers.iter().copied().zip(self.body.formula.buffers.iter().copied())
     }
 
     pub(super) fn words(&self) -> &[u8] {
-        &self.words
+        &self.body.words
     }
 }
 
@@ -192,7 +215,7 @@ impl<'a> Draft<'a> {
     }
 
     /// Completes the formula and the arguments, and gives the buffers.
-    fn settle(&mut self, space: &Space, extent: Extent) -> SmallVec<[Memory<'a>; 8]> {
+    fn settle(&mut self, space: &Space, extent: Extent) -> SmallVec<[Memory<'a>; 4]> {
         let Self { formula, accesses, words, carries } = self;
         let (is_narrow, width) = (formula.is_narrow, formula.index_bytes());
         let push = |words: &mut SmallVec<[u8; 256]>, index: u64| match is_narrow {
@@ -217,7 +240,7 @@ impl<'a> Draft<'a> {
                 push(words, power.ilog2().into());
             }
         }
-        let mut buffers = SmallVec::<[Memory<'a>; 8]>::new();
+        let mut buffers = SmallVec::<[Memory<'a>; 4]>::new();
         let mut buffer_for = |memory: Memory<'a>, writes: bool| {
             let number =
                 buffers.iter().position(|it| it.shares_buffer_with(memory)).unwrap_or_else(|| {

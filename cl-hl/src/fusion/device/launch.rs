@@ -12,6 +12,7 @@ use crate::fusion::graph::{Algorithm, Memory, Node, Rule, Strided};
 use crate::launch::Packed;
 use crate::memory::FirstUse::ThisQueue;
 use crate::memory::{AsView, Buffer};
+use crate::program;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 use std::hash::BuildHasher;
@@ -123,8 +124,29 @@ impl<'q, 'ctx> Runner<'q, 'ctx> {
 }
 
 fn launch(queue: &Queue<'_>, kernel: &Kernel<'_>, temporaries: &Temporaries<'_>) -> Result<()> {
-    let (form, formula, hardware) = (kernel.form(), kernel.formula(), Hardware::of(queue)?);
-    let hash = FxBuildHasher.hash_one(formula);
+    let (form, formula, launched) = (kernel.form(), kernel.formula(), &kernel.body().launched);
+    let run = |built: &program::Kernel<'_>, grid, share: usize| {
+        let mut packed = Packed { reports: !formula.routines.is_empty(), ..Packed::default() };
+        for (memory, writes) in kernel.buffers() {
+            packed.buffers.push((temporaries.span(memory)?, writes));
+        }
+        packed.words.extend(kernel.words().iter().copied().map(MaybeUninit::new));
+        let share = (share as u32).to_ne_bytes().map(MaybeUninit::new);
+        packed.words[SHARE_AT..][..4].copy_from_slice(&share);
+        // SAFETY: a `Kernel` proves that each address stays inside its memory for every row and element of
+        // its extent, which are all that a template passes in the geometry of this program, grid and share.
+        // The source has the parameters of these buffers and words. A plan gives each element of an output
+        // to one work item, unless it adds atomically, and lets only that item read it.
+        unsafe { queue.launch_packed(built, grid, &mut packed) }
+    };
+    if let Some((core, grid, share)) = launched.get() {
+        return run(
+            &program::Kernel { ctx: queue.context(), core: Arc::clone(core) },
+            *grid,
+            *share,
+        );
+    }
+    let (hardware, hash) = (Hardware::of(queue)?, FxBuildHasher.hash_one(formula));
     let geometry =
         |hardware: &Hardware, limit| form.geometry(formula, kernel.extent(), hardware, limit);
     let design = |hardware: &Hardware, limit| Fused {
@@ -142,19 +164,10 @@ fn launch(queue: &Queue<'_>, kernel: &Kernel<'_>, temporaries: &Temporaries<'_>)
                 queue.device()
             ));
         }
-        let mut packed = Packed { reports: !formula.routines.is_empty(), ..Packed::default() };
-        for (memory, writes) in kernel.buffers() {
-            packed.buffers.push((temporaries.span(memory)?, writes));
-        }
-        packed.words.extend(kernel.words().iter().copied().map(MaybeUninit::new));
-        let share = (geometry.share as u32).to_ne_bytes().map(MaybeUninit::new);
-        packed.words[SHARE_AT..][..4].copy_from_slice(&share);
         let name = blueprint.design.template.kernel(form);
         let (built, grid) = attempt.prepare(blueprint, name, geometry.groups)?;
-        // SAFETY: a `Kernel` proves that each address stays inside its memory for every row and element of
-        // its extent, which are all that a template passes in this geometry. The source has the parameters
-        // of these buffers and words. A plan gives each element of an output to one work item, unless it
-        // adds atomically, and lets only that item read it.
-        attempt.launched(unsafe { queue.launch_packed(&built, grid, &mut packed) })
+        attempt.launched(run(&built, grid, geometry.share))?;
+        _ = launched.set((built.core, grid, geometry.share));
+        Ok(())
     })
 }

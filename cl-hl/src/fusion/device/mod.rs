@@ -14,6 +14,6 @@ pub(super) use formula::{NUMBERS_AT, Output, Pass, Step, Steps, Work};
 pub(super) use geometry::{Extent, Form, LONGEST_ROW_ON_CHIP, STRIP_ROWS};
 pub(crate) use geometry::{longest_sorted_row, most_bins, scan_tile};
 pub(crate) use hardware::{Hardware, Style};
-pub(super) use kernel::{Access, Draft, FIRST_STEP, Kernel, SLICE, Space};
+pub(super) use kernel::{Access, Body, Draft, FIRST_STEP, Kernel, SLICE, Space};
 pub(super) use launch::{Runner, Stage};
 pub(crate) use source::GROUP_SCAN;

@@ -4,6 +4,7 @@
 //! plans that part into temporary memory, and tries again.
 
 mod aliasing;
+mod cache;
 mod filter;
 mod lowering;
 mod planner;

@@ -1,6 +1,7 @@
 //! A plan, and the ways to make and to run one.
 
 use super::aliasing::can_make_in;
+use super::cache::remembered;
 use super::planner::{Goal, Planner};
 use super::store::Store;
 use crate::context::Queue;
@@ -18,13 +19,30 @@ pub(crate) struct Plan<'a> {
 impl<'a> Plan<'a> {
     /// Computes nodes of one shape and type into a new buffer, their elements taking turns.
     pub fn evaluate(queue: &Queue<'_>, parts: &[Node<'a>]) -> Result<Self> {
-        let mut planner = Planner::new(queue, parts.iter())?;
-        let places = planner.copy(parts, true)?;
-        Ok(Self { stages: planner.stages, result: places[0].memory() })
+        Self::evaluate_and_start(queue, parts, None)
+    }
+
+    fn evaluate_and_start(
+        queue: &Queue<'_>,
+        parts: &[Node<'a>],
+        mut runner: Option<&mut Runner<'_, '_>>,
+    ) -> Result<Self> {
+        remembered(queue, None::<()>, parts.iter(), || {
+            let mut start = |stage: &Stage<'a>| runner.as_mut().map_or(Ok(()), |it| it.run(stage));
+            let mut planner = Planner::new(queue, parts.iter())?;
+            planner.start = Some(&mut start);
+            let result = planner.copy(parts, true)?[0].memory();
+            Ok(Self { stages: planner.stages, result })
+        })
     }
 
     /// The values are as if they had all been computed before any is stored.
     pub fn store(queue: &Queue<'_>, store: &Store<'a>) -> Result<Self> {
+        let request = Some((store.condition.is_some(), store.adds));
+        remembered(queue, request, store.nodes(), || Self::store_anew(queue, store))
+    }
+
+    fn store_anew(queue: &Queue<'_>, store: &Store<'a>) -> Result<Self> {
         let mut planner = Planner::new(queue, store.nodes())?;
         match &store.outputs[..] {
             [[place, value]]
@@ -71,10 +89,7 @@ impl<'a> Plan<'a> {
         parts: &[Node<'a>],
     ) -> Result<Buffer<'ctx, T>> {
         let mut runner = Runner::new(queue);
-        let mut start = |stage: &Stage<'a>| runner.run(stage);
-        let mut planner = Planner::new(queue, parts.iter())?;
-        planner.start = Some(&mut start);
-        let (result, stages) = (planner.copy(parts, true)?[0].memory(), planner.stages);
+        let Self { stages, result } = Self::evaluate_and_start(queue, parts, Some(&mut runner))?;
         typed(queue, runner.finish(&stages, result)?)
     }
 

@@ -103,21 +103,10 @@ impl Matmul {
         k.div_ceil(slices.max(1)).min(longest).next_multiple_of(16)
     }
 
-    /// The least time of matmul_gpu.cl, and the number of slices that gives it.
+    /// The least time of matmul_gpu.cl, and the number of slices that gives it. The time is an estimate in
+    /// nanoseconds, fitted to 400 random shapes on an H100. On other GPUs only its proportions count.
     fn fastest_cut(&self, hardware: &Hardware, sides: [usize; 3], k: usize) -> (f64, usize) {
         let (tiles, units) = (self.tiles(sides), hardware.compute_units);
-        let cut = |slices| (self.time(units, sides, k, slices), slices);
-        (1..=MOST_GROUPS_EACH)
-            .map(|each| each * units / tiles)
-            .skip_while(|&slices| slices < 2)
-            .map(|slices| slices.min(k / MIN_GPU_SLICE).max(1))
-            .map(cut)
-            .fold(cut(1), |best, it| if it.0 < best.0 { it } else { best })
-    }
-
-    /// An estimate in nanoseconds, fitted to 400 random shapes on an H100. On other GPUs only its
-    /// proportions count. The busiest compute unit decides.
-    fn time(&self, units: usize, sides: [usize; 3], k: usize, slices: usize) -> f64 {
         // Larger shares read less local memory, but storing their sums takes as long as more steps.
         let is_half_group = self.tile().group < 128;
         let (products_per_ns, storing) = match (self.own_rows, is_half_group) {
@@ -126,14 +115,32 @@ impl Matmul {
             (_, false) => (130.0, self.depth * 5 / 4),
             (_, true) => (102.0, self.depth * 5 / 4),
         };
-        let each = self.tiles(sides).saturating_mul(slices).div_ceil(units);
-        // A compute unit runs 128 work items at once.
-        let groups = if is_half_group { 2.0 * each.div_ceil(2) as f64 } else { each as f64 };
-        let steps = k.div_ceil(slices).next_multiple_of(self.depth) + storing;
-        let step = groups * (self.rows * self.columns) as f64 / products_per_ns + 8.0;
-        let sums = slices as f64 * sides.map(|it| it as f64).iter().product::<f64>();
-        let adding = 2000.0 + 20.0 * slices as f64 + 0.42 * sums / units as f64;
-        steps as f64 * step + if slices > 1 { adding } else { 0.0 }
+        let step = (self.rows * self.columns) as f64 / products_per_ns;
+        // The busiest compute unit decides, and it runs 128 work items at once.
+        let multiplying = |slices: usize| {
+            let each = tiles.saturating_mul(slices).div_ceil(units);
+            let groups = if is_half_group { 2.0 * each.div_ceil(2) as f64 } else { each as f64 };
+            (k.div_ceil(slices).next_multiple_of(self.depth) + storing) as f64
+                * (groups * step + 8.0)
+        };
+        let sums = sides.map(|it| it as f64).iter().product::<f64>();
+        let (adding_one, evenly) = (
+            20.0 + 0.42 * sums / units as f64,
+            tiles as f64 / units as f64 * (k + storing) as f64 * step,
+        );
+        let (mut best, mut last) = ((multiplying(1), 1), 1);
+        for each in 1..=MOST_GROUPS_EACH {
+            let slices = (each * units / tiles).min(k / MIN_GPU_SLICE);
+            let adding = 2000.0 + slices as f64 * adding_one;
+            if evenly + adding > best.0 {
+                break;
+            }
+            if slices > last {
+                let time = multiplying(slices) + adding;
+                (best, last) = (if time < best.0 { (time, slices) } else { best }, slices);
+            }
+        }
+        best
     }
 
     pub fn tiles(&self, [batch, m, n]: [usize; 3]) -> usize {

@@ -27,6 +27,23 @@ fn steps_before_and_after_a_reduction_are_one_kernel() -> Result<()> {
 }
 
 #[test]
+fn a_kept_plan_does_not_serve_a_destination_that_overlaps_its_source() -> Result<()> {
+    let numbers = Vec::from_iter(0..3000);
+    let [mut a, b] =
+        [(); 2].map(|()| Array::<i32>::from_slice(&queue(), [3000], &numbers).unwrap());
+    let reversed = Vec::from_iter(numbers.iter().rev().copied());
+    for _ in 0..4 {
+        a.assign(b.flip(0))?;
+        assert_eq!(a.to_vec()?, reversed);
+    }
+    for time in 0..4 {
+        a.update(|it| it.flip(0))?;
+        assert_eq!(&a.to_vec()?, [&numbers, &reversed][time % 2]);
+    }
+    Ok(())
+}
+
+#[test]
 fn a_part_that_is_written_twice_is_computed_once() -> Result<()> {
     let a = Array::<f32>::zeros(&queue(), [1000, 300])?;
     // Once for the mean, which the deviation has too, once for that, and once for the result.

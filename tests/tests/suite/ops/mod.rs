@@ -3,6 +3,7 @@
 
 mod expressions;
 mod matmul;
+mod plans;
 pub mod random;
 mod reductions;
 mod refusals;

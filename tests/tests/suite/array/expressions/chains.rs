@@ -124,7 +124,11 @@ fn a_chain_gives_what_its_steps_give() -> Result<()> {
         // The mean of nothing is NaN.
         let bits =
             |all: Vec<f32>| Vec::from_iter(all.iter().map(|it| (!it.is_nan()).then_some(*it)));
-        assert_same(&bits(chain.whole().to_vec()?), &bits(chain.step_by_step()?));
+        // The third time, the plan has been kept.
+        let expected = bits(chain.step_by_step()?);
+        for _ in 0..3 {
+            assert_same(&bits(chain.whole().to_vec()?), &expected);
+        }
     }
     Ok(())
 }
