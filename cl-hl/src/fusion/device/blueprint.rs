@@ -3,7 +3,7 @@
 use super::hardware::Hardware;
 use crate::context::Queue;
 use crate::driver::may_blame_local_size;
-use crate::error::{ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::launch::Grid;
 use crate::lock::{Mutex, rank};
 use crate::program::{Kernel, KernelCore, ProgramBuilder, enforces_kernel_limits, quiet_option};
@@ -158,13 +158,17 @@ impl<'ctx> Attempt<'_, 'ctx> {
     /// Passes on what a launch has returned.
     pub fn launched(&self, outcome: Result<()>) -> Result<()> {
         outcome.inspect_err(|error| {
-            // An overrun check can fail in the same way after the kernel has run.
-            let has_not_run = error.kind() == ErrorKind::Grid
-                || error.kind() == ErrorKind::Driver && self.queue.ctx.overruns.is_none();
-            let is_refusal = has_not_run && may_blame_local_size(error.status());
-            self.next_limit.set(is_refusal.then_some(usize::MAX));
+            self.next_limit.set(may_be_too_large(self.queue, error).then_some(usize::MAX));
         })
     }
+}
+
+/// Whether a launch has not run, and smaller groups might fare better.
+pub(super) fn may_be_too_large(queue: &Queue<'_>, error: &Error) -> bool {
+    // An overrun check can fail in the same way after the kernel has run.
+    let has_not_run = error.kind() == ErrorKind::Grid
+        || error.kind() == ErrorKind::Driver && queue.ctx.overruns.is_none();
+    has_not_run && may_blame_local_size(error.status())
 }
 
 fn build<'ctx>(queue: &Queue<'ctx>, blueprint: &impl Blueprint) -> Result<Vec<Kernel<'ctx>>> {

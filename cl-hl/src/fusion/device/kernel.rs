@@ -8,10 +8,11 @@ use crate::error::Result;
 use crate::fusion::graph::{Linear, Memory, too_large};
 use crate::fusion::number::Type;
 use crate::launch::Grid;
+use crate::lock::{Mutex, rank};
 use crate::program::KernelCore;
 use smallvec::SmallVec;
 use std::ptr;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 /// The variables of an access are the kernel's axes, then this one, and then the formula's steps.
 pub(crate) const SLICE: usize = 32;
@@ -59,14 +60,24 @@ pub(crate) struct Kernel<'a> {
     buffers: SmallVec<[Memory<'a>; 4]>,
 }
 
-/// All of a kernel but its buffers. It is for one device of one context.
+/// All of a kernel but its buffers.
 pub(crate) struct Body {
     form: Form,
     extent: Extent,
     formula: Arc<Formula>,
     words: SmallVec<[u8; 256]>,
-    /// What it has been launched as: the built kernel, its grid and the geometry's share.
-    pub(super) launched: OnceLock<(Arc<KernelCore>, Grid, usize)>,
+    pub(super) launched: Mutex<rank::Leaf, Option<Launched>>,
+}
+
+/// How a body was last launched.
+#[derive(Clone)]
+pub(super) struct Launched {
+    /// The address of the driver's context, and the device's index.
+    pub place: (usize, usize),
+    pub core: Arc<KernelCore>,
+    pub grid: Grid,
+    /// The geometry's.
+    pub share: usize,
 }
 
 impl<'a> Kernel<'a> {
@@ -92,7 +103,7 @@ impl<'a> Kernel<'a> {
             return Err(too_large(MOST_PARAMETER_BYTES, "bytes of buffers, numbers and strides"));
         }
         let (formula, words) = (Arc::new(draft.formula), draft.words);
-        let body = Arc::new(Body { form, extent, formula, words, launched: OnceLock::new() });
+        let body = Arc::new(Body { form, extent, formula, words, launched: Mutex::default() });
         Ok(Self { body, buffers })
     }
 

@@ -1,9 +1,9 @@
 //! Runs the stages of a plan, and gives them their temporary memory.
 
-use super::blueprint::stepping_down;
+use super::blueprint::{may_be_too_large, stepping_down};
 use super::formula::SHARE_AT;
 use super::hardware::Hardware;
-use super::kernel::Kernel;
+use super::kernel::{Kernel, Launched};
 use super::source::Fused;
 use crate::context::Queue;
 use crate::engine::Span;
@@ -19,7 +19,6 @@ use std::hash::BuildHasher;
 use std::mem::MaybeUninit;
 use std::sync::Arc;
 
-#[expect(clippy::large_enum_variant, reason = "nearly all are kernels")]
 pub(crate) enum Stage<'a> {
     Kernel(Kernel<'a>),
     /// With nodes that read memory.
@@ -139,12 +138,14 @@ fn launch(queue: &Queue<'_>, kernel: &Kernel<'_>, temporaries: &Temporaries<'_>)
         // to one work item, unless it adds atomically, and lets only that item read it.
         unsafe { queue.launch_packed(built, grid, &mut packed) }
     };
-    if let Some((core, grid, share)) = launched.get() {
-        return run(
-            &program::Kernel { ctx: queue.context(), core: Arc::clone(core) },
-            *grid,
-            *share,
-        );
+    let place = (std::ptr::from_ref(&*queue.ctx.driver).addr(), queue.device_index);
+    let (last, mut refusal) = (launched.lock().clone().filter(|it| it.place == place), None);
+    if let Some(Launched { core, grid, share, .. }) = last {
+        let built = program::Kernel { ctx: queue.context(), core };
+        match run(&built, grid, share) {
+            Err(error) if may_be_too_large(queue, &error) => refusal = Some((built.core, error)),
+            outcome => return outcome,
+        }
     }
     let (hardware, hash) = (Hardware::of(queue)?, FxBuildHasher.hash_one(formula));
     let geometry =
@@ -166,8 +167,13 @@ fn launch(queue: &Queue<'_>, kernel: &Kernel<'_>, temporaries: &Temporaries<'_>)
         }
         let name = blueprint.design.template.kernel(form);
         let (built, grid) = attempt.prepare(blueprint, name, geometry.groups)?;
-        attempt.launched(run(&built, grid, geometry.share))?;
-        _ = launched.set((built.core, grid, geometry.share));
+        attempt.launched(match refusal.take_if(|it| Arc::ptr_eq(&it.0, &built.core)) {
+            Some((_, error)) => Err(error),
+            None => run(&built, grid, geometry.share),
+        })?;
+        let new = Launched { place, core: built.core, grid, share: geometry.share };
+        // A kernel is released after the lock.
+        let _old = launched.lock().replace(new);
         Ok(())
     })
 }

@@ -17,7 +17,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use std::ptr;
 use std::sync::Arc;
 
-/// Larger graphs are planned every time.
+/// Larger graphs are planned every time. A node counts once for each use.
 const MOST_NODES: usize = 256;
 
 /// A program whose numbers or sizes keep changing would grow for ever.
@@ -53,6 +53,7 @@ enum Slot {
 struct Description<'a> {
     words: SmallVec<[u64; 256]>,
     ids: SmallVec<[usize; 32]>,
+    uses: usize,
     spans: SmallVec<[Span<'a>; 8]>,
 }
 
@@ -89,12 +90,13 @@ pub(super) fn remembered<'n, 'a: 'n>(
 impl<'a> Description<'a> {
     /// `None` if its plan is not to be kept.
     fn add(&mut self, queue: &Queue<'_>, node: &Node<'a>) -> Option<()> {
+        (self.uses < MOST_NODES).then(|| self.uses += 1)?;
         let earlier = self.ids.iter().position(|&id| id == node.id());
         self.words.push(earlier.map_or(0, |it| it as u64 + 1));
         if earlier.is_some() {
             return Some(());
         }
-        (self.ids.len() < MOST_NODES).then(|| self.ids.push(node.id()))?;
+        self.ids.push(node.id());
         match &node.rule {
             Rule::Read(Memory::Given(span), address) => {
                 let resource = span.resource();

@@ -2,7 +2,9 @@
 
 use super::queue;
 use cl_hl::{Access, Context, ErrorKind, Result, ops};
-use cl_tests::{heap, isolated, refused};
+use cl_sys::CL_INVALID_WORK_GROUP_SIZE;
+use cl_tests::{heap, isolated, refused, with_layer};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 /// Enough for a plan to be made, kept and used.
 const TIMES: i32 = 4;
@@ -29,6 +31,33 @@ fn a_kept_plan_takes_other_buffers_numbers_and_views() -> Result<()> {
         }
     }
     Ok(())
+}
+
+#[test]
+fn a_plan_that_reads_one_buffer_twice_does_not_serve_two() -> Result<()> {
+    let queue = queue();
+    let (x, y) = (queue.upload(&[1, 2, 3])?, queue.upload(&[10, 20, 30])?);
+    for _ in 0..TIMES {
+        assert_eq!(ops::sum(&queue, &x * 7 - &x)?, 36);
+    }
+    assert_eq!(ops::sum(&queue, &x * 7 - &y)?, -18);
+    Ok(())
+}
+
+#[test]
+fn a_kept_plan_is_tried_again_after_a_refusal() {
+    with_layer(|layer| {
+        let queue = queue();
+        let x = queue.upload(&[1; 5000]).unwrap();
+        let copy = || queue.download(&ops::eval(&queue, &x + 1).unwrap()).unwrap();
+        (0..TIMES).for_each(|_| assert_eq!(copy(), [2; 5000]));
+        let refuses = AtomicBool::new(true);
+        layer.on("clEnqueueNDRangeKernel", move |call| match refuses.swap(false, SeqCst) {
+            true => call.reply(CL_INVALID_WORK_GROUP_SIZE),
+            false => call.forward(),
+        });
+        assert_eq!(copy(), [2; 5000]);
+    });
 }
 
 #[test]
