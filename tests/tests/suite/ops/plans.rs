@@ -20,9 +20,9 @@ fn a_kept_plan_takes_other_buffers_numbers_and_views() -> Result<()> {
             let expected = |x: &[i32], y: &[i32]| (0..3).map(|at| x[at] * factor - y[at]).sum();
             let (host_x, host_y) = (queue.download(&x)?, queue.download(&y)?);
             let sums: [i32; 3] = [
-                ops::sum(&queue, &x * factor - &y)?,
-                ops::sum(&queue, &y * factor - &x)?,
-                ops::sum(&queue, &x * factor - &x)?,
+                ops::sum(&queue, x * factor - y)?,
+                ops::sum(&queue, y * factor - x)?,
+                ops::sum(&queue, x * factor - x)?,
             ];
             let pairs = [(&host_x, &host_y), (&host_y, &host_x), (&host_x, &host_x)];
             assert_eq!(sums, pairs.map(|(x, y)| -> i32 { expected(x, y) }));
