@@ -27,7 +27,8 @@ for longest, label, style in CLASSES:
     shorter = longest
 panel.axhline(1, color="k", linewidth=0.6)
 panel.axhline(1.5, color="k", linewidth=0.6, linestyle=":")
-panel.yaxis.set_major_formatter("{x:g}")
+panel.set_yticks([0.5, 0.7, 1, 1.5], ["0.5", "0.7", "1", "1.5"])
+panel.set_yticks([], minor=True)
 panel.set_xlabel(f"{peer}'s time, µs")
 panel.set_ylabel(f"cl-hl's time over {peer}'s")
 panel.grid(alpha=0.3)
