@@ -3,7 +3,6 @@
 //! A plan serves every graph with the same **description**, which has all that the planner looks at. Of
 //! its buffers, that is which are the same, which bytes are used, and what kernels may do with them.
 
-use super::stages::Plan;
 use crate::context::Queue;
 use crate::engine::Span;
 use crate::error::Result;
@@ -22,6 +21,9 @@ const MOST_NODES: usize = 256;
 
 /// A program whose numbers or sizes keep changing would grow for ever.
 const MOST_PLANS: usize = 512;
+
+/// The stages of a plan, and the memory with its result.
+type Planned<'a> = (Vec<Stage<'a>>, Option<Memory<'a>>);
 
 /// By the hashes of their descriptions. A graph that has come only once has no plan here.
 type Plans = FxHashMap<u64, Option<Arc<Template>>>;
@@ -62,8 +64,8 @@ pub(super) fn remembered<'n, 'a: 'n>(
     queue: &Queue<'_>,
     request: impl Hash,
     mut roots: impl Iterator<Item = &'n Node<'a>>,
-    plan: impl FnOnce() -> Result<Plan<'a>>,
-) -> Result<Plan<'a>> {
+    plan: impl FnOnce() -> Result<Planned<'a>>,
+) -> Result<Planned<'a>> {
     let mut description = Description::default();
     (queue.device_index, request).hash(&mut description);
     if roots.try_for_each(|root| description.add(queue, root)).is_none() {
@@ -114,7 +116,7 @@ impl<'a> Description<'a> {
         node.operands.iter().try_for_each(|operand| self.add(queue, operand))
     }
 
-    fn template_of(&self, plan: &Plan<'a>) -> Option<Template> {
+    fn template_of(&self, (stages, result): &Planned<'a>) -> Option<Template> {
         let slot = |memory: Memory<'a>| match memory {
             Memory::Given(_) => {
                 self.spans.iter().position(|&it| Memory::Given(it) == memory).map(Slot::Given)
@@ -138,8 +140,8 @@ impl<'a> Description<'a> {
         };
         Some(Template {
             description: self.words[..].into(),
-            stages: plan.stages.iter().map(blank).collect::<Option<_>>()?,
-            result: match plan.result {
+            stages: stages.iter().map(blank).collect::<Option<_>>()?,
+            result: match *result {
                 Some(memory) => Some(slot(memory)?),
                 None => None,
             },
@@ -147,7 +149,7 @@ impl<'a> Description<'a> {
     }
 
     /// The template has this description.
-    fn fill(&self, template: &Template) -> Plan<'a> {
+    fn fill(&self, template: &Template) -> Planned<'a> {
         let memory = |&slot: &Slot| match slot {
             Slot::Given(number) => Memory::Given(self.spans[number]),
             Slot::Temporary { number, bytes } => Memory::Temporary { number, bytes },
@@ -163,10 +165,7 @@ impl<'a> Description<'a> {
                 Stage::Algorithm(*algorithm, arrays.iter().map(node).collect())
             }
         };
-        Plan {
-            stages: template.stages.iter().map(stage).collect(),
-            result: template.result.as_ref().map(memory),
-        }
+        (template.stages.iter().map(stage).collect(), template.result.as_ref().map(memory))
     }
 }
 

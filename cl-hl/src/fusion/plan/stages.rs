@@ -27,22 +27,25 @@ impl<'a> Plan<'a> {
         parts: &[Node<'a>],
         mut runner: Option<&mut Runner<'_, '_>>,
     ) -> Result<Self> {
-        remembered(queue, None::<()>, parts.iter(), || {
+        let (stages, result) = remembered(queue, None::<()>, parts.iter(), || {
             let mut start = |stage: &Stage<'a>| runner.as_mut().map_or(Ok(()), |it| it.run(stage));
             let mut planner = Planner::new(queue, parts.iter())?;
             planner.start = Some(&mut start);
             let result = planner.copy(parts, true)?[0].memory();
-            Ok(Self { stages: planner.stages, result })
-        })
+            Ok((planner.stages, result))
+        })?;
+        Ok(Self { stages, result })
     }
 
     /// The values are as if they had all been computed before any is stored.
     pub fn store(queue: &Queue<'_>, store: &Store<'a>) -> Result<Self> {
         let request = Some((store.condition.is_some(), store.adds));
-        remembered(queue, request, store.nodes(), || Self::store_anew(queue, store))
+        let plan = || Ok((Self::stages_of(queue, store)?, None));
+        let (stages, result) = remembered(queue, request, store.nodes(), plan)?;
+        Ok(Self { stages, result })
     }
 
-    fn store_anew(queue: &Queue<'_>, store: &Store<'a>) -> Result<Self> {
+    fn stages_of(queue: &Queue<'_>, store: &Store<'a>) -> Result<Vec<Stage<'a>>> {
         let mut planner = Planner::new(queue, store.nodes())?;
         match &store.outputs[..] {
             [[place, value]]
@@ -52,7 +55,7 @@ impl<'a> Plan<'a> {
             }
             _ => _ = planner.store(store, Goal::Plain)?,
         }
-        Ok(Self { stages: planner.stages, result: None })
+        Ok(planner.stages)
     }
 
     /// Stores the elements of the parts for which a condition holds, each at its place in a new buffer.
