@@ -141,8 +141,10 @@ impl<'a, R: Holder> Span<'a, R> {
 
     #[inline]
     pub fn bytes(self) -> usize {
-        let pixels = |unit| self.part.len().unwrap_or(0) * unit;
-        self.resource.image_shape().map_or(self.width(), |shape| pixels(shape.pixel.size))
+        match self.resource.image_shape() {
+            Some(shape) => self.part.len().unwrap_or(0) * shape.pixel.size,
+            None => self.width(),
+        }
     }
 
     pub(super) fn unit(self) -> usize {

@@ -198,7 +198,8 @@ fn run_passes<K: Key, V: ClType>(
     // The number of passes is even, so the last one ends in the user's buffers.
     for shift in (0..8 * size_of::<K>() as u32).step_by(8) {
         let args = (&mut counts, &mut earlier, from.0.as_view().with_offset(), len, shift, run);
-        // SAFETY: there are `len` keys, no run is too long, and there is a count for each digit of each run and of each tile.
+        // SAFETY: there are `len` keys, no run is too long, and there is a count for each digit of each
+        // run and of each tile.
         attempt.launched(unsafe { queue.launch(&count, count_grid, args) })?;
         store(queue, starts.as_view_mut(), &counts, |it| sums(it, false))?;
 
@@ -208,8 +209,9 @@ fn run_passes<K: Key, V: ClType>(
         if let (Some(to), Some(from)) = (&mut to.1, &from.1) {
             args.push(to.as_view_mut().with_offset()).push(from.as_view().with_offset());
         }
-        // SAFETY: keys and values have `len` elements on both sides. `starts` and `earlier` were counted from
-        // these very keys, which are borrowed exclusively, so each of `len` places is written once.
+        // SAFETY: keys and values have `len` elements on both sides. `starts` and `earlier` were
+        // counted from these very keys, which are borrowed exclusively, so each of `len` places is
+        // written once.
         attempt.launched(unsafe { queue.launch(&scatter, scatter_grid, args) })?;
         swap(&mut from, &mut to);
     }

@@ -76,18 +76,10 @@ impl<'scope> Scope<'scope, '_> {
         rectangles: Option<Rectangles>,
     ) -> Result<()> {
         self.ctx.check_owns(queue.ctx, "the queue")?;
-        let fence = self.issue(queue, &HostTransfer::new(span, host, rectangles)?)?;
-        fence.iter().try_for_each(Fence::flush)
-    }
-
-    fn issue(
-        &self,
-        queue: &Queue<'_>,
-        transfer: &HostTransfer<'_, 'scope>,
-    ) -> Result<Option<Fence>> {
+        let transfer = HostTransfer::new(span, host, rectangles)?;
         // SAFETY: the slice is borrowed until the scope has drained the fence.
-        let command = unsafe { Command::transfer(transfer, transfer.host(), Blocking::No) };
-        let Some(fence) = queue.submit_awaited(&command)? else { return Ok(None) };
+        let command = unsafe { Command::transfer(&transfer, transfer.host(), Blocking::No) };
+        let Some(fence) = queue.submit_awaited(&command)? else { return Ok(()) };
         let mut pending = self.pending.lock();
         // Before the list grows, so that a long scope holds only what is in flight.
         if pending.len() >= 64 && pending.len() == pending.capacity() {
@@ -99,7 +91,8 @@ impl<'scope> Scope<'scope, '_> {
             pending.reserve(len);
         }
         pending.push(fence.clone());
-        Ok(Some(fence))
+        drop(pending);
+        fence.flush()
     }
 }
 
