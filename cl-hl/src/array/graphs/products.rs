@@ -5,11 +5,12 @@ use super::parts::{Parts, check_rank, common_shape};
 use super::reductions::combine;
 use crate::codegen::Operation;
 use crate::error::Result;
-use crate::fusion::{Axes, Shape, elements_in};
+use crate::fusion::{Axes, Hardware, Node, Shape, elements_in};
 use crate::ops::product;
 
 /// Of batches of matrices that fit.
-fn multiply<'a>(a: &Parts<'a>, b: &Parts<'a>) -> Parts<'a> {
+fn multiply<'a>(hardware: &Hardware, a: &Parts<'a>, b: &Parts<'a>) -> Parts<'a> {
+    let product = |a: &Node<'a>, b: &Node<'a>| product(hardware, a, b);
     match a.pair().zip(b.pair()) {
         Some(([a, b], [c, d])) => {
             Parts::complex(product(&a, &c) - product(&b, &d), product(&a, &d) + product(&b, &c))
@@ -18,7 +19,7 @@ fn multiply<'a>(a: &Parts<'a>, b: &Parts<'a>) -> Parts<'a> {
     }
 }
 
-pub fn matmul<'a>(a: &Parts<'a>, b: &Parts<'a>) -> Result<Parts<'a>> {
+pub fn matmul<'a>(hardware: &Hardware, a: &Parts<'a>, b: &Parts<'a>) -> Result<Parts<'a>> {
     let misfit = |why: &str| {
         error!(Shape, "the shapes {:?} and {:?} do not fit: {why}", a.shape(), b.shape())
     };
@@ -46,7 +47,7 @@ pub fn matmul<'a>(a: &Parts<'a>, b: &Parts<'a>) -> Result<Parts<'a>> {
             .into_iter()
             .chain((b.re.rank() > 1).then_some(b_sides[1])),
     );
-    Ok(multiply(&left, &right).each(|it| it.reshaped(&shape)))
+    Ok(multiply(hardware, &left, &right).each(|it| it.reshaped(&shape)))
 }
 
 pub fn vecdot<'a>(a: &Parts<'a>, b: &Parts<'a>) -> Result<Parts<'a>> {
@@ -62,6 +63,7 @@ pub fn vecdot<'a>(a: &Parts<'a>, b: &Parts<'a>) -> Result<Parts<'a>> {
 
 /// Each axis of `a_axes` is summed over together with the one of `b_axes` in its place.
 pub fn tensordot<'a>(
+    hardware: &Hardware,
     a: &Parts<'a>,
     b: &Parts<'a>,
     a_axes: &[usize],
@@ -87,5 +89,6 @@ pub fn tensordot<'a>(
     });
     let shape = Shape::from_iter(a_kept.into_iter().chain(b_kept));
     check_rank(shape.len())?;
-    Ok(multiply(&left, &right.each(|it| it.permuted(&[1, 0]))).each(|it| it.reshaped(&shape)))
+    Ok(multiply(hardware, &left, &right.each(|it| it.permuted(&[1, 0])))
+        .each(|it| it.reshaped(&shape)))
 }

@@ -5,15 +5,13 @@ mod tiles;
 
 use super::calls::named;
 use super::element::{Element, MatrixElement};
-use super::expr::memory_of;
 use crate::codegen::Operation;
 use crate::context::Queue;
 use crate::error::Result;
-use crate::fusion::{Axes, Hardware, Node, Plan, Store, Type, broadcast_shapes};
+use crate::fusion::{Axes, Hardware, Memory, Node, Plan, Store, Type, broadcast_shapes};
 use crate::fusion::{check_readable, check_writable};
 use crate::memory::{AsView, AsViewMut, View, ViewMut};
 use half::f16;
-use std::ops::RangeInclusive;
 use tiled::tiled;
 
 /// The kernels count rows and columns in an `int`, and a little past the edge.
@@ -22,9 +20,8 @@ const MAX_SIDE: usize = 1 << 30;
 /// A result with no more elements would leave most of a tile empty.
 const MAX_UNTILED: usize = 64;
 
-/// Even so, a tile is quicker for one such product of this depth, which takes less time than planning
-/// the two stages of its sums.
-const TILED_DEPTHS: RangeInclusive<usize> = 1024..=8192;
+/// A CPU's tile has no idle work items, so from this depth on it is quicker for any result.
+const MIN_CPU_DEPTH: usize = 32;
 
 /// Stores the product of `a` (`m` x `k`) and `b` (`k` x `n`) in `out` (`m` x `n`). All are row-major,
 /// with sides of up to 2³⁰.
@@ -100,17 +97,28 @@ fn multiply<T: Element>(
             [m, k, n]
         );
     }
-    Hardware::of(queue)?.check(T::TYPE)?;
+    let hardware = Hardware::of(queue)?;
+    hardware.check(T::TYPE)?;
     if out.is_empty() {
         return Ok(());
     }
-    let [out, a, b] = [(out.as_view(), [m, n]), (a, [m, k]), (b, [k, n])]
-        .map(|(view, shape)| memory_of(view).reshaped(&shape));
-    Plan::store(queue, &Store::new([&out], [&product(&a, &b)]))?.run(queue)
+    let matrices = [(a.span, [m, k]), (b.span, [k, n]), (out.span, [m, n])];
+    if suits_tiles(hardware, [m, k, n]) {
+        // There is nothing to plan.
+        return tiled::run_dense(queue, T::TYPE, matrices);
+    }
+    let [a, b, out] =
+        matrices.map(|(span, shape)| Node::dense(Memory::Given(span), T::TYPE, &shape));
+    Plan::store(queue, &Store::new([&out], [&product(hardware, &a, &b)]))?.run(queue)
+}
+
+fn suits_tiles(hardware: &Hardware, sides @ [m, k, n]: [usize; 3]) -> bool {
+    sides.iter().all(|side| (2..=MAX_SIDE).contains(side))
+        && (m.saturating_mul(n) > MAX_UNTILED || hardware.is_cpu && k >= MIN_CPU_DEPTH)
 }
 
 /// The products of the matrices in the last two axes, which fit each other. The other axes broadcast.
-pub(crate) fn product<'a>(a: &Node<'a>, b: &Node<'a>) -> Node<'a> {
+pub(crate) fn product<'a>(hardware: &Hardware, a: &Node<'a>, b: &Node<'a>) -> Node<'a> {
     let [(a_batch, a_sides), (b_batch, b_sides)] =
         [a, b].map(|it| it.shape.split_at(it.rank() - 2));
     let mut shape = broadcast_shapes(a_batch, b_batch).unwrap_or_default();
@@ -131,9 +139,7 @@ pub(crate) fn product<'a>(a: &Node<'a>, b: &Node<'a>) -> Node<'a> {
         // A sum starts from zero, so it is never `-0.0`.
         return (wide_a * wide_b + 0).cast(ty);
     }
-    let is_single = shape[..shape.len() - 2].iter().all(|&len| len == 1);
-    let is_tiny = m.saturating_mul(n) <= MAX_UNTILED && !(is_single && TILED_DEPTHS.contains(&k));
-    if m.min(n) == 1 || is_tiny {
+    if !suits_tiles(hardware, sides) {
         let terms = wide_a.with_new_axes(Axes::one(a.rank()))
             * wide_b.with_new_axes(Axes::one(b.rank() - 2));
         return terms.fold(Axes::one(shape.len() - 1), Operation::Add).cast(ty);

@@ -8,7 +8,6 @@ use crate::fusion::{
     Algorithm, Blueprint, Hardware, Linear, Memory, Node, Plan, Rule, Shape, Store, Strided, Type,
     stepping_down,
 };
-use crate::launch::ArgList;
 use crate::memory::FirstUse::ThisQueue;
 use crate::memory::{AsViewMut, View, ViewMut};
 
@@ -77,6 +76,24 @@ impl<'a> Factor<'a> {
 
 /// An axis of a batch: its length, and its stride in each factor.
 type BatchAxis = (usize, [usize; 2]);
+
+/// Multiplies the first two of three row-major matrices into the third.
+pub(super) fn run_dense(
+    queue: &Queue<'_>,
+    ty: Type,
+    matrices: [(Span<'_>, [usize; 2]); 3],
+) -> Result<()> {
+    let matrices = matrices.map(|(span, shape)| (span, shape, Linear::row_major(&shape)));
+    run(
+        queue,
+        &matrices.each_ref().map(|(span, shape, address)| Strided {
+            span: *span,
+            ty,
+            shape,
+            address,
+        }),
+    )
+}
 
 fn run(queue: &Queue<'_>, arrays: &[Strided<'_>]) -> Result<()> {
     let [a, b, c] = arrays else { return Err(error!(Argument, "a product has two factors")) };
@@ -156,21 +173,20 @@ fn multiply(
         let (len, slices) = (out.len() / ty.size(), k.div_ceil(span));
         let (kernel, grid) =
             attempt.prepare(blueprint, "ops_matmul", blueprint.tiles(sides) * slices)?;
+        let matrices = |at: usize| {
+            let Factor { span, pitch, .. } = factors[at];
+            span.slice(starts[at].., ty.size())
+                .map(|span| (View::<u8>::new(span), pitch, outer.1[at], inner.1[at]))
+        };
+        let ((a, a_pitch, a_outer, a_inner), (b, b_pitch, b_outer, b_inner)) =
+            (matrices(0)?, matrices(1)?);
         let product = |to: ViewMut<'_, u8>| {
-            let mut args = ArgList::new();
-            args.push(to.with_offset())
-                .push(m)
-                .push(k)
-                .push(n)
-                .push(span)
-                .push(outer.0)
-                .push(inner.0);
-            for (at, factor) in factors.iter().enumerate() {
-                args.push(
-                    View::<u8>::new(factor.span.slice(starts[at].., ty.size())?).with_offset(),
-                );
-                args.push(factor.pitch).push(outer.1[at]).push(inner.1[at]);
-            }
+            #[rustfmt::skip]
+            let args = (
+                to.with_offset(), m, k, n, span, outer.0, inner.0,
+                a.with_offset(), a_pitch, a_outer, a_inner,
+                b.with_offset(), b_pitch, b_outer, b_inner,
+            );
             // SAFETY: each `Factor` has its matrices inside its span, `to` has the batch's results for each
             // slice, and there is a group for each tile of those.
             attempt.launched(unsafe { queue.launch(&kernel, grid, args) })
