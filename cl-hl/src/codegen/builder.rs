@@ -1,7 +1,7 @@
 //! A function, and how its statements are added.
 
 use super::ir::{
-    Action, Base, Expression, Label, Operation, Place, Site, Statement, Value, Values,
+    Action, Base, Expression, Label, Operation, Place, Rounds, Site, Statement, Value, Values,
 };
 use super::ranges::{self, Range};
 use super::types::{Region, Space, Type, Variable};
@@ -19,6 +19,7 @@ pub(crate) struct Function {
     labels: usize,
 }
 
+#[derive(Clone)]
 pub(super) struct ValueInfo {
     pub ty: Type,
     pub name: Option<String>,
@@ -52,6 +53,12 @@ impl Function {
         self.values[value.0].constant
     }
 
+    pub(super) fn most_rounds(&self, rounds: Rounds) -> u64 {
+        let Rounds::Counted { start, end, .. } = rounds else { return u64::MAX };
+        let ends = self.range(start).zip(self.range(end));
+        ends.map_or(u64::MAX, |(start, end)| end.1.saturating_sub(start.0))
+    }
+
     /// How many statements it has been given.
     pub fn len(&self) -> usize {
         self.statements
@@ -82,6 +89,12 @@ impl Function {
     pub fn value(&mut self, ty: Type) -> Value {
         let range = ranges::of_type(&ty);
         self.values.push(ValueInfo { ty, name: None, range, constant: None });
+        Value(self.values.len() - 1)
+    }
+
+    /// A new value of which the same is known.
+    pub(super) fn value_like(&mut self, value: Value) -> Value {
+        self.values.push(self.values[value.0].clone());
         Value(self.values.len() - 1)
     }
 

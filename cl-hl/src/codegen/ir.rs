@@ -4,7 +4,7 @@ use super::types::{Region, Space, Type, Variable};
 use smallvec::SmallVec;
 
 /// A `bool`, a number or a pointer that is computed once.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Value(pub(super) usize);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -127,7 +127,7 @@ pub(crate) enum GroupOperation {
     Broadcast,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Expression {
     Apply(Operation, Values),
     /// Of one of the three axes.
@@ -142,14 +142,14 @@ pub(crate) enum Expression {
     Group(GroupOperation, Values, Origin),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Statement {
     /// Counts a function's statements.
     pub(super) number: usize,
     pub action: Action,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Action {
     Let(Value, Expression),
     Store(Place, Value),
@@ -185,7 +185,7 @@ pub(crate) enum Action {
     Stop,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Loop {
     pub exit: Label,
     pub next: Label,
@@ -211,6 +211,17 @@ impl Place {
         };
         let index = |step: &Step| if let Step::Index(it) = step { Some(*it) } else { None };
         base.into_iter().flatten().chain(self.steps.iter().filter_map(index))
+    }
+
+    fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        let base = match &mut self.base {
+            Base::Variable(_) => [None, None],
+            Base::Pointer(pointer, index) => [Some(pointer), index.as_mut()],
+        };
+        let steps = self.steps.iter_mut();
+        base.into_iter()
+            .flatten()
+            .chain(steps.filter_map(|it| if let Step::Index(it) = it { Some(it) } else { None }))
     }
 
     /// Whether it is all of a work item's own variable.
@@ -278,6 +289,33 @@ impl Action {
             _ => {}
         }
         all
+    }
+
+    pub(super) fn operands_mut(&mut self) -> Vec<&mut Value> {
+        use Expression::{Address, Apply, Argument, Atomic, Checked, Group, Load, Query};
+        match self {
+            Self::Let(_, Apply(_, values) | Group(_, values, _)) | Self::Print(_, values) => {
+                values.iter_mut().collect()
+            }
+            Self::Let(_, Address(place) | Load(place)) => place.values_mut().collect(),
+            Self::Let(_, Atomic(_, place, values)) => place.values_mut().chain(values).collect(),
+            Self::Let(_, Checked(value, proof)) => vec![value, proof],
+            Self::Store(place, value) => place.values_mut().chain([value]).collect(),
+            Self::Copy(to, from) => to.values_mut().chain(from.values_mut()).collect(),
+            Self::Check { holds, shown, .. } => [holds].into_iter().chain(shown).collect(),
+            Self::If(value, ..) => vec![value],
+            Self::Loop(Loop { rounds: Rounds::Counted { start, end, step, .. }, .. }) => {
+                [start, end].into_iter().chain(step).collect()
+            }
+            Self::Let(_, Query(..) | Argument(_))
+            | Self::Loop(_)
+            | Self::Block(..)
+            | Self::Exit(..)
+            | Self::Barrier(_)
+            | Self::Region { .. }
+            | Self::Vote { .. }
+            | Self::Stop => Vec::new(),
+        }
     }
 
     pub(super) fn bodies(&self) -> [&[Statement]; 2] {

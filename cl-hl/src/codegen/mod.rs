@@ -14,6 +14,7 @@ mod regions;
 mod schedule;
 mod target;
 mod types;
+mod unroll;
 
 pub(crate) use builder::Function;
 #[cfg(feature = "ops")]

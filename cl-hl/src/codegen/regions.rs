@@ -6,7 +6,7 @@
 //! for want of its work.
 
 use super::builder::Function;
-use super::ir::{Action, Expression, Loop, Rounds, Statement, any};
+use super::ir::{Action, Expression, Loop, Statement, any};
 
 /// Loops with no more rounds than this, with those of the loops around them, are sat out.
 const SHORT_LOOP: u64 = 4096;
@@ -93,7 +93,7 @@ impl Arranger<'_> {
         if !region.is_empty() {
             let (body, may_have_failed) = (std::mem::take(region), self.may_have_failed);
             self.may_have_failed |= any(&body, &mut Action::may_fail);
-            let mut is_long = |it: &Action| matches!(it, Action::Loop(it) if self.most_rounds(it.rounds) > SHORT_LOOP);
+            let mut is_long = |it: &Action| matches!(it, Action::Loop(it) if self.function.most_rounds(it.rounds) > SHORT_LOOP);
             if self.may_be_misled && any(&body, &mut is_long) {
                 self.may_be_misled = false;
                 match arranged
@@ -120,7 +120,7 @@ impl Arranger<'_> {
         self.may_have_failed |= any(&it.body, &mut Action::may_fail);
         self.may_be_misled |= self.may_have_failed && any(&it.body, &mut meets_group);
         let (around, before) = (self.rounds_around, self.may_be_misled);
-        let rounds = around.saturating_mul(self.most_rounds(it.rounds));
+        let rounds = around.saturating_mul(self.function.most_rounds(it.rounds));
         let votes = self.may_have_failed && rounds > SHORT_LOOP;
         self.rounds_around = if votes || !self.may_have_failed { 1 } else { rounds };
         it.body = self.body(std::mem::take(&mut it.body));
@@ -128,12 +128,6 @@ impl Arranger<'_> {
         if votes {
             self.add_vote(it);
         }
-    }
-
-    fn most_rounds(&self, rounds: Rounds) -> u64 {
-        let Rounds::Counted { start, end, .. } = rounds else { return u64::MAX };
-        let ends = self.function.range(start).zip(self.function.range(end));
-        ends.map_or(u64::MAX, |(start, end)| end.1.saturating_sub(start.0))
     }
 
     /// The vote takes the place of a barrier that every round reaches, if there is one.

@@ -4,7 +4,7 @@ use crate::device::{Device, Feature};
 use crate::driver;
 use crate::error::Result;
 use crate::types::Scalar;
-use cl_core::FpConfig;
+use cl_core::{DeviceType, FpConfig};
 
 /// What generated code may rely on: the weakest of a context's devices, since programs are for all.
 #[derive(Clone, Debug)]
@@ -14,6 +14,8 @@ pub(crate) struct Target {
     pub without_longs: Option<String>,
     pub without_long_atomics: Option<String>,
     pub rounds_division: bool,
+    /// The devices are GPUs, which gain from having the loads of several rounds of a loop in flight.
+    pub batches_rounds: bool,
     /// A device ends loops early, and its compiler has by then relied on their conditions.
     pub cuts_loops: bool,
     /// A compiler must not know the operands of a math function.
@@ -31,6 +33,7 @@ impl Target {
         without_longs: None,
         without_long_atomics: None,
         rounds_division: true,
+        batches_rounds: true,
         cuts_loops: false,
         misfolds_functions: false,
         misnegates_shorts: false,
@@ -58,6 +61,8 @@ impl Target {
             target.rounds_division &=
                 device.single_fp_config()?.contains(FpConfig::CORRECTLY_ROUNDED_DIVIDE_SQRT);
             target.cuts_loops |= driver::loop_limit(&device.name()?).is_some();
+            target.batches_rounds &=
+                device.device_type()?.contains(DeviceType::GPU) && !target.cuts_loops;
             target.finds_races |= driver::is_simulator(device.device_type()?);
         }
         Ok(target)

@@ -12,6 +12,7 @@ use crate::codegen::regions::arrange;
 use crate::codegen::schedule::gather_checks;
 use crate::codegen::target::Target;
 use crate::codegen::types::{Space, Type};
+use crate::codegen::unroll::batch_rounds;
 use crate::error::Result;
 
 /// How a kernel is called: with its buffers, then a record if it can panic, then its packed arguments.
@@ -53,6 +54,9 @@ pub(crate) fn emit_kernel(
     let findings = analyse(&function)?;
     arrange(&mut function, &findings.is_shared);
     gather_checks(&mut function.body, function.values.len());
+    if target.batches_rounds {
+        batch_rounds(&mut function);
+    }
     let mut prelude = Prelude::default();
     let mut writer = Writer::new(&function, &[], target, &mut prelude);
     writer.must_load_once = &findings.must_load_once;

@@ -1,5 +1,6 @@
 //! Kernels written in Rust. `cargo xtask random-kernels` compares many more with the host.
 
+mod batches;
 mod contract;
 mod escapes;
 mod forgeries;

@@ -51,7 +51,11 @@ kernel IN_GROUPS(GROUP, 1) void reduce(IN(float) x, OUT(float) sums, uint len) {
     local float partial[GROUP];
     uint own = get_local_id(0);
     float sum = 0;
-    for (uint i = get_global_id(0); i < len; i += get_global_size(0))
+    uint i = get_global_id(0), step = get_global_size(0);
+    // Unrolled by hand, as the Rust is by its translation, since NVIDIA's compiler leaves it alone.
+    for (; i + 3 * step < len; i += 4 * step)
+        sum = sum + x[i] + x[i + step] + x[i + 2 * step] + x[i + 3 * step];
+    for (; i < len; i += step)
         sum += x[i];
     partial[own] = sum;
     for (uint width = GROUP / 2; width > 0; width /= 2) {
@@ -68,7 +72,15 @@ kernel IN_GROUPS(256, 1) void histogram(IN(uchar) bytes, OUT(uint) bins, uint le
     uint own = get_local_id(0);
     counts[own] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint i = get_global_id(0); i < len; i += get_global_size(0))
+    uint i = get_global_id(0), step = get_global_size(0);
+    for (; i + 3 * step < len; i += 4 * step) {
+        uchar4 four = (uchar4)(bytes[i], bytes[i + step], bytes[i + 2 * step], bytes[i + 3 * step]);
+        atomic_add(&counts[four.x], 1);
+        atomic_add(&counts[four.y], 1);
+        atomic_add(&counts[four.z], 1);
+        atomic_add(&counts[four.w], 1);
+    }
+    for (; i < len; i += step)
         atomic_add(&counts[bytes[i]], 1);
     barrier(CLK_LOCAL_MEM_FENCE);
     atomic_add(&bins[own], counts[own]);
