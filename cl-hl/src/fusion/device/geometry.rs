@@ -78,6 +78,8 @@ pub(super) enum Template {
     Reduce {
         lanes: usize,
         slots: usize,
+        /// All work items of a group share one row. Knowing that saves registers, so more loads overlap.
+        has_one_row: bool,
     },
     Walk,
     Scan,
@@ -171,8 +173,8 @@ impl Geometry {
             return geometry.with_rounds(span.saturating_mul(rows.min(items)));
         }
         let keeps = is_repeated && hardware.is_cpu && len <= LONGEST_ROW_ON_CHIP;
-        let template =
-            Template::Reduce { lanes: 1, slots: if keeps { LONGEST_ROW_ON_CHIP } else { 0 } };
+        let slots = if keeps { LONGEST_ROW_ON_CHIP } else { 0 };
+        let template = Template::Reduce { lanes: 1, slots, has_one_row: false };
         let height = CPU_TILE.div_ceil(span);
         Self::new(template, (1, 1024), rows.div_ceil(height) * len.div_ceil(span), height)
             .with_rounds(span.saturating_mul(3 * height.min(rows) * formula.passes.len()))
@@ -197,8 +199,9 @@ impl Geometry {
             && is_across
             && !is_repeated
             && formula.widest() < 8;
+        let is_single = rows == 1 && !is_repeated;
         let (group, items, most) = match len {
-            _ if rows == 1 && !is_repeated => (group, many, group),
+            _ if is_single => (group, many, group),
             ..=64 => (group, 8, 8),
             65..=512 => (group, 8, group.min(64)),
             _ if is_repeated && style == Style::Nvidia && !is_across && len > group * many => {
@@ -209,11 +212,13 @@ impl Geometry {
             _ => (group, many, group),
         };
         let side_by_side = if is_across { rows.min(32).next_power_of_two() } else { 1 };
-        let lanes = span.div_ceil(items).min(most).next_power_of_two().min(group / side_by_side);
+        let has_one_row = is_single || group > 256 && !is_across;
+        let wanted = if has_one_row { group } else { span.div_ceil(items).min(most) };
+        let lanes = wanted.next_power_of_two().min(group / side_by_side);
         let slots = if is_repeated && len <= lanes * items { items } else { 0 };
         let groups = rows.div_ceil(group / lanes) * len.div_ceil(span);
         Self::new(
-            Template::Reduce { lanes: most, slots },
+            Template::Reduce { lanes: most, slots, has_one_row },
             (group, items),
             groups,
             lanes.ilog2() as usize,
@@ -307,7 +312,11 @@ impl Form {
                 _ => 64,
             };
         let chunks = extent.len.div_ceil(chunk);
-        let each = (groups.saturating_mul(chunks) / busy).clamp(1, MOST_CHUNKS);
+        let each = match template {
+            // Groups that read side by side go through memory fastest.
+            Template::Reduce { has_one_row: true, .. } if extent.rows == 1 => 1,
+            _ => (groups.saturating_mul(chunks) / busy).clamp(1, MOST_CHUNKS),
+        };
         // A few more rounds cost less than a second kernel.
         let few = match tile.group {
             1 => 4,

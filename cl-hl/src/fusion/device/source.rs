@@ -143,7 +143,8 @@ impl Fused {
                 text.define("TALLIES", format_args!("buffer{buffer}"));
                 include_str!("kernels/tally.cl").into()
             }
-            Template::Reduce { lanes, slots } => {
+            Template::Reduce { lanes, slots, has_one_row } => {
+                text.define("ONE_ROW", u8::from(has_one_row));
                 text.define("MOST_LANES", lanes);
                 text.define("KEEPS", u8::from(slots > 0));
                 let source = match self.design.tile.group {

@@ -1,13 +1,13 @@
 // Folds rows, or a slice of SPAN elements of each. 2^SHARE work items share a row, and are its lanes. Each
 // takes ITEMS terms at a time, and combines them in a tree. The order depends on nothing but the sizes.
 //   MOST_LANES  the most that SHARE can make
+//   ONE_ROW     all work items of a group share a row, whatever SHARE is
 //   ACROSS      neighbouring work items take neighbouring rows, and not neighbours in a row
 //   KEEPS       a row is one chunk, and values that several passes need stay in registers
 //   REPEATS     every lane needs what a pass has found
 //   SPREADS     there is an output for each element, and not one for each row
 
-// Unless it goes across, a group of more than 256 has just one row, and knowing that saves registers.
-#define LANE_BITS (GROUP > 256 && !ACROSS ? 31 - clz((uint)GROUP) : SHARE)
+#define LANE_BITS (ONE_ROW ? 31 - clz((uint)GROUP) : SHARE)
 
 #if KEEPS
 #define FOR_CHUNKS const INDEX chunk = 0;
