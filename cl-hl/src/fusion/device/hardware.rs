@@ -14,6 +14,9 @@ use std::sync::OnceLock;
 /// The smallest group that the kernels for GPUs work with.
 const TEAM: usize = 32;
 
+/// Fewer elements can be counted in 32 bits.
+pub(super) const NARROW: i128 = 1 << 31;
+
 /// How a device likes its work.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Style {
@@ -97,6 +100,17 @@ impl Hardware {
 
     pub fn has_longs(&self) -> bool {
         self.target.without_longs.is_none()
+    }
+
+    /// Refuses an index that a device cannot count to.
+    pub fn check_reach(&self, largest: i128) -> Result<()> {
+        refuse_if!(
+            largest >= NARROW && !self.has_longs(),
+            Unsupported,
+            "the expression reaches element {largest}, but the limit is {} without 64-bit integers; work in parts",
+            NARROW - 1
+        );
+        Ok(())
     }
 
     /// Refuses a type that a device cannot compute with.

@@ -2,7 +2,7 @@
 
 use super::formula::{Address, EXTENT_AT, Formula, Variable, Work};
 use super::geometry::{Extent, Form, longest_sorted_row, most_bins};
-use super::hardware::Hardware;
+use super::hardware::{Hardware, NARROW};
 use crate::codegen::Operation;
 use crate::error::Result;
 use crate::fusion::graph::{Linear, Memory, too_large};
@@ -20,8 +20,6 @@ pub(crate) const FIRST_STEP: usize = SLICE + 1;
 
 /// Every device takes this many.
 const MOST_PARAMETER_BYTES: usize = 1024;
-
-const NARROW: i128 = 1 << 31;
 
 /// A formula whose axes and addresses are not settled yet.
 #[derive(Default)]
@@ -90,12 +88,7 @@ impl<'a> Kernel<'a> {
     ) -> Result<Self> {
         let mut extent = Extent::of(space, span);
         let largest = draft.check(space, form, &mut extent)?;
-        refuse_if!(
-            largest >= NARROW && !hardware.has_longs(),
-            Unsupported,
-            "the expression reaches element {largest}, but the limit is {} without 64-bit integers; work in parts",
-            NARROW - 1
-        );
+        hardware.check_reach(largest)?;
         // A CPU's compiler vectorises only indices that cannot wrap.
         draft.formula.is_narrow = largest < NARROW && !(hardware.is_cpu && hardware.has_longs());
         let buffers = draft.settle(space, extent);

@@ -6,7 +6,7 @@
 #define VECTORS (COLUMNS / LANES)
 
 KERNEL ops_matmul(MATMUL_PARAMETERS) {
-    const Part part = MY_PART();
+    FIND_PART();
     const size_t top = part.top, left = part.left;
     const size_t rows = clip(top, ROWS, m), columns = clip(left, COLUMNS, n);
     VECTOR tile[ROWS][VECTORS], slab[DEPTH][VECTORS];

@@ -42,7 +42,7 @@
 typedef struct {
     global const SUM *from[MOST_QUADS];
     QUAD quads[MOST_QUADS];
-    INDEX step;
+    INDEX pitch;
     int width;
 } Share;
 
@@ -53,7 +53,7 @@ INLINE void begin(FACTOR, Share *share, global const SUM *start, INDEX pitch, in
     FOR_QUADS(q) {
         share->from[q] = start + (deep ? min(first + LINE(q), count - 1) * pitch + PLACE : LINE(q) * pitch + place);
     }
-    share->step = deep ? DEPTH : DEPTH * pitch;
+    share->pitch = pitch;
     share->width = count - place;
 }
 
@@ -76,7 +76,7 @@ INLINE void load_part(FACTOR, Share *share, int depth) {
 }
 
 INLINE void advance(FACTOR, Share *share) {
-    FOR_QUADS(q) share->from[q] += share->step;
+    FOR_QUADS(q) share->from[q] += deep ? DEPTH : DEPTH * share->pitch;
 }
 
 // `depth` steps along k are left.
@@ -107,9 +107,12 @@ INLINE void put(FACTOR, local QUAD *slab, const Share *share) {
     }
 }
 
-INLINE void stage(local QUAD *slabs, uint pair, const Share *a, const Share *b) {
+// `depth` steps along k follow these slabs.
+INLINE void stage(local QUAD *slabs, uint pair, Share *a, Share *b, int depth) {
     put(A, A_SLAB(pair), a);
     put(B, B_SLAB(pair), b);
+    // Ahead of the barrier, so that no compiler puts the loads off until they are needed.
+    if (READS_AHEAD) fetch(a, b, depth);
     SYNC();
 }
 
@@ -122,10 +125,10 @@ INLINE void take(SUM *to, local const QUAD *from, int count, int stride) {
 }
 
 INLINE void accumulate(SUM sums[OWN_ROWS][OWN_COLUMNS], const SUM *a, const SUM *b) {
-    UNROLL for (int i = 0; i < OWN_ROWS; i++) {
-        UNROLL for (int step = 0; step < OWN_COLUMNS; step++) {
+    UNROLL for (int j = 0; j < OWN_COLUMNS; j++) {
+        UNROLL for (int step = 0; step < OWN_ROWS; step++) {
             // To and fro, so that each product shares a factor with the one before.
-            const int j = i % 2 ? OWN_COLUMNS - 1 - step : step;
+            const int i = j % 2 ? OWN_ROWS - 1 - step : step;
             sums[i][j] += a[i] * b[j];
         }
     }
@@ -133,7 +136,7 @@ INLINE void accumulate(SUM sums[OWN_ROWS][OWN_COLUMNS], const SUM *a, const SUM 
 
 KERNEL ops_matmul(MATMUL_PARAMETERS) {
     local QUAD slabs[2 * PAIR_QUADS];
-    const Part part = MY_PART();
+    FIND_PART();
     const uint block = get_local_id(0) / 32, lane = get_local_id(0) % 32;
     const uint row_quad = block / BLOCKS_ACROSS * OWN_ROWS + lane / 16 * 2 + lane % 2;
     const uint column_quad = block % BLOCKS_ACROSS * 2 * OWN_COLUMNS + lane % 16 / 2;
@@ -148,33 +151,33 @@ KERNEL ops_matmul(MATMUL_PARAMETERS) {
     }
     uint side = 0;
     fetch(&a_share, &b_share, part.depth);
-    stage(slabs, 0, &a_share, &b_share);
+    stage(slabs, 0, &a_share, &b_share, part.depth - DEPTH);
 #if READS_AHEAD
     take(a_own[0], A_SLAB(0) + row_quad, OWN_ROWS, 4);
     take(b_own[0], B_SLAB(0) + column_quad, OWN_COLUMNS, 8);
 #endif
     for (int depth = part.depth; depth > 0; depth -= DEPTH) {
-        fetch(&a_share, &b_share, depth - DEPTH);
 #if READS_AHEAD
         // Each step reads the factors of the next, which for the last lie in the other slabs.
         UNROLL for (int d = 0; d < DEPTH; d++) {
             const int next = (d + 1) % DEPTH;
             if (next == 0) {
                 side ^= 1;
-                stage(slabs, side, &a_share, &b_share);
+                stage(slabs, side, &a_share, &b_share, depth - 2 * DEPTH);
             }
             take(a_own[next % 2], A_SLAB(side) + next * A_QUADS + row_quad, OWN_ROWS, 4);
             take(b_own[next % 2], B_SLAB(side) + next * B_QUADS + column_quad, OWN_COLUMNS, 8);
             accumulate(sums, a_own[d % 2], b_own[d % 2]);
         }
 #else
+        fetch(&a_share, &b_share, depth - DEPTH);
         _Pragma("unroll 1") for (int d = 0; d < DEPTH; d++) {
             take(a_own[0], A_SLAB(side) + d * A_QUADS + row_quad, OWN_ROWS, 4);
             take(b_own[0], B_SLAB(side) + d * B_QUADS + column_quad, OWN_COLUMNS, 8);
             accumulate(sums, a_own[0], b_own[0]);
         }
         side ^= 1;
-        stage(slabs, side, &a_share, &b_share);
+        stage(slabs, side, &a_share, &b_share, depth - 2 * DEPTH);
 #endif
     }
 
@@ -191,7 +194,19 @@ KERNEL ops_matmul(MATMUL_PARAMETERS) {
         if (row < m && column < n) part.c[(INDEX)row * n + column] = ((local SUM *)slabs)[at];
     }
 #else
-    // Storing quads would tie the sums to neighbouring registers, which slows the loop above.
+    if (ALIGNED && READS_AHEAD && (C_START | n) % 4 == 0) {
+        // Without the addition, the sums would have to lie in neighbouring registers, which slows the loop.
+        const SUM zero = UNKNOWN_ZERO;
+        UNROLL for (int i = 0; i < OWN_ROWS; i++) {
+            const int row = part.top + (row_quad + i / 4 * 4) * 4 + i % 4;
+            UNROLL for (int j = 0; j < OWN_COLUMNS; j += 4) {
+                const int column = part.left + (column_quad + j / 4 * 8) * 4;
+                const QUAD quad = (QUAD)(sums[i][j], sums[i][j + 1], sums[i][j + 2], sums[i][j + 3]) + zero;
+                if (row < m && column < n) *(global QUAD *)(part.c + (INDEX)row * n + column) = quad;
+            }
+        }
+        return;
+    }
     UNROLL for (int i = 0; i < OWN_ROWS; i++) {
         const int row = part.top + (row_quad + i / 4 * 4) * 4 + i % 4;
         UNROLL for (int j = 0; j < OWN_COLUMNS; j++) {

@@ -145,7 +145,7 @@ INLINE void multiply(T sums[4][OWN_COLUMNS / 8][4], const Fragments *own) {
 
 KERNEL ops_matmul(MATMUL_PARAMETERS) {
     local uint4 slabs[4 * (A_STAGES * ROWS + B_STAGES * COLUMNS)] __attribute__((aligned(1024)));
-    const Part part = MY_PART();
+    FIND_PART();
     const uint warp = get_local_id(0) / 32, lane = get_local_id(0) % 32;
     const uint top = warp % 2 * 64, left = warp / 2 * OWN_COLUMNS;
     Share a_share, b_share;

@@ -8,8 +8,14 @@ use crate::fusion::{
     Algorithm, Blueprint, Hardware, Linear, Memory, Node, Plan, Rule, Shape, Store, Strided, Type,
     stepping_down,
 };
+use crate::launch::Packed;
 use crate::memory::FirstUse::ThisQueue;
-use crate::memory::{AsViewMut, View, ViewMut};
+use crate::memory::{AsViewMut, ViewMut};
+use smallvec::SmallVec;
+use std::mem::MaybeUninit;
+
+/// The kernels keep the distance between lines in 32 bits.
+const MAX_PITCH: i64 = i32::MAX as i64;
 
 /// The product of factors of `f16` or of at least 32 bits.
 pub(super) fn tiled<'a>(factors: [&Node<'a>; 2], shape: Shape) -> Node<'a> {
@@ -29,8 +35,8 @@ fn lies_as_matrices(node: &Node<'_>) -> bool {
 fn lines(address: &Linear, shape: &[usize], [side, depth]: [usize; 2]) -> Option<(bool, usize)> {
     let stride = |axis: usize| if shape[axis] == 1 { 1 } else { address.factor(axis) };
     match (stride(side), stride(depth)) {
-        (pitch @ 1.., 1) => Some((true, pitch as usize)),
-        (1, pitch @ 1..) => Some((false, pitch as usize)),
+        (pitch @ 1..=MAX_PITCH, 1) => Some((true, pitch as usize)),
+        (1, pitch @ 1..=MAX_PITCH) => Some((false, pitch as usize)),
         _ => None,
     }
 }
@@ -42,7 +48,7 @@ struct Factor<'a> {
     is_deep: bool,
     pitch: usize,
     /// For each axis of the result's batch.
-    strides: Vec<usize>,
+    strides: Shape,
     /// Every line starts and ends at a multiple of this many elements, a power of two.
     alignment: usize,
 }
@@ -66,7 +72,7 @@ impl<'a> Factor<'a> {
             Some(own) if shape[own] > 1 => address.factor(own) as usize,
             _ => 0,
         };
-        let strides = Vec::from_iter((0..batch_rank).map(stride));
+        let strides = Shape::from_iter((0..batch_rank).map(stride));
         let sizes = [span.start() / ty.size(), pitch, shape[if is_deep { depth } else { side }]];
         let alignment =
             1 << sizes.iter().chain(&strides).fold(8, |bits, it| bits | it).trailing_zeros();
@@ -125,7 +131,7 @@ fn launch_each(queue: &Queue<'_>, [a, b, c]: [&Strided<'_>; 3]) -> Result<()> {
         Factor::new(b, [ranks[1] - 1, ranks[1] - 2], batch_rank)?,
     ];
     // The kernels take two axes. Those that continue each other count as one, and more need more launches.
-    let mut axes: Vec<BatchAxis> = vec![(1, [0; 2]); 2];
+    let mut axes = SmallVec::<[BatchAxis; 4]>::from_elem((1, [0; 2]), 2);
     for (axis, &len) in c.shape[..batch_rank].iter().enumerate().filter(|it| *it.1 > 1) {
         let strides = [0, 1].map(|it| factors[it].strides[axis]);
         match axes.last_mut() {
@@ -171,28 +177,38 @@ fn multiply(
     stepping_down(queue, design, |attempt, blueprint| {
         let span = blueprint.slice_length(hardware, sides, k);
         let (len, slices) = (out.len() / ty.size(), k.div_ceil(span));
-        let (kernel, grid) =
-            attempt.prepare(blueprint, "ops_matmul", blueprint.tiles(sides) * slices)?;
-        let matrices = |at: usize| {
-            let Factor { span, pitch, .. } = factors[at];
-            span.slice(starts[at].., ty.size())
-                .map(|span| (View::<u8>::new(span), pitch, outer.1[at], inner.1[at]))
-        };
-        let ((a, a_pitch, a_outer, a_inner), (b, b_pitch, b_outer, b_inner)) =
-            (matrices(0)?, matrices(1)?);
-        let product = |to: ViewMut<'_, u8>| {
-            #[rustfmt::skip]
-            let args = (
-                to.with_offset(), m, k, n, span, outer.0, inner.0,
-                a.with_offset(), a_pitch, a_outer, a_inner,
-                b.with_offset(), b_pitch, b_outer, b_inner,
-            );
+        let groups = blueprint.tiles(sides).saturating_mul(slices);
+        refuse_if!(
+            u32::try_from(groups).is_err(),
+            Unsupported,
+            "the result has too many tiles; multiply in parts"
+        );
+        let (kernel, grid) = attempt.prepare(blueprint, "ops_matmul", groups)?;
+        let product = |to: Span<'_>| {
+            let [a, b] = [0, 1].map(|at| {
+                let Factor { span, pitch, .. } = factors[at];
+                [span.start() / ty.size() + starts[at], pitch, outer.1[at], inner.1[at]]
+            });
+            let sizes = [[m, k, n, span], [outer.0, inner.0, to.start() / ty.size(), 0], a, b];
+            let mut packed = Packed::default();
+            packed.buffers.extend([(to, true), (factors[0].span, false), (factors[1].span, false)]);
+            for (span, _) in &packed.buffers {
+                hardware.check_reach(((span.start() + span.width()) / ty.size()) as i128 - 1)?;
+            }
+            for shift in [0, 32] {
+                let half = |size: usize| {
+                    ((size as u64 >> shift) as u32).to_ne_bytes().map(MaybeUninit::new)
+                };
+                packed
+                    .words
+                    .extend_from_slice(sizes.map(|it| it.map(half)).as_flattened().as_flattened());
+            }
             // SAFETY: each `Factor` has its matrices inside its span, `to` has the batch's results for each
-            // slice, and there is a group for each tile of those.
-            attempt.launched(unsafe { queue.launch(&kernel, grid, args) })
+            // slice, and there is a group for each tile of those. The sizes are as matmul_tiles.cl has them.
+            attempt.launched(unsafe { queue.launch_packed(&kernel, grid, &mut packed) })
         };
         if slices == 1 {
-            return product(out.as_view_mut());
+            return product(out.span);
         }
         // SAFETY: `product` stores every element.
         let mut partial = unsafe {
@@ -200,7 +216,7 @@ fn multiply(
                 .buffer()
                 .unwritten::<u8>((len * ty.widened().size()).saturating_mul(slices), ThisQueue)
         }?;
-        product(partial.as_view_mut())?;
+        product(partial.as_view_mut().span)?;
         let group = blueprint.tile().group;
         let lanes = if slices > 32 { group.min(8) } else { 1 };
         let (add, grid) =

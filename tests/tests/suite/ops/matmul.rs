@@ -58,6 +58,25 @@ fn integers_wrap_at_any_shape_and_offset() -> Result<()> {
 }
 
 #[test]
+fn all_three_matrices_can_lie_in_one_buffer() -> Result<()> {
+    let queue = queue();
+    // The factors are aligned. The result is not always, and a large one leaves in quads if it is.
+    let large = if Driver::current() == Driver::Nvidia { [1000, 260, 1000] } else { [8, 36, 4] };
+    for (shape @ [m, k, n], gap) in [([20, 24, 28], 0), (large, 0), (large, 1), (large, 2)] {
+        let mut host = random(m * k + k * n + gap + m * n + 3, |rng| rng.u32(..));
+        let (mut all, start) = (queue.upload(&host)?, m * k + k * n + gap);
+        let (factors, mut rest) = all.split_at_mut(start)?;
+        let (a, b) = (factors.slice(..m * k)?, factors.slice(m * k..start - gap)?);
+        ops::matmul(&queue, &mut rest.slice_mut(..m * n)?, &a, &b, shape)?;
+        let (a, b) = host.split_at(m * k);
+        let expected = product(a, b, shape, |sum, a, b| sum.wrapping_add(a.wrapping_mul(b)));
+        host[start..][..m * n].copy_from_slice(&expected);
+        assert_same(&queue.download(&all)?, &host);
+    }
+    Ok(())
+}
+
+#[test]
 fn floats_keep_their_precision() -> Result<()> {
     let queue = queue();
     // Sides that are multiples of four take the aligned path.
