@@ -313,10 +313,11 @@ impl Form {
             };
         let chunks = extent.len.div_ceil(chunk);
         let each = match template {
-            // Groups that read side by side go through memory fastest.
-            Template::Reduce { has_one_row: true, .. } if extent.rows == 1 => 1,
-            _ => (groups.saturating_mul(chunks) / busy).clamp(1, MOST_CHUNKS),
-        };
+            // Groups that read side by side go through memory fastest, but each leaves a value.
+            Template::Reduce { has_one_row: true, .. } if extent.rows == 1 => chunks >> 20,
+            _ => groups.saturating_mul(chunks) / busy,
+        }
+        .clamp(1, MOST_CHUNKS);
         // A few more rounds cost less than a second kernel.
         let few = match tile.group {
             1 => 4,

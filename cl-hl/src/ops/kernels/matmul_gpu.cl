@@ -195,13 +195,13 @@ KERNEL ops_matmul(MATMUL_PARAMETERS) {
     }
 #else
     if (ALIGNED && READS_AHEAD && (C_START | n) % 4 == 0) {
-        // Without the addition, the sums would have to lie in neighbouring registers, which slows the loop.
+        // Without the subtraction, the sums would need neighbouring registers, which slows the loop.
         const SUM zero = UNKNOWN_ZERO;
         UNROLL for (int i = 0; i < OWN_ROWS; i++) {
             const int row = part.top + (row_quad + i / 4 * 4) * 4 + i % 4;
             UNROLL for (int j = 0; j < OWN_COLUMNS; j += 4) {
                 const int column = part.left + (column_quad + j / 4 * 8) * 4;
-                const QUAD quad = (QUAD)(sums[i][j], sums[i][j + 1], sums[i][j + 2], sums[i][j + 3]) + zero;
+                const QUAD quad = (QUAD)(sums[i][j], sums[i][j + 1], sums[i][j + 2], sums[i][j + 3]) - zero;
                 if (row < m && column < n) *(global QUAD *)(part.c + (INDEX)row * n + column) = quad;
             }
         }
