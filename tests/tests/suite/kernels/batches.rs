@@ -127,9 +127,9 @@ fn a_round_sees_what_the_one_before_has_written() {
     #[kernel]
     fn chases(_item: Item, x: &[u32], y: &mut [u32]) {
         let mut next = 0;
-        for at in 0..y.len() {
+        for out in y {
             next = x[next] as usize;
-            y[at] = next as u32;
+            *out = next as u32;
         }
     }
     on_a_gpu(1, |queue| {
@@ -152,10 +152,10 @@ fn an_unchecked_access_is_not_moved_ahead_of_an_assertion() {
     /// `x` has a zero.
     #[kernel]
     unsafe fn run(_item: Item, x: &[u32], y: &mut [u32]) {
-        for at in 0..y.len() {
+        for (at, out) in y.iter_mut().enumerate() {
             // SAFETY: no earlier element was the zero.
             assert!(unsafe { *x.get_unchecked(at) } != 0);
-            y[at] = 1;
+            *out = 1;
         }
     }
     assert!(!source_of!(run).unwrap().contains("resume"));
