@@ -158,23 +158,37 @@ impl<'f> Builder<'f> {
     }
 
     fn index_at(&mut self, at: usize) -> Value {
-        self.function.define(held(self.formula, Type::INDEX), Expression::Argument(at))
+        if self.formula.is_narrow {
+            return self.word(at);
+        }
+        // PoCL 3.1 joins sums with neighbouring lanes of an argument into a vector, and then cannot
+        // vectorise the loop around them. It does not see lanes in the result of a call.
+        let [low, high] = self.halves(at);
+        self.function.apply(Operation::Call("upsample"), codegen::Type::U64, &[high, low])
+    }
+
+    fn word(&mut self, at: usize) -> Value {
+        self.function.define(codegen::Type::U32, Expression::Argument(at))
+    }
+
+    /// The low and the high word of eight bytes.
+    fn halves(&mut self, at: usize) -> [Value; 2] {
+        if cfg!(target_endian = "big") { [at + 4, at] } else { [at, at + 4] }
+            .map(|at| self.word(at))
     }
 
     /// Those of up to four bytes fill a word, and the others two.
     fn number(&mut self, ty: Type, at: usize) -> Value {
-        let low = at + if cfg!(target_endian = "big") { 4 } else { 0 };
         let computed = self.computed(ty);
-        let mut word = |at| self.function.define(codegen::Type::U32, Expression::Argument(at));
         match ty.class {
             Class::Seed => {
-                let halves = [word(low), word(low ^ at ^ (at + 4))];
+                let halves = self.halves(at);
                 self.function.apply(Operation::Vector, computed, &halves)
             }
-            Class::Index if self.formula.is_narrow => word(low),
+            Class::Index if self.formula.is_narrow => self.halves(at)[0],
             _ if ty.bytes >= 4 => self.function.define(computed, Expression::Argument(at)),
             _ => {
-                let word = word(at);
+                let word = self.word(at);
                 let bits = self.function.cast(word, ty.unsigned().in_ir());
                 let change = if ty == Type::F16 { Operation::Reinterpret } else { Operation::Cast };
                 self.function.apply(change, computed, &[bits])
