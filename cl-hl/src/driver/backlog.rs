@@ -12,8 +12,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-/// A command may be behind a user event that only other code knows, so a wait for it must end. The
-/// driver's thread is hardly at work on one that has been pending for this long.
+/// Where a command may be behind a user event that only other code knows, a wait for it must end.
 const PATIENCE: Duration = Duration::from_secs(1);
 /// Short commands end sooner than a sleep would.
 const SPIN: Duration = Duration::from_micros(100);
@@ -23,6 +22,8 @@ pub(super) struct Backlog {
     held: Mutex<rank::Backlog, Held>,
     /// It changes only under that lock. Who issues a command on a queue has seen the queue's earlier ones.
     has_commands: AtomicBool,
+    /// Other code has a queue of the context, or has given it an event.
+    may_have_unknown_gates: AtomicBool,
     failure: OnceLock<Error>,
 }
 
@@ -49,6 +50,15 @@ impl Backlog {
     #[inline]
     pub fn has_commands(&self) -> bool {
         self.has_commands.load(Relaxed)
+    }
+
+    pub fn expect_unknown_gates(&self) {
+        self.may_have_unknown_gates.store(true, Relaxed);
+    }
+
+    /// Giving up risks the race, since the driver's thread may be busy for any length of time.
+    fn patience(&self) -> Duration {
+        if self.may_have_unknown_gates.load(Relaxed) { PATIENCE } else { Duration::MAX }
     }
 
     pub fn turn(&self) -> Turn<'_> {
@@ -105,7 +115,7 @@ impl Turn<'_> {
     pub fn settle(&mut self) -> Result<()> {
         let Held { ahead, queues } = &mut *self.held;
         queues.iter().try_for_each(|it| it.queue.flush())?;
-        wait_while(is_queued, &*ahead, PATIENCE)?;
+        wait_while(is_queued, &*ahead, self.backlog.patience())?;
         // What one queue lets go of may free another.
         while queues
             .iter_mut()
@@ -123,7 +133,9 @@ impl Turn<'_> {
         self.settle()?;
         let (held, free): (Vec<&Event>, Vec<_>) = events.iter().partition(|it| self.held.has(it));
         let ahead = self.held.ahead.iter().filter(|_| !held.is_empty());
-        Ok(wait_while(is_pending, free.into_iter().chain(ahead), PATIENCE)? && held.is_empty())
+        let have_ended =
+            wait_while(is_pending, free.into_iter().chain(ahead), self.backlog.patience())?;
+        Ok(have_ended && held.is_empty())
     }
 }
 

@@ -53,6 +53,7 @@ impl Queue {
         let properties = core.info(info::queue::PROPERTIES)?;
         let is_on_device = properties.contains(QueueProperties::ON_DEVICE);
         refuse_if!(is_on_device, Argument, "an on-device queue takes no commands from the host");
+        context.backlog.expect_unknown_gates();
         let in_order = !properties.contains(QueueProperties::OUT_OF_ORDER);
         Ok(Self {
             core,
@@ -85,6 +86,7 @@ impl Queue {
     /// The handle, for other code.
     pub fn expose(&self) -> &cl_core::Queue {
         self.is_exposed.store(true, Relaxed);
+        self.context.backlog.expect_unknown_gates();
         &self.core
     }
 
@@ -98,6 +100,13 @@ impl Queue {
 }
 
 impl Context {
+    /// Refuses an event of another context.
+    pub fn adopt_event(&self, event: &cl_core::Event) -> Result<()> {
+        self.check_adoptable(event.info(info::event::CONTEXT)?, "event")?;
+        self.backlog.expect_unknown_gates();
+        Ok(())
+    }
+
     /// Has `set` complete a gate, and counts it as gone. `queues` are all that may have commands
     /// behind it.
     pub fn open_gate(&self, queues: &[&Queue], set: impl FnOnce() -> Result<()>) -> Result<()> {

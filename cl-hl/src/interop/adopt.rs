@@ -181,7 +181,7 @@ impl<'ctx> Event<'ctx> {
     ///   but events is dropped while a queue waits for it unset. [`Context::user_event`] has no
     ///   such rules.
     pub unsafe fn from_core(ctx: &'ctx Context, event: cl_core::Event) -> Result<Self> {
-        ctx.driver.check_adoptable(event.info(info::event::CONTEXT)?, "event")?;
+        ctx.driver.adopt_event(&event)?;
         let raw = NonNull::new(event.info(info::event::COMMAND_QUEUE)?);
         // SAFETY: by the caller's promise.
         let queue =

@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
 use cl_core::info::event::COMMAND_EXECUTION_STATUS;
 use cl_hl::{Buffer, Context, ErrorKind, Event, HostMemory, Kernel, Queue, Result};
@@ -256,23 +257,56 @@ fn a_new_view_waits_until_the_commands_on_its_buffer_have_ended() {
     });
 }
 
+/// A busy device is acted out: commands stay submitted for over a second.
 #[test]
-fn a_new_view_gives_up_on_commands_behind_a_foreign_user_event() {
+fn a_new_view_waits_however_long_the_commands_take() {
     with_layer(|layer| {
         pose_as_nvidia_for_views(layer);
         let ctx = Context::new().unwrap();
         let queue = ctx.queue().unwrap();
         let kernel = ctx.build(AXPY).unwrap().kernel("axpy").unwrap();
         let (mut x, mut sum) = (queue.zeros(2 * ALIGNED).unwrap(), queue.zeros(1).unwrap());
-        let foreign = ctx.as_core().create_user_event().unwrap();
-        // SAFETY: it is of this context, and is completed below.
-        let event = unsafe { Event::from_core(&ctx, foreign.clone()) }.unwrap();
-        queue.wait_for(&event).unwrap();
-        queue.fill(&mut x, 2).unwrap();
         add_view(&queue, &kernel, &x, 0, &mut sum);
-        // SAFETY: all that the commands touch is alive.
-        unsafe { foreign.set_status(cl_core::ExecutionStatus::COMPLETE) }.unwrap();
+        queue.fill(&mut x, 2).unwrap();
+        let end = Instant::now() + Duration::from_millis(1500);
+        layer.on("clGetEventInfo", move |call| {
+            let is_late =
+                call.key() == Some(CL_EVENT_COMMAND_EXECUTION_STATUS) && Instant::now() < end;
+            if is_late { call.answer(&CL_SUBMITTED.to_ne_bytes()) } else { call.forward() }
+        });
+        let view = x.slice(ALIGNED..=ALIGNED).unwrap();
+        // SAFETY: one work item touches the first element of each.
+        unsafe { queue.launch(&kernel, 1, (1, view, &mut sum)) }.unwrap();
+        assert!(Instant::now() >= end);
         assert_eq!(queue.download(&sum).unwrap(), [2]);
+    });
+}
+
+#[test]
+fn a_new_view_gives_up_on_commands_behind_a_foreign_user_event() {
+    with_layer(|layer| {
+        pose_as_nvidia_for_views(layer);
+        for is_adopted in [true, false] {
+            let ctx = Context::new().unwrap();
+            let queue = ctx.queue().unwrap();
+            let kernel = ctx.build(AXPY).unwrap().kernel("axpy").unwrap();
+            let (mut x, mut sum) = (queue.zeros(2 * ALIGNED).unwrap(), queue.zeros(1).unwrap());
+            let foreign = ctx.as_core().create_user_event().unwrap();
+            if is_adopted {
+                // SAFETY: it is of this context, and is completed below.
+                let event = unsafe { Event::from_core(&ctx, foreign.clone()) }.unwrap();
+                queue.wait_for(&event).unwrap();
+            } else {
+                // SAFETY: as above.
+                unsafe { queue.as_core().enqueue_barrier(cl_core::Events::after(&[&foreign])) }
+                    .unwrap();
+            }
+            queue.fill(&mut x, 2).unwrap();
+            add_view(&queue, &kernel, &x, 0, &mut sum);
+            // SAFETY: all that the commands touch is alive.
+            unsafe { foreign.set_status(cl_core::ExecutionStatus::COMPLETE) }.unwrap();
+            assert_eq!(queue.download(&sum).unwrap(), [2]);
+        }
     });
 }
 
