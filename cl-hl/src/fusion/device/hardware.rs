@@ -31,7 +31,7 @@ pub(crate) enum Style {
 /// One device. Programs are built for all devices of a context, so limits are those of the weakest.
 pub(crate) struct Hardware {
     pub is_cpu: bool,
-    has_warps: bool,
+    pub(super) has_warps: bool,
     /// NVIDIA's major compute capability, or zero.
     pub generation: u32,
     pub compute_units: usize,

@@ -89,8 +89,15 @@ impl<'a> Kernel<'a> {
         let mut extent = Extent::of(space, span);
         let largest = draft.check(space, form, &mut extent)?;
         hardware.check_reach(largest)?;
-        // A CPU's compiler vectorises only indices that cannot wrap.
-        draft.formula.is_narrow = largest < NARROW && !(hardware.is_cpu && hardware.has_longs());
+        // Only with indices that cannot wrap does a CPU's compiler vectorise, and NVIDIA's reach all terms
+        // of a work item from one address. The latter pays where no index is divided or kept.
+        let keeps_index = |&term: &u16| draft.formula.step(term).ty == Type::INDEX;
+        let streams = extent.rows == 1
+            && space[1].len() == 1
+            && matches!(form, Form::Fold { spreads: false, .. } | Form::Scan { .. })
+            && !draft.formula.passes.iter().flat_map(|it| &it.terms).any(keeps_index);
+        let prefers_wide = hardware.is_cpu || hardware.has_warps && streams;
+        draft.formula.is_narrow = largest < NARROW && !(prefers_wide && hardware.has_longs());
         let buffers = draft.settle(space, extent);
         if draft.formula.bytes + 8 * (buffers.len() + 1) > MOST_PARAMETER_BYTES {
             return Err(too_large(MOST_PARAMETER_BYTES, "bytes of buffers, numbers and strides"));
