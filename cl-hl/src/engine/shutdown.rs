@@ -3,6 +3,7 @@
 //! A driver may compile a kernel on a thread of its own, at the first launch. If the process exits
 //! meanwhile, the compiler's static objects are destroyed under that thread, and it crashes.
 
+use super::context_state::ContextState;
 use super::fence::Fence;
 use super::queue_list::QueueList;
 use super::queue_state::QueueState;
@@ -96,27 +97,38 @@ impl Work {
         let queues = self.queues.all();
         let mut ends = self.leftovers.lock().clone();
         ends.extend(queues.iter().filter(|it| it.schedule.lock().in_use).filter_map(end_of_work));
-        let (mut pause, mut warn_at) =
-            (Duration::from_micros(10), Some(Instant::now() + Duration::from_secs(2)));
-        for end in ends {
-            while end.flush().is_ok()
-                && matches!(end.poll(), Ok(false))
-                && Instant::now() < deadline
-            {
-                if warn_at.take_if(|at| *at < Instant::now()).is_some() {
-                    contain_panic(|| {
-                        log::warn!("waiting up to a minute for an ending context's commands")
-                    });
-                }
-                std::thread::sleep(pause);
-                pause = (pause * 2).min(Duration::from_millis(2));
+        wait_for(&self.queues.context, ends, deadline);
+    }
+}
+
+/// For the private queues of a context that is being dropped, whose clean-up has given them commands.
+pub(super) fn wait_for_queues<'a>(
+    context: &ContextState,
+    queues: impl Iterator<Item = &'a Arc<QueueState>>,
+) {
+    if !context.is_gated() {
+        wait_for(context, queues.filter_map(end_of_work).collect(), Instant::now() + PATIENCE);
+    }
+}
+
+fn wait_for(context: &ContextState, ends: Vec<Fence>, deadline: Instant) {
+    let (mut pause, mut warn_at) =
+        (Duration::from_micros(10), Some(Instant::now() + Duration::from_secs(2)));
+    for end in ends {
+        while end.flush().is_ok() && matches!(end.poll(), Ok(false)) && Instant::now() < deadline {
+            if warn_at.take_if(|at| *at < Instant::now()).is_some() {
+                contain_panic(|| {
+                    log::warn!("waiting up to a minute for an ending context's commands")
+                });
             }
+            std::thread::sleep(pause);
+            pause = (pause * 2).min(Duration::from_millis(2));
         }
-        // The watcher now releases what these commands used, and must not be at it during the exit.
-        let deadline = deadline.min(Instant::now() + Duration::from_secs(1));
-        while Arc::strong_count(&self.queues.context.kept) > 1 && Instant::now() < deadline {
-            std::thread::sleep(Duration::from_micros(100));
-        }
+    }
+    // The watcher now releases what these commands used, and must not be at it during the exit.
+    let deadline = deadline.min(Instant::now() + Duration::from_secs(1));
+    while Arc::strong_count(&context.kept) > 1 && Instant::now() < deadline {
+        std::thread::sleep(Duration::from_micros(100));
     }
 }
 

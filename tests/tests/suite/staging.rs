@@ -127,6 +127,27 @@ fn one_queue_still_needs_no_events_afterwards() {
     });
 }
 
+/// A driver that is still at it when the process exits may crash.
+#[test]
+fn dropping_a_context_waits_until_its_pinned_memory_is_unmapped() {
+    with_layer(|layer| {
+        let ctx = staging();
+        drop(ctx.queue().unwrap().upload(&vec![1u8; MIB]).unwrap());
+        static IS_UNMAPPING: AtomicBool = AtomicBool::new(false);
+        layer.on("clEnqueueUnmapMemObject", |call| {
+            IS_UNMAPPING.store(true, SeqCst);
+            call.forward()
+        });
+        layer.on("clGetEventInfo", |call| {
+            IS_UNMAPPING.store(false, SeqCst);
+            call.forward()
+        });
+        let unmaps = layer.calls("clEnqueueUnmapMemObject");
+        drop(ctx);
+        assert!(layer.calls("clEnqueueUnmapMemObject") > unmaps && !IS_UNMAPPING.load(SeqCst));
+    });
+}
+
 #[test]
 fn a_write_from_another_thread_cannot_cut_into_a_read() {
     known_faults::check(|| {
