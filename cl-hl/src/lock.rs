@@ -41,12 +41,13 @@ ranks! {
     StagingQueues,
     Overruns,
     Journal,
-    /// The fences that `record`, a scope or a dropped queue has gathered.
+    /// The fences that `record` or a scope has gathered, and a context's gates.
     Fences,
     Readings,
     Pool,
     Discards,
     Contexts,
+    Leftovers,
     UserEvent,
     Mapping,
     QueueList,

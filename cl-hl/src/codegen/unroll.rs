@@ -48,7 +48,8 @@ fn add_batches_before(function: &mut Function, whole: &mut Loop) -> Option<()> {
     let ((lead, rest), ty) = (split(&whole.body)?, function.ty(index).clone());
     let unsigned = Type::of(ty.scalar()?.unsigned());
     let [one, count] = [1, BATCH].map(|it| function.constant(ty.clone(), it));
-    let stride = function.compute(Mul, &[step.unwrap_or(one), count]);
+    let distance = step.unwrap_or(one);
+    let stride = function.compute(Mul, &[distance, count]);
     let resume = function.variable(ty.clone(), Space::Private);
     function.name_variable(&resume, "resume");
     function.push(Action::Store(resume.clone(), start));
@@ -58,14 +59,14 @@ fn add_batches_before(function: &mut Function, whole: &mut Loop) -> Option<()> {
     // It is compared with a quotient, since the stride wraps if the step is huge.
     let left = function.compute(Sub, &[end, first]);
     let [left, count, needed] =
-        [left, count, step.unwrap_or(one)].map(|it| function.cast(it, unsigned.clone()));
+        [left, count, distance].map(|it| function.cast(it, unsigned.clone()));
     let room = function.compute(Div, &[left, count]);
     let is_whole = function.compare(Ge, room, needed);
     leave_unless(function, is_whole, exit, whole.origin);
     let (mut rounds, mut at) = (Vec::new(), first);
     for _ in 0..BATCH {
         rounds.push(Renaming::from([(index, at)]));
-        at = function.compute(Add, &[at, step.unwrap_or(one)]);
+        at = function.compute(Add, &[at, distance]);
     }
     for run in lead.chunk_by(|a, b| condition(a).is_some() == condition(b).is_some()) {
         let conditions = Vec::from_iter(rounds.iter().flat_map(|round| {

@@ -1,7 +1,7 @@
 use super::front::Context;
 use super::profile::{Journal, Profile};
 use crate::device::{Device, Limits};
-use crate::engine::{Command, Fence, QueueState};
+use crate::engine::{Command, Fence, QueueState, leave_behind};
 use crate::error::Result;
 use crate::lock::{Mutex, rank};
 use std::sync::Arc;
@@ -122,7 +122,7 @@ impl Queue<'_> {
 impl Drop for Queue<'_> {
     fn drop(&mut self) {
         if self.share.take().and_then(Arc::into_inner).is_some() {
-            self.ctx.shutdown.leave_behind(&self.state);
+            leave_behind(&self.state);
             self.ctx.queues.close(&self.state);
         }
     }

@@ -40,7 +40,7 @@ pub use pool::{Pool, PoolStats};
 pub(crate) use queue_list::QueueList;
 pub(crate) use queue_state::QueueState;
 pub(crate) use resource::{Command, Exclusive, HostTransfer, Resource, Span};
-pub(crate) use shutdown::Shutdown;
+pub(crate) use shutdown::{Shutdown, leave_behind};
 pub use staging::Staging;
 pub(crate) use staging::{PinnedBlock, Stager, Way};
 pub(crate) use watcher::{Watch, keep_until_ended};

@@ -3,7 +3,6 @@
 //! A driver may compile a kernel on a thread of its own, at the first launch. If the process exits
 //! meanwhile, the compiler's static objects are destroyed under that thread, and it crashes.
 
-use super::context_state::ContextState;
 use super::fence::Fence;
 use super::queue_list::QueueList;
 use super::queue_state::QueueState;
@@ -23,8 +22,8 @@ struct Work {
     queues: Arc<QueueList>,
     #[cfg(unix)]
     process: u32,
-    /// The ends of dropped queues.
-    leftovers: Mutex<rank::Fences, Vec<Fence>>,
+    /// The ends of dropped queues, and of the library's own.
+    leftovers: Mutex<rank::Leftovers, Vec<Fence>>,
     /// The user events that queues wait for.
     gates: Mutex<rank::Fences, Vec<Fence>>,
 }
@@ -39,6 +38,22 @@ fn end_of_work(queue: &Arc<QueueState>) -> Option<Fence> {
     Some(Fence::on(queue, Arc::new(Signal::of("a marker", marker))))
 }
 
+/// For a queue that nobody will wait for. The end of its context waits for the commands that it has now.
+/// If that end has come already, this call waits.
+pub(crate) fn leave_behind(queue: &Arc<QueueState>) {
+    // One that is never flushed would stay on the list. Closing the queue tries a second time.
+    let end = end_of_work(queue).inspect(|end| _ = end.flush());
+    let is_own = |work: &&Arc<Work>| Arc::ptr_eq(&work.queues.context, &queue.context);
+    let Some(work) = CONTEXTS.lock().iter().find(is_own).cloned() else {
+        return wait_for(end, Instant::now() + PATIENCE);
+    };
+    let mut leftovers = work.leftovers.lock();
+    let ended: Vec<_> = leftovers.extract_if(.., |fence| fence.poll().unwrap_or(true)).collect();
+    leftovers.extend(end);
+    drop(leftovers);
+    drop(ended);
+}
+
 impl Shutdown {
     pub fn new(queues: &Arc<QueueList>) -> Self {
         watch_this_thread();
@@ -51,18 +66,6 @@ impl Shutdown {
         });
         CONTEXTS.lock().push(Arc::clone(&work));
         Self(work)
-    }
-
-    /// Notes the commands of a queue that is being dropped.
-    pub fn leave_behind(&self, queue: &Arc<QueueState>) {
-        // One that is never flushed would stay on the list. Closing the queue tries a second time.
-        let end = end_of_work(queue).inspect(|end| _ = end.flush());
-        let mut leftovers = self.0.leftovers.lock();
-        let ended: Vec<_> =
-            leftovers.extract_if(.., |fence| fence.poll().unwrap_or(true)).collect();
-        leftovers.extend(end);
-        drop(leftovers);
-        drop(ended);
     }
 
     /// Notes that a queue is about to wait for `fence`, and refuses a user event that has failed.
@@ -97,21 +100,19 @@ impl Work {
         let queues = self.queues.all();
         let mut ends = self.leftovers.lock().clone();
         ends.extend(queues.iter().filter(|it| it.schedule.lock().in_use).filter_map(end_of_work));
-        wait_for(&self.queues.context, ends, deadline);
+        wait_for(ends, deadline);
+        // The watcher now releases what these commands used, and must not be at it during the exit.
+        let soon = deadline.min(Instant::now() + Duration::from_secs(1));
+        while Arc::strong_count(&self.queues.context.kept) > 1 && Instant::now() < soon {
+            std::thread::sleep(Duration::from_micros(100));
+        }
+        // What it has released may have been pinned memory.
+        let unmaps = self.leftovers.lock().clone();
+        wait_for(unmaps, deadline);
     }
 }
 
-/// For the private queues of a context that is being dropped, whose clean-up has given them commands.
-pub(super) fn wait_for_queues<'a>(
-    context: &ContextState,
-    queues: impl Iterator<Item = &'a Arc<QueueState>>,
-) {
-    if !context.is_gated() {
-        wait_for(context, queues.filter_map(end_of_work).collect(), Instant::now() + PATIENCE);
-    }
-}
-
-fn wait_for(context: &ContextState, ends: Vec<Fence>, deadline: Instant) {
+fn wait_for(ends: impl IntoIterator<Item = Fence>, deadline: Instant) {
     let (mut pause, mut warn_at) =
         (Duration::from_micros(10), Some(Instant::now() + Duration::from_secs(2)));
     for end in ends {
@@ -124,11 +125,6 @@ fn wait_for(context: &ContextState, ends: Vec<Fence>, deadline: Instant) {
             std::thread::sleep(pause);
             pause = (pause * 2).min(Duration::from_millis(2));
         }
-    }
-    // The watcher now releases what these commands used, and must not be at it during the exit.
-    let deadline = deadline.min(Instant::now() + Duration::from_secs(1));
-    while Arc::strong_count(&context.kept) > 1 && Instant::now() < deadline {
-        std::thread::sleep(Duration::from_micros(100));
     }
 }
 

@@ -1,9 +1,10 @@
-//! A process may end while its first launch is still being compiled.
+//! A process may end while the driver is still at work, such as compiling for a first launch.
 
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::Duration;
 
 use cl_hl::{Context, Queue, Result};
-use cl_tests::{Child, Ending};
+use cl_tests::{Child, Ending, Layer};
 
 /// Launches a kernel that no cache has, and does not wait.
 fn launch_new_kernel(queue: &Queue) -> Result<()> {
@@ -61,6 +62,28 @@ fn with_a_leaked_context() {
 #[test]
 fn with_a_queue_that_is_still_alive() {
     is_waited_for(|| launch_new_kernel(Box::leak(Box::new(Context::new()?.leak().queue()?))));
+}
+
+#[test]
+fn after_dropping_pinned_memory_of_a_leaked_context() {
+    static IS_UNMAPPING: AtomicBool = AtomicBool::new(false);
+    is_waited_for(|| {
+        Layer::watch(|layer| {
+            let pinned = Context::new().unwrap().leak().pinned_zeros::<u8>(1 << 20).unwrap();
+            layer.on("clEnqueueUnmapMemObject", |call| {
+                IS_UNMAPPING.store(true, SeqCst);
+                call.forward()
+            });
+            layer.on("clGetEventInfo", |call| {
+                if IS_UNMAPPING.swap(false, SeqCst) {
+                    println!("it ran");
+                }
+                call.forward()
+            });
+            drop(pinned);
+        });
+        Ok(())
+    });
 }
 
 #[test]

@@ -4,6 +4,7 @@
 use crate::driver::{AddressRanges, Object};
 use crate::engine::queue_state::QueueState;
 use crate::engine::resource::{Command, Exclusive, Resource};
+use crate::engine::shutdown::leave_behind;
 use crate::error::{Result, log_failure};
 use cl_core::{MapFlags, MemFlags};
 use std::sync::Arc;
@@ -47,8 +48,10 @@ impl PinnedBlock {
 impl Drop for PinnedBlock {
     fn drop(&mut self) {
         self.ranges.remove(self.start().addr());
-        // Nobody waits on this queue for the unmap, which must run for the memory to be freed.
+        // The unmap must run for the memory to be freed.
         let unmapped = self.buffer.end_mapping().and_then(|()| self.queue.driver.flush());
         log_failure(unmapped, "dropping pinned memory");
+        // Intel's runtime crashes if the process exits while it is still unmapping.
+        leave_behind(&self.queue);
     }
 }

@@ -6,7 +6,6 @@ use crate::driver::{AddressRanges, Direction};
 use crate::engine::context_state::ContextState;
 use crate::engine::queue_state::QueueState;
 use crate::engine::resource::HostTransfer;
-use crate::engine::shutdown::wait_for_queues;
 use crate::error::{Result, log_failure};
 use crate::lock::{Guard, Mutex, rank};
 use std::collections::BTreeMap;
@@ -68,17 +67,6 @@ pub(crate) struct Stager {
     queues: Mutex<rank::StagingQueues, BTreeMap<usize, Arc<QueueState>>>,
     pinned: Arc<AddressRanges>,
     context: Arc<ContextState>,
-}
-
-impl Drop for Stager {
-    /// Intel's runtime crashes if the process exits while it is still unmapping the blocks.
-    fn drop(&mut self) {
-        drop((std::mem::take(self.ring.get_mut()), std::mem::take(self.bounce.get_mut())));
-        let queues = self.queues.get_mut();
-        if !queues.is_empty() {
-            wait_for_queues(&self.context, queues.values());
-        }
-    }
 }
 
 #[derive(Default)]
