@@ -66,7 +66,10 @@ impl<F: Point> History<F> {
     /// Takes out the suspected commands that have ended, which a new owner has nothing to do with.
     pub fn disown(&mut self) -> Vec<F> {
         let is_past = |it: &mut F| it.is_known_ended() && it.is_suspected();
-        let mut past = Vec::from_iter(self.writer.take_if(is_past));
+        let mut past = Vec::new();
+        if let Some(writer) = self.writer.take_if(is_past) {
+            past.push(writer);
+        }
         while let Some(index) = self.readers.iter_mut().position(is_past) {
             past.push(self.readers.remove(index));
         }

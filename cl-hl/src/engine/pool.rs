@@ -6,7 +6,7 @@ use super::queue_state::QueueState;
 use super::resource::Resource;
 use crate::driver::Object;
 use crate::error::{Error, ErrorKind, Result};
-use crate::lock::{Mutex, rank};
+use crate::lock::{Guard, Mutex, rank};
 use cl_core::{MemFlags, Status};
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -79,6 +79,12 @@ struct Spare {
     buffer: Box<Resource>,
 }
 
+impl State {
+    fn of(&self, class: SizeClass) -> impl Iterator<Item = (usize, &Spare)> {
+        self.spares.iter().enumerate().filter(move |(_, spare)| spare.class == class)
+    }
+}
+
 impl Spare {
     /// Whether each of its commands is known to have ended, or is on `behind`.
     fn is_free(&self, behind: Option<&QueueState>) -> bool {
@@ -122,13 +128,19 @@ impl Pool {
         class: SizeClass,
         behind: Option<&QueueState>,
     ) -> Option<Box<Resource>> {
-        self.wait_if_crowded(class, behind);
         let mut state = self.state.lock();
-        let fitting = || state.spares.iter().enumerate().filter(|(_, spare)| spare.class == class);
-        let found = (fitting().rfind(|(_, spare)| spare.is_free(behind)))
-            .or_else(|| fitting().take(MOST_POLLS).find(|(_, spare)| spare.is_found_free(behind)))
-            .map(|(index, _)| index);
-        let spare = found.and_then(|index| state.spares.remove(index));
+        let is_ready = |spare: &Spare| spare.class == class && spare.is_free(behind);
+        let mut found = state.spares.iter().rposition(is_ready);
+        if found.is_none() {
+            (state, found) = self.look_closer(state, class, behind);
+        }
+        let spare = found.and_then(|index| {
+            if index + 1 == state.spares.len() {
+                state.spares.pop_back()
+            } else {
+                state.spares.remove(index)
+            }
+        });
         if spare.is_some() {
             state.hits += 1;
             state.bytes -= class.capacity;
@@ -142,18 +154,29 @@ impl Pool {
         Some(buffer)
     }
 
-    /// Where the pool has no room for one more of this class, new memory would only push out the
-    /// same, still in use. Waiting for the oldest costs no more than the wait that follows then.
-    fn wait_if_crowded(&self, class: SizeClass, behind: Option<&QueueState>) {
-        let state = self.state.lock();
-        let fitting = || state.spares.iter().filter(|spare| spare.class == class);
-        let held = fitting().count() * class.capacity;
+    /// Asks the driver about the oldest buffers of a class that has none known to be free.
+    ///
+    /// Where the pool has no room for one more of them, new memory would only push out the same,
+    /// still in use. Waiting for the oldest costs no more than the wait that follows then.
+    #[cold]
+    fn look_closer<'a>(
+        &'a self,
+        mut state: Guard<'a, rank::Pool, State>,
+        class: SizeClass,
+        behind: Option<&QueueState>,
+    ) -> (Guard<'a, rank::Pool, State>, Option<usize>) {
+        let held = state.of(class).count() * class.capacity;
         let is_crowded = held > ALLOWANCE && held > self.limit - class.capacity;
-        let is_free = |spare: &Spare| spare.is_free(behind);
-        let oldest = fitting().next().filter(|_| is_crowded && !fitting().any(is_free));
-        let users = oldest.map(|spare| spare.buffer.hazards.unfinished()).unwrap_or_default();
-        drop(state);
-        wait_for(&users);
+        let oldest = state.of(class).next().filter(|_| is_crowded);
+        if let Some(users) = oldest.map(|(_, spare)| spare.buffer.hazards.unfinished()) {
+            drop(state);
+            wait_for(&users);
+            drop(users);
+            state = self.state.lock();
+        }
+        let found = state.of(class).take(MOST_POLLS).find(|(_, spare)| spare.is_found_free(behind));
+        let index = found.map(|(index, _)| index);
+        (state, index)
     }
 
     /// Keeps a dropped buffer, if it can have a new owner. It is no larger than the limit.
