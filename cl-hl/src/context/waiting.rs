@@ -19,6 +19,9 @@ impl<'ctx> Queue<'ctx> {
     /// Blocks until the commands issued so far have ended.
     #[doc(alias = "clFinish")]
     pub fn finish(&self) -> Result<()> {
+        if self.state.has_nothing_to_report() {
+            return self.ctx.verdict([]);
+        }
         // clFinish reports success after a failed command; the wait for an event does not.
         self.marker()?.wait()
     }

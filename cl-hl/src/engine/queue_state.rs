@@ -84,6 +84,12 @@ impl QueueState {
             && self.driver.holds_nothing_back()
     }
 
+    /// Whether it is known that all its commands have ended, and that none came after a panic.
+    pub fn has_nothing_to_report(&self) -> bool {
+        let mut schedule = self.schedule.lock();
+        self.is_idle(&schedule) && schedule.ledger.all().iter().all(|it| it.is_settled())
+    }
+
     /// Seals the open run, if anything refers to it. After an error it is still open.
     pub(super) fn end_run(&self, schedule: &mut Schedule) -> Result<()> {
         let Schedule { run, ledger, last_serial, .. } = schedule;

@@ -353,3 +353,27 @@ fn the_events_and_queues_that_are_remembered_are_bounded() {
 fn the_bytes_that_are_remembered_are_bounded() {
     isolated(|| assert_bounded(10_000, heap::live_bytes));
 }
+
+#[test]
+fn finish_asks_the_driver_only_if_a_command_may_be_unfinished() {
+    with_layer(|layer| {
+        let ctx = Context::new().unwrap();
+        let queue = ctx.queue().unwrap();
+        let waits = || {
+            let before = layer.calls("clWaitForEvents");
+            queue.finish().unwrap();
+            layer.calls("clWaitForEvents") - before
+        };
+        let mut x = queue.zeros::<i32>(2).unwrap();
+        for value in 1..4 {
+            queue.fill(&mut x, value).unwrap();
+            assert_eq!([waits(), waits()], [1, 0]);
+            queue.fill(&mut x, -value).unwrap();
+            assert_eq!(queue.download(&x).unwrap(), [-value; 2]);
+            assert_eq!(waits(), 0);
+        }
+        // Other code may now enqueue what the queue knows nothing of.
+        let _handle = queue.as_core();
+        assert_eq!([waits(), waits()], [1, 1]);
+    });
+}
