@@ -201,6 +201,10 @@ impl Geometry {
             && formula.widest() < 8;
         let is_single = rows == 1 && !is_repeated;
         let (group, items, most) = match len {
+            // One large group needs few rounds for what the groups of a long fold have left.
+            4097..=65536 if is_single && style == Style::Nvidia && limit >= 1024 => {
+                (1024, many, 1024)
+            }
             _ if is_single => (group, many, group),
             ..=64 => (group, 8, 8),
             65..=512 => (group, 8, group.min(64)),
