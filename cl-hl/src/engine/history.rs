@@ -66,6 +66,7 @@ impl<F: Point> History<F> {
     /// Takes out the suspected commands that have ended, which a new owner has nothing to do with.
     pub fn disown(&mut self) -> Vec<F> {
         let is_past = |it: &mut F| it.is_known_ended() && it.is_suspected();
+        // Every buffer from the pool comes here, and collecting an `Option` costs more than this.
         let mut past = Vec::new();
         if let Some(writer) = self.writer.take_if(is_past) {
             past.push(writer);

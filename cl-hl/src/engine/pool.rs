@@ -135,6 +135,7 @@ impl Pool {
             (state, found) = self.look_closer(state, class, behind);
         }
         let spare = found.and_then(|index| {
+            // It is usually the last, and `remove` is slower for that one too.
             if index + 1 == state.spares.len() {
                 state.spares.pop_back()
             } else {
