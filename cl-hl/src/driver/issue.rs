@@ -337,7 +337,7 @@ impl Queue {
                 if let Argument::Plain { bytes, .. } = argument {
                     let (size, value) = (bytes.len(), bytes.as_ptr().cast());
                     handle.set_arg_raw(index as u32, size, value).map_err(Error::from)
-                } else if let Some(mem) = argument.as_whole_buffer() {
+                } else if let Some(mem) = argument.as_lasting_buffer() {
                     handle.set_arg_mem(index as u32, mem).map_err(Error::from)
                 } else {
                     others.set(index, argument)

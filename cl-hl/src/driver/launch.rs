@@ -142,12 +142,6 @@ impl<'a, R: Holder> Argument<'a, R> {
         }
     }
 
-    #[inline(always)]
-    pub(super) fn as_whole_buffer(&self) -> Option<&'a cl_core::Mem> {
-        let it = self.as_resource().filter(|it| it.passing == Passing::Direct)?;
-        if let Handle::Buffer(mem) = it.resource.handle() { Some(mem) } else { None }
-    }
-
     #[inline]
     pub fn as_resource(&self) -> Option<&ResourceArgument<'a, R>> {
         if let Self::Resource(given) = self { Some(given) } else { None }

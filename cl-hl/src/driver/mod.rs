@@ -14,6 +14,7 @@ mod gates;
 mod host;
 mod image;
 mod issue;
+mod kept_views;
 mod launch;
 mod object;
 mod queue;

@@ -4,14 +4,14 @@ use super::access::Permissions;
 use super::context::Context;
 use super::gates::DeferredRelease;
 use super::image::{ImageKind, ImageShape};
+use super::kept_views::KeptViews;
 use super::ranges::AddressRanges;
 use crate::device::Device;
 use crate::error::{Error, Result, log_failure};
-use crate::lock::{Mutex, rank};
 use crate::types::ClType;
 use cl_core::{FilterMode, ImageDesc, Mem, MemFlags, MemType, Pitch, QueueProperties, info};
 use std::ffi::c_void;
-use std::ops::{DerefMut, Range};
+use std::ops::DerefMut;
 use std::ptr::NonNull;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
@@ -29,13 +29,9 @@ pub(crate) trait Holder: DerefMut<Target = Object> {}
 
 impl<R: DerefMut<Target = Object>> Holder for R {}
 
-pub(super) type SubBuffer = Arc<DeferredRelease<Mem>>;
-
 /// A handle of the driver's, and what is known about the memory behind it.
 pub(crate) struct Object {
-    /// Each with its bytes, the oldest first.
-    pub(super) sub_buffers: Mutex<rank::SubBuffers, Vec<(Range<usize>, SubBuffer)>>,
-    pub(super) has_many_views: AtomicBool,
+    pub(super) views: KeptViews,
     pub(super) handle: DeferredRelease<Handle>,
     pub(super) context: Arc<Context>,
     /// Never zero, and never reused, as the address of a handle may be.
@@ -141,8 +137,7 @@ impl Object {
         static NEXT: AtomicU64 = AtomicU64::new(1);
         Self {
             number: NEXT.fetch_add(1, Relaxed),
-            sub_buffers: Mutex::default(),
-            has_many_views: AtomicBool::new(false),
+            views: KeptViews::default(),
             handle: context.defer(handle),
             context: Arc::clone(context),
             capacity: size,
@@ -255,8 +250,8 @@ impl Object {
     /// Prepares a buffer for a new owner, if it can have one.
     pub fn recycle(&mut self) -> bool {
         // Its commands may still be pending.
-        if !self.context.quirks.sub_buffers_race_with_commands {
-            self.sub_buffers.get_mut().clear();
+        if !self.context.quirks.sub_buffers_race_with_commands && !self.views.is_empty() {
+            self.views = KeptViews::default();
         }
         !*self.is_exposed.get_mut() && !*self.is_tied.get_mut()
     }
@@ -333,7 +328,7 @@ impl Object {
     /// or race with them, so that it must outlive them.
     pub fn must_outlive_commands(&mut self, has_host_memory: bool) -> bool {
         let quirks = &self.context.quirks;
-        let has_views = !self.sub_buffers.get_mut().is_empty();
+        let has_views = !self.views.is_empty();
         match self.handle() {
             Handle::Buffer(_) | Handle::Image(..) if quirks.memory_release_blocks => true,
             Handle::Buffer(_) if quirks.sub_buffers_race_with_commands && has_views => true,
@@ -351,7 +346,7 @@ impl Object {
     /// Takes the handle and its sub-buffers out, after which commands refuse the object. What issuing
     /// a command has promised about the object's life now holds for the result's.
     pub fn take_handle(&mut self) -> impl Send + Sync + use<> {
-        let sub_buffers = std::mem::take(self.sub_buffers.get_mut());
-        (sub_buffers, std::mem::replace(&mut self.handle, self.context.defer(Handle::Gone)))
+        let views = std::mem::take(&mut self.views);
+        (views, std::mem::replace(&mut self.handle, self.context.defer(Handle::Gone)))
     }
 }

@@ -3,7 +3,7 @@
 use super::cuboid::Cuboid;
 use super::image::ImageKind;
 use super::object::{GUARD_SIZE, Handle, Holder};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::types::element_size;
 use cl_core::Mem;
 use std::ffi::c_void;
@@ -39,6 +39,7 @@ impl<R> Clone for Span<'_, R> {
 impl<R> Copy for Span<'_, R> {}
 
 /// `range` as numbers, if it lies inside `len` elements.
+#[inline]
 fn check_range(range: impl RangeBounds<usize>, len: usize) -> Result<Range<usize>> {
     let start = match range.start_bound() {
         Bound::Included(&start) => start as u128,
@@ -50,13 +51,16 @@ fn check_range(range: impl RangeBounds<usize>, len: usize) -> Result<Range<usize
         Bound::Excluded(&end) => end as u128,
         Bound::Unbounded => len as u128,
     };
-    refuse_if!(
-        start.max(end) > len as u128,
-        Range,
-        "the range {start}..{end} lies outside the length {len}"
-    );
-    refuse_if!(start > end, Range, "the range {start}..{end} ends before it starts");
-    Ok(start as usize..end as usize)
+    let is_inside = start <= end && end <= len as u128;
+    if is_inside { Ok(start as usize..end as usize) } else { Err(bad_range(start, end, len)) }
+}
+
+#[cold]
+fn bad_range(start: u128, end: u128, len: usize) -> Error {
+    if start.max(end) > len as u128 {
+        return error!(Range, "the range {start}..{end} lies outside the length {len}");
+    }
+    error!(Range, "the range {start}..{end} ends before it starts")
 }
 
 impl<'a, R: Holder> Span<'a, R> {

@@ -1,10 +1,10 @@
-//! A view that is a kernel argument needs a sub-buffer. Making one costs a third as much as a launch,
-//! so each buffer keeps those of its last views.
+//! A view that is a kernel argument needs a sub-buffer. This finds or makes those of a launch.
 
 use super::command::{Action, Command};
 use super::context::Context;
+use super::kept_views::SubBuffer;
 use super::launch::{Argument, Launch, Passing, ResourceArgument};
-use super::object::{GUARD_SIZE, Holder, Object, SubBuffer};
+use super::object::{GUARD_SIZE, Handle, Holder, Object};
 use super::queue::Queue;
 use crate::error::Result;
 use cl_core::{Event, Mem, MemFlags};
@@ -12,8 +12,6 @@ use smallvec::SmallVec;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-
-const MOST_KEPT: usize = 32;
 
 /// The sub-buffers of one launch. The command keeps them alive once it is enqueued.
 #[derive(Default)]
@@ -34,7 +32,7 @@ impl SubBuffersInUse {
         }
         if self.list.is_empty() && !context.quirks.sub_buffers_race_with_commands {
             let buffers = arguments.iter().filter_map(Argument::as_resource);
-            buffers.for_each(|it| it.resource.shed_many_views());
+            buffers.for_each(|it| it.resource.views.shed(&context.gates));
         }
         self.list.push(view.resource.sub_buffer(&view.bytes)?);
         Ok(self.list.last().map(|it| &***it))
@@ -49,37 +47,45 @@ impl Object {
         view.start..view.end + if has_guard { GUARD_SIZE } else { 0 }
     }
 
-    #[inline]
-    fn knows(&self, view: &Range<usize>) -> bool {
-        let bytes = self.with_guard(view);
-        self.sub_buffers.lock().iter().any(|(own, _)| *own == bytes)
-    }
-
-    #[inline]
     fn sub_buffer(&self, view: &Range<usize>) -> Result<SubBuffer> {
-        let (bytes, quirks) = (self.with_guard(view), &self.context.quirks);
-        let mut kept = self.sub_buffers.lock();
-        if let Some((_, known)) = kept.iter().find(|(own, _)| *own == bytes) {
-            return Ok(Arc::clone(known));
+        let bytes = self.with_guard(view);
+        let make = || {
+            let new = self.mem().create_sub_buffer(MemFlags::empty(), bytes.start, bytes.len())?;
+            Ok(Arc::new(self.context.defer(new)))
+        };
+        if self.context.quirks.keeps_sub_buffers {
+            self.is_tied.store(true, Relaxed);
+            return make();
         }
-        self.is_tied.fetch_or(quirks.keeps_sub_buffers, Relaxed);
-        let new = self.mem().create_sub_buffer(MemFlags::empty(), bytes.start, bytes.len())?;
-        let new = Arc::new(self.context.defer(new));
-        kept.extend((!quirks.keeps_sub_buffers).then(|| (bytes, Arc::clone(&new))));
-        self.has_many_views.store(kept.len() > MOST_KEPT, Relaxed);
-        Ok(new)
+        self.views.get_or_make(&bytes, make)
+    }
+}
+
+impl<'a, R: Holder> Argument<'a, R> {
+    /// The buffer or sub-buffer that it is set as, if that is at hand and lasts as long as its resource.
+    #[inline(always)]
+    pub(super) fn as_lasting_buffer(&self) -> Option<&'a Mem> {
+        let ResourceArgument { resource, bytes, passing, .. } = self.as_resource()?;
+        let buffer: &'a Object = resource;
+        match (passing, buffer.handle()) {
+            (Passing::Direct, Handle::Buffer(mem)) => Some(mem),
+            (Passing::SubBuffer, _) if !bytes.is_empty() => {
+                buffer.views.lasting(&buffer.with_guard(bytes)).map(|it| &***it)
+            }
+            _ => None,
+        }
     }
 
-    /// Dropping only the oldest, or any while a launch holds one, would free nothing where the
-    /// driver nests them.
-    #[inline]
-    fn shed_many_views(&self) {
-        if self.has_many_views.load(Relaxed) {
-            let mut kept = self.sub_buffers.lock();
-            // Parked ones would be released at a time when the buffer may have commands again.
-            self.context.gates.unless_any(|| kept.drain(..).rev().for_each(drop));
-            self.has_many_views.store(!kept.is_empty(), Relaxed);
-        }
+    /// Whether it is a view that lacks its sub-buffer, where making one races with commands.
+    #[inline(always)]
+    fn is_new_view(&self) -> bool {
+        let Self::Resource(ResourceArgument { resource, bytes, passing, .. }) = self else {
+            return false;
+        };
+        *passing == Passing::SubBuffer
+            && resource.context.quirks.sub_buffers_race_with_commands
+            && !bytes.is_empty()
+            && !resource.views.has(&resource.with_guard(bytes))
     }
 }
 
@@ -87,14 +93,18 @@ impl<R: Holder> Command<'_, R> {
     /// Whether it needs [`make_views`](Self::make_views) before it is issued.
     #[inline(always)]
     pub fn has_new_view(&self) -> bool {
-        matches!(self.0, Action::Launch(launch) if launch.has_views())
-            && !self.all_uses(|it, _| !self.has_new_view_of(it))
+        // `any` would not be inlined.
+        for argument in self.arguments() {
+            if argument.is_new_view() {
+                return true;
+            }
+        }
+        false
     }
 
     /// The same for one of its resources.
     pub fn has_new_view_of(&self, resource: &Object) -> bool {
-        resource.context.quirks.sub_buffers_race_with_commands
-            && self.views_of(resource).any(|(_, bytes)| !resource.knows(bytes))
+        self.views_of(resource).any(|(index, _)| self.arguments()[index].is_new_view())
     }
 
     /// Makes its sub-buffers of `buffer` once that one's commands have ended or are behind a gate.
@@ -104,18 +114,22 @@ impl<R: Holder> Command<'_, R> {
         let (Action::Launch(launch), context) = (&self.0, &buffer.context) else { return Ok(()) };
         let mut turn = context.backlog.turn();
         if turn.wait_for_all_free(users)? {
-            buffer.shed_many_views();
+            buffer.views.shed(&context.gates);
         }
         self.views_of(buffer).try_for_each(|(index, bytes)| {
             buffer.sub_buffer(bytes).map(drop).inspect_err(|_| launch.refused.set(Some(index)))
         })
     }
 
+    #[inline(always)]
+    fn arguments(&self) -> &[Argument<'_, R>] {
+        if let Action::Launch(it) = self.0 { it.arguments } else { &[] }
+    }
+
     /// The index and the bytes of each argument that is a sub-buffer of `buffer`.
     #[inline]
     fn views_of(&self, buffer: &Object) -> impl Iterator<Item = (usize, &Range<usize>)> {
-        let arguments = if let Action::Launch(it) = self.0 { it.arguments } else { &[] };
-        arguments.iter().enumerate().filter_map(move |(index, it)| {
+        self.arguments().iter().enumerate().filter_map(move |(index, it)| {
             let view = it.as_resource().filter(|it| it.passing == Passing::SubBuffer)?;
             (view.resource.number == buffer.number && !view.bytes.is_empty())
                 .then_some((index, &view.bytes))

@@ -13,7 +13,8 @@ pub(crate) struct Hazards {
     pub(super) history: Mutex<rank::Hazards, History<Fence>>,
     /// The [cover](super::history::cover) of the open run that the history already names, or zero.
     /// That run's commands need not lock the history. Another queue can conflict with the run only
-    /// by sealing it, which retires its number under the lock of its queue.
+    /// by sealing it, which retires its number under the lock of its queue. It is zero while there
+    /// is a mapping.
     pub(super) cover: AtomicU64,
     /// With the queue that made it. If its guard is leaked, the next use or the drop ends it.
     pub(super) mapping: Mutex<rank::Mapping, Option<(Arc<QueueState>, Mapping)>>,

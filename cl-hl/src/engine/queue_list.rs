@@ -3,6 +3,7 @@ use super::queue_state::QueueState;
 use crate::driver;
 use crate::error::log_failure;
 use crate::lock::{Mutex, rank};
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Weak};
 
 /// The queues of a context's users, while anything refers to them.
@@ -49,8 +50,8 @@ impl QueueList {
         let in_use = queues.iter().filter(|queue| queue.schedule.lock().in_use).count();
         for queue in &queues {
             let mut schedule = queue.schedule.lock();
-            schedule.alone = schedule.in_use && in_use == 1;
-            schedule.shares_data &= !schedule.alone;
+            queue.alone.store(schedule.in_use && in_use == 1, Relaxed);
+            schedule.shares_data &= !queue.is_alone();
         }
     }
 }

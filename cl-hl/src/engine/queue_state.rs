@@ -10,8 +10,8 @@ use crate::error::Result;
 use crate::lock::{Mutex, rank};
 use cl_core::QueueProperties;
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 pub(crate) struct QueueState {
     /// Dropped before the driver's queue, which its events may keep.
@@ -20,14 +20,14 @@ pub(crate) struct QueueState {
     pub context: Arc<ContextState>,
     /// The highest serial among its commands that are known to have ended.
     pub(super) ended_up_to: AtomicU64,
+    /// It is in use, and no other is. This changes only under the lock of the schedule.
+    pub(super) alone: AtomicBool,
 }
 
 #[derive(Default)]
 pub(super) struct Schedule {
     /// A user's queue refers to it.
     pub in_use: bool,
-    /// No other is in use.
-    pub alone: bool,
     /// It has had to wait for another queue, or another for it, since it was last alone.
     pub shares_data: bool,
     pub has_worked: bool,
@@ -59,8 +59,8 @@ impl Run {
 impl QueueState {
     /// Until it is put in the list of queues, each of its commands has an event.
     pub fn new(context: &Arc<ContextState>, driver: driver::Queue) -> Arc<Self> {
-        let (schedule, ended_up_to) = Default::default();
-        Arc::new(Self { driver, context: Arc::clone(context), schedule, ended_up_to })
+        let (schedule, ended_up_to, alone) = Default::default();
+        Arc::new(Self { driver, context: Arc::clone(context), schedule, ended_up_to, alone })
     }
 
     /// An in-order queue for the library's own commands.
@@ -74,7 +74,7 @@ impl QueueState {
     }
 
     pub fn is_alone(&self) -> bool {
-        self.schedule.lock().alone
+        self.alone.load(Relaxed)
     }
 
     /// Whether it is known that a new command would wait for none of this queue.
@@ -117,7 +117,7 @@ impl QueueState {
 
     /// From now on each command has an event of its own, so that others wait for no more than it.
     pub(super) fn share_data(&self, schedule: &mut Schedule) -> Result<()> {
-        schedule.shares_data = !schedule.alone;
+        schedule.shares_data = !self.is_alone();
         self.end_run(schedule)
     }
 }

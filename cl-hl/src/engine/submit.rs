@@ -286,6 +286,10 @@ impl Resource {
 
     /// Ends the mapping, if there is one. After an error it is still there.
     pub fn end_mapping(&self) -> Result<()> {
+        // A map ends the cover, and the next command ends the mapping before it makes a new one.
+        if self.hazards.cover.load(Relaxed) != 0 {
+            return Ok(());
+        }
         let mut noted = self.hazards.mapping.lock();
         if let Some((queue, mapping)) = &*noted {
             // SAFETY: the mapping is forgotten once it has ended. Whatever lets the host use it

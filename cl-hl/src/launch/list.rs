@@ -25,6 +25,8 @@ pub(super) struct Totals {
     pub passed: usize,
     pub local_bytes: u64,
     pub has_views: bool,
+    /// A view is not aligned, or shares its buffer with another argument.
+    pub has_doubtful_views: bool,
 }
 
 impl<'a> Arguments<'a> {
@@ -43,7 +45,14 @@ impl<'a> Arguments<'a> {
                 totals.local_bytes =
                     totals.local_bytes.saturating_add(layout.size.max(*size) as u64);
             }
-            Argument::Resource(given) => totals.has_views |= given.passing == Passing::SubBuffer,
+            Argument::Resource(given) => {
+                let is_view = given.passing == Passing::SubBuffer;
+                totals.has_views |= is_view;
+                let mut earlier = self.list.iter().filter_map(Argument::as_resource);
+                totals.has_doubtful_views |= totals.has_views
+                    && earlier.any(|it| std::ptr::eq(it.resource, given.resource))
+                    || is_view && !given.bytes.start.is_multiple_of(self.context.alignment);
+            }
             _ => {}
         }
         self.list.push(argument);

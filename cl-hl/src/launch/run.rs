@@ -71,7 +71,8 @@ impl Queue<'_> {
             Arguments { list: SmallVec::new(), context, last_fits, totals: Totals::default() };
         args.push(&mut arguments);
         let Arguments { list, totals, .. } = &mut arguments;
-        let has_passed = [list.len(), last_fits.len()] == [totals.passed; 2] && !totals.has_views;
+        let has_passed =
+            [list.len(), last_fits.len()] == [totals.passed; 2] && !totals.has_doubtful_views;
         let parameters =
             if has_passed { list.len() } else { self.check_arguments(kernel, list, totals)? };
         self.check_local_memory(kernel, totals)?;

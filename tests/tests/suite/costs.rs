@@ -268,6 +268,29 @@ fn the_same_views_make_their_sub_buffers_once() {
 }
 
 #[test]
+fn a_buffer_keeps_its_first_four_views_and_28_more() {
+    skip_without_a_cache_of_sub_buffers();
+    with_layer(|layer| {
+        let ctx = Context::new().unwrap();
+        let queue = ctx.queue().unwrap();
+        let kernel = ctx.build(AXPY).unwrap().kernel("axpy").unwrap();
+        let (one, mut sums) =
+            (queue.upload(&[1]).unwrap(), queue.zeros::<i32>(40 * ALIGNED).unwrap());
+        let mut model = vec![0; sums.len()];
+        for (parts, made_so_far) in [(32, 32), (32, 32), (40, 40), (4, 40), (5, 41)] {
+            for start in (0..parts).map(|part| part * ALIGNED) {
+                let view = sums.slice_mut(start..=start).unwrap();
+                // SAFETY: one work item touches the first element of each.
+                unsafe { queue.launch(&kernel, 1, (3, &one, view)) }.unwrap();
+                model[start] += 3;
+            }
+            assert_eq!(layer.calls("clCreateSubBuffer"), made_so_far);
+        }
+        assert!(queue.download(&sums).unwrap() == model);
+    });
+}
+
+#[test]
 fn the_same_views_leave_the_heap_alone() {
     skip_without_a_cache_of_sub_buffers();
     isolated(|| {

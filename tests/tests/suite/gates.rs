@@ -351,7 +351,7 @@ fn no_view_is_released_while_its_buffer_has_commands_pending() {
         (40..80).for_each(&mut launch);
         gate.complete().unwrap();
         (80..90).for_each(&mut launch);
-        assert_eq!(VIEWS.lock().len(), 10);
+        assert_eq!(VIEWS.lock().len(), 4 + 10, "the first four, and those since the gate");
         drop(x);
         ctx.pool().trim();
         eventually("the last views are released", || VIEWS.lock().is_empty());

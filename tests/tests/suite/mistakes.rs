@@ -434,6 +434,27 @@ fn m26_a_misaligned_view() -> Result<()> {
     })
 }
 
+/// Parameters remember what has passed, which must not spare a view its own checks.
+#[test]
+fn m26_a_bad_view_after_a_good_one() -> Result<()> {
+    with_kernel("axpy", |queue, axpy| {
+        let step = queue.device().mem_base_addr_align()? as usize / 32;
+        let (x, other) = (queue.upload(&vec![1.0f32; 3 * step])?, queue.zeros::<f32>(step)?);
+        let (first, second) = (x.slice(..step)?, x.slice(step..2 * step)?);
+        launch!(queue, axpy, 1, (2.0f32, first, second.aliased(), 1))?;
+        for (from, to, fact) in [
+            (x.slice(3..5)?, other.slice(..)?, "starts at element 3"),
+            (x.slice(..=step)?, second, "shares memory"),
+            (x.slice(..)?, second, "shares memory"),
+            (first, x.slice(..)?, "shares memory"),
+        ] {
+            refused(launch!(queue, axpy, 1, (2.0f32, from, to.aliased(), 1)), Argument, &[fact]);
+        }
+        assert_eq!(queue.download(&x.slice(step - 1..=step + 1)?)?, [1.0, 3.0, 1.0]);
+        Ok(())
+    })
+}
+
 #[test]
 fn m29_a_write_past_the_end() {
     let test = |ctx: Context| -> Result<()> {

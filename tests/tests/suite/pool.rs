@@ -140,6 +140,8 @@ fn a_leaked_mapping_ends_before_the_memory_is_reused() {
         let ctx = Context::new().unwrap();
         let queue = ctx.queue().unwrap();
         let mut x = queue.upload(&[1; 64]).unwrap();
+        // A command without an event leaves a note that the buffer is not mapped.
+        queue.fill(&mut x, 2).unwrap();
         std::mem::forget(queue.map(&mut x).unwrap());
         drop(x);
         assert_eq!(layer.calls("clEnqueueUnmapMemObject"), 1);

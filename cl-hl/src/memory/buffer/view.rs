@@ -94,6 +94,7 @@ views!(View Shared, ViewMut Exclusive, Aliased Aliased);
 impl<'a, T: ClType> View<'a, T> {
     /// The elements in `range` of this view.
     #[doc(alias = "clCreateSubBuffer")]
+    #[inline]
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Self> {
         self.span.slice(range, element_size::<T>()).map(Self::new)
     }
@@ -167,11 +168,13 @@ macro_rules! viewable {
 
         impl<'a, T: ClType> $type<'a, T> {
             /// The elements in `range`, for reading.
+            #[inline]
             pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<View<'_, T>> {
                 self.as_view().slice(range)
             }
 
             /// The elements in `range`, for writing.
+            #[inline]
             pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<ViewMut<'_, T>> {
                 Ok(ViewMut::new(self.slice(range)?.span))
             }
