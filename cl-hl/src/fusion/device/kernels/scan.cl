@@ -43,9 +43,14 @@ STAGE {
 
     // Neighbours load neighbouring elements, then each takes a run of its own from `staged`.
     SUM values[ITEMS];
-    UNROLL for (uint k = 0; k < ITEMS; k++) {
-        const SUM term = term_at(ARGUMENTS, row, first + min(id + k * GROUP, count - 1));
-        values[k] = id + k * GROUP < count ? term : NOTHING;
+    // In a whole tile, all loads start from one address and overlap.
+    if (count == TILE) {
+        UNROLL for (uint k = 0; k < ITEMS; k++) values[k] = term_at(ARGUMENTS, row, first + id + k * GROUP);
+    } else {
+        UNROLL for (uint k = 0; k < ITEMS; k++) {
+            const SUM term = term_at(ARGUMENTS, row, first + min(id + k * GROUP, count - 1));
+            values[k] = id + k * GROUP < count ? term : NOTHING;
+        }
     }
     UNROLL for (uint k = 0; k < ITEMS; k++) staged[PADDED(id) + k * PADDED(GROUP)] = values[k];
     SYNC();
