@@ -353,6 +353,11 @@ fn a_transfer_blocks_in_the_driver_only_if_it_can_start_at_once() {
         assert!(!blocks(&x, &vec![0; MIB]), "behind its fill");
         queue.write(&mut x, &data)?;
         assert!(blocked.swap(false, SeqCst) && blocks(&x, &data), "on an idle queue");
+        let (part, mut back) = (256 << 10, vec![0; 256 << 10]);
+        queue.write(&mut x.slice_mut(..part)?, &data[..part])?;
+        assert!(!blocked.swap(false, SeqCst), "a write of this size is faster through the block");
+        queue.read(&x.slice(..part)?, &mut back)?;
+        assert!(blocked.swap(false, SeqCst) && back == data[..part], "a read of this size is not");
 
         queue.fill(&mut y, 1)?;
         assert!(!blocks(&x, &data), "behind a command without an event");

@@ -21,8 +21,9 @@ const BYTES_PER_PINNED_BYTE: usize = 8;
 const SMALLEST_RELAY: usize = 2 * MIB;
 /// Drivers put small writes into the command itself.
 const SMALLEST_BOUNCED_WRITE: usize = 64 << 10;
-/// From this size on, a driver's blocking call overlaps its own two copies and beats a bounce.
-const SMALLEST_BLOCKING: usize = 128 << 10;
+/// From these sizes on, a driver's blocking call overlaps its own two copies and beats a bounce.
+const SMALLEST_BLOCKING_READ: usize = 128 << 10;
+const SMALLEST_BLOCKING_WRITE: usize = 512 << 10;
 /// Keeps both ways within the reach of small tests.
 const SMALLEST_FORCED_RELAY: usize = 4 << 10;
 /// More than this only wait for the bus.
@@ -107,15 +108,18 @@ impl Stager {
     #[inline]
     pub fn way(&self, device: &Limits, transfer: &HostTransfer<'_, '_>) -> Option<Way> {
         let (size, direction) = (transfer.bytes(), transfer.direction());
+        let smallest_blocking = match direction {
+            Direction::Write => SMALLEST_BLOCKING_WRITE,
+            Direction::Read => SMALLEST_BLOCKING_READ,
+            Direction::Download => usize::MAX,
+        };
         let way = match (self.mode, size) {
             (Staging::Never, _) | (_, 0) => return None,
             (Staging::Always, ..SMALLEST_FORCED_RELAY) => Way::Bounce,
             (Staging::Always, _) => Way::Relay,
             _ if !device.has_own_memory => return None,
             (_, ..SMALLEST_BOUNCED_WRITE) if direction == Direction::Write => return None,
-            (_, SMALLEST_BLOCKING..SMALLEST_RELAY)
-                if direction != Direction::Download && transfer.is_of_buffer() =>
-            {
+            (_, ..SMALLEST_RELAY) if size >= smallest_blocking && transfer.is_of_buffer() => {
                 Way::Block
             }
             (_, ..SMALLEST_RELAY) => Way::Bounce,
