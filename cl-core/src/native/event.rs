@@ -115,12 +115,14 @@ impl Event {
     }
 
     /// Waits for this event.
+    #[inline]
     pub fn wait(&self) -> Result<()> {
         Self::wait_all(&[self])
     }
 
     /// Waits for events of one context.
     #[doc(alias = "clWaitForEvents")]
+    #[inline]
     pub fn wait_all(events: &[&Self]) -> Result<()> {
         let Some(first) = events.first() else { return Ok(()) };
         let raw = raw_events(events, first.origin())?;

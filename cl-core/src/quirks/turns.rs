@@ -79,6 +79,7 @@ pub(crate) fn note_awaited(event: &Event) {
 }
 
 /// If `event` is a user event, waits for it between turns, so that another thread can set it.
+#[inline]
 pub(crate) fn wait_until_set(event: &Event) -> Result<()> {
     let is_unset = || UNSET.lock().contains_key(&event.as_raw().addr());
     while event.origin().driver.lacks_locks() && is_unset() && !has_ended(event)? {

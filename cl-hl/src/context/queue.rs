@@ -67,6 +67,7 @@ impl<'ctx> Queue<'ctx> {
     }
 
     /// For a command that the host will wait for. It gets an event.
+    #[inline(always)]
     pub(crate) fn submit_awaited(&self, command: &Command<'_>) -> Result<Option<Fence>> {
         self.ctx.lookout.read_ahead(&self.state);
         self.submit_after(command, &[], true)
@@ -88,6 +89,7 @@ impl<'ctx> Queue<'ctx> {
     }
 
     /// Shows a command to `record` and the profile.
+    #[inline(always)]
     pub(crate) fn note(&self, command: &Command<'_>, fence: &Fence) {
         if let Some(recorded) = &self.recorded {
             recorded.lock().iter_mut().for_each(|parts| parts.push(fence.clone()));

@@ -69,17 +69,19 @@ pub(crate) struct HostTransfer<'a, 'h, R> {
     span: Span<'a, R>,
     host: HostSlice<'h>,
     pub(super) rectangles: Option<Rectangles>,
+    bytes: usize,
 }
 
 impl<'a, 'h, R: Holder> HostTransfer<'a, 'h, R> {
-    #[inline]
+    #[inline(always)]
     pub fn new(
         span: Span<'a, R>,
         host: HostSlice<'h>,
         rectangles: Option<Rectangles>,
     ) -> Result<Self> {
         let (len, size) = (host.len, host.len * host.unit);
-        let transfer = Self { span, host, rectangles };
+        let bytes = rectangles.as_ref().map_or(size, Rectangles::bytes);
+        let transfer = Self { span, host, rectangles, bytes };
         let (verb, direction) = (transfer.verb(), transfer.direction());
         if !span.is_guard() {
             let [needs, _] = direction.ends(HostAccess::WriteOnly, HostAccess::ReadOnly);
@@ -91,10 +93,12 @@ impl<'a, 'h, R: Holder> HostTransfer<'a, 'h, R> {
         if let Some(shape) = span.resource().image_shape() {
             check_pixel_count(verb, &span.part().size[..shape.kind.axes()], "slice", len)?;
         }
-        let [to, from] = direction.ends(span.bytes() / transfer.host.unit, len);
-        check_lengths(verb, to, from).and_then(|()| check_lengths(verb, span.bytes(), size))?;
+        if span.bytes() != size {
+            let [to, from] = direction.ends(span.bytes() / transfer.host.unit, len);
+            check_lengths(verb, to, from).and_then(|()| check_lengths(verb, span.bytes(), size))?;
+        }
         // Given the address of a coarse block, a driver copies the device's bytes, not the mapped ones.
-        let is_svm = matches!(span.place(), Place::Svm(_));
+        let is_svm = span.resource().svm_address().is_some();
         refuse_if!(
             is_svm && size > 0 && COARSE.contains(transfer.host().addr()),
             Argument,
@@ -121,7 +125,7 @@ impl<'a, 'h, R: Holder> HostTransfer<'a, 'h, R> {
     }
 
     pub fn bytes(&self) -> usize {
-        self.rectangles.map_or_else(|| self.span.bytes(), |rectangles| rectangles.bytes())
+        self.bytes
     }
 
     /// Whether it moves all of the host's slice, and the device's copy of it is not the host's own.
@@ -134,6 +138,7 @@ impl<'a, 'h, R: Holder> HostTransfer<'a, 'h, R> {
         matches!(self.span.place(), Place::Buffer(..))
     }
 
+    #[inline]
     pub(super) fn verb(&self) -> &'static str {
         match (self.direction(), &self.rectangles) {
             _ if self.span.is_guard() => "reading a guard",

@@ -144,6 +144,7 @@ impl Queue {
     /// # Safety
     /// As for [`issue`](Self::issue). Both ends hold `size` bytes, or the rectangles. Only a plain
     /// transfer of a buffer heeds `blocking`.
+    #[inline(always)]
     unsafe fn copy(
         &self,
         [to, from]: [Place<'_>; 2],

@@ -298,11 +298,13 @@ impl Object {
         if let Handle::Image(_, shape, _) = self.handle() { Some(shape) } else { None }
     }
 
+    #[inline]
     pub fn svm_address(&self) -> Option<NonNull<c_void>> {
         if let Handle::Svm(block) = self.handle() { Some(block.start.0) } else { None }
     }
 
     /// Of these words for a buffer, an image and shared virtual memory, its own.
+    #[inline]
     pub fn choose(&self, [buffer, image, svm]: [&'static str; 3]) -> &'static str {
         match self.handle() {
             Handle::Image(..) => image,

@@ -155,10 +155,12 @@ impl<'a, R: Holder> Span<'a, R> {
         self.resource.image_shape().map_or(1, |shape| shape.pixel.size)
     }
 
+    #[inline]
     pub(super) fn is_guard(self) -> bool {
         self.resource.is_guarded() && self.start() + self.width() > self.resource.size()
     }
 
+    #[inline(always)]
     pub(super) fn place(self) -> Place<'a> {
         match self.resource.handle() {
             Handle::Buffer(mem) => Place::Buffer(mem, self.start()),

@@ -103,8 +103,10 @@ impl<R: Holder> Command<'_, R> {
     }
 
     /// The same for one of its resources.
+    #[inline(always)]
     pub fn has_new_view_of(&self, resource: &Object) -> bool {
-        self.views_of(resource).any(|(index, _)| self.arguments()[index].is_new_view())
+        matches!(self.0, Action::Launch(_))
+            && self.views_of(resource).any(|(index, _)| self.arguments()[index].is_new_view())
     }
 
     /// Makes its sub-buffers of `buffer` once that one's commands have ended or are behind a gate.

@@ -52,9 +52,10 @@ impl<F: Point> History<F> {
     }
 
     /// What a new command on `queue` comes after, beyond the order of that queue.
+    #[inline(always)]
     pub fn before(&self, queue: QueueId, writes: bool) -> impl Iterator<Item = &F> {
-        let displaced = self.place_on(queue).map_or(0..0, |index| index..index + 1);
-        let readers = if writes { &self.readers[..] } else { &self.readers[displaced] };
+        let displaced = || self.place_on(queue).map_or(0..0, |index| index..index + 1);
+        let readers = if writes { &self.readers[..] } else { &self.readers[displaced()] };
         self.writer.iter().chain(readers).filter(move |it| !(queue.in_order && it.is_on(queue)))
     }
 
@@ -83,10 +84,13 @@ impl<F: Point> History<F> {
         (0..self.readers.len()).rev().filter(|&i| self.readers[i].is_on(queue)).nth(most - 1)
     }
 
+    #[inline(always)]
     pub fn add(&mut self, fence: &F, queue: QueueId, writes: bool) {
         if writes {
             self.writes += 1;
-            self.readers.clear();
+            if !self.readers.is_empty() {
+                self.readers.clear();
+            }
             self.writer = Some(fence.clone());
             return;
         }

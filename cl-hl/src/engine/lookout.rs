@@ -55,9 +55,13 @@ impl Lookout {
     }
 
     /// Has an in-order queue read its record, if it has new launches. True if it does.
+    #[inline]
     pub fn read_ahead(&self, queue: &Arc<QueueState>) -> bool {
-        let may_have_any = queue.driver.in_order && self.context.has_records.load(Relaxed);
-        let own = may_have_any.then(|| queue.schedule.lock().ledger.own()).flatten();
+        queue.driver.in_order && self.context.has_records.load(Relaxed) && self.read_own(queue)
+    }
+
+    fn read_own(&self, queue: &Arc<QueueState>) -> bool {
+        let own = queue.schedule.lock().ledger.own();
         let Some(own) = own.filter(|it| !it.is_settled() && it.panic().is_none()) else {
             return false;
         };
@@ -87,8 +91,11 @@ impl Lookout {
     }
 
     /// [`look`](Self::look)s until it can be told.
+    #[inline(always)]
     pub fn check(&self, fence: &Fence) -> Result<()> {
-        while let Some(awaited) = self.look(fence)? {
+        while !fence.signal.suspects().is_empty()
+            && let Some(awaited) = self.look(fence)?
+        {
             during!(awaited.wait(), "looking for a kernel's panic")?;
         }
         Ok(())

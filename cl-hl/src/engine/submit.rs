@@ -71,6 +71,7 @@ impl QueueState {
         ledger.enrol(&self.driver, &self.context.spare_records).map(Some)
     }
 
+    /// Every transfer comes here, so work on lists is left out where they are empty or have one entry.
     fn submit_in_order(
         self: &Arc<Self>,
         command: &Command<'_>,
@@ -84,8 +85,11 @@ impl QueueState {
             uses.push((resource, writes));
             true
         });
-        uses.sort_unstable_by_key(|&(it, writes)| (Arc::as_ptr(&it.hazards), !writes));
-        uses.dedup_by_key(|(it, _)| Arc::as_ptr(&it.hazards));
+        if uses.len() > 1 {
+            uses.sort_unstable_by_key(|&(it, writes)| (Arc::as_ptr(&it.hazards), !writes));
+            uses.dedup_by_key(|(it, _)| Arc::as_ptr(&it.hazards));
+        }
+        let uses = &uses[..];
         if !command.is_clean_up() {
             uses.iter().try_for_each(|(resource, _)| resource.end_mapping())?;
         }
@@ -107,8 +111,10 @@ impl QueueState {
                 continue;
             }
             let mut conflicts = SmallVec::<[_; 8]>::new();
-            for (&(_, writes), history) in uses.iter().zip(&histories) {
-                history.conflicts(self.id(), writes).for_each(|it| conflicts.push(it));
+            for (&(_, writes), history) in uses.iter().zip(&histories[..]) {
+                for conflict in history.conflicts(self.id(), writes) {
+                    conflicts.push(conflict);
+                }
             }
             if command.blocks()
                 && !(self.is_idle(&schedule) && conflicts.iter().all(|it| it.has_ended()))
@@ -129,16 +135,19 @@ impl QueueState {
             for &index in &with_new_views {
                 self.make_views(command, uses[index].0, &histories[index], &mut schedule)?;
             }
-            conflicts.sort_unstable_by_key(|fence| Arc::as_ptr(&fence.signal));
-            conflicts.dedup_by_key(|fence| Arc::as_ptr(&fence.signal));
             // Earlier work gets its event before the queue waits: a marker placed later would wait
             // too, and a queue that needs only that work could deadlock.
             if !conflicts.is_empty() {
+                conflicts.sort_unstable_by_key(|fence| Arc::as_ptr(&fence.signal));
+                conflicts.dedup_by_key(|fence| Arc::as_ptr(&fence.signal));
                 self.share_data(&mut schedule)?;
             } else if !after.is_empty() {
                 self.end_run(&mut schedule)?;
             }
-            let wait_list = self.wait_list(after, &conflicts)?;
+            let mut wait_list = SmallVec::new();
+            if !(after.is_empty() && conflicts.is_empty()) {
+                wait_list = self.wait_list(after, &conflicts)?;
+            }
             if !command.is_clean_up() {
                 self.context.check()?;
             }
@@ -257,6 +266,7 @@ impl QueueState {
     }
 
     /// The fence of a command that has just been issued, and the number of the run if it joins one.
+    #[inline(always)]
     fn fence_of(
         self: &Arc<Self>,
         command: &Command<'_>,
@@ -272,7 +282,13 @@ impl QueueState {
         schedule.last_serial += 1;
         let (serial, kernel) = (schedule.last_serial, command.kernel_name().cloned());
         schedule.run.iter_mut().for_each(|run| _ = run.followed_by.get_or_insert(serial));
-        let signal = Signal { serial, kernel, ..Signal::of(command.verb(), event) };
+        let signal = Signal {
+            serial,
+            kernel,
+            verb: command.verb(),
+            event: event.into(),
+            ..Signal::default()
+        };
         (Fence::on(self, Arc::new(signal)), None)
     }
 }

@@ -147,6 +147,7 @@ impl Queue<'_> {
             let command = unsafe { Command::transfer(transfer, at, blocking) };
             Ok(self.submit_awaited(&command)?.inspect(Fence::drain))
         };
+        let Some(way) = way else { return self.ctx.verdict(&run(host, Blocking::No)?) };
         let through = |pinned: *mut u8| -> Result<_> {
             let writes = transfer.direction() == Direction::Write;
             let (from, to) = if writes { (host, pinned) } else { (pinned, host) };
@@ -160,15 +161,15 @@ impl Queue<'_> {
         };
         // Each way may leave the transfer to the next.
         let mut fence = None;
-        if let Some(Way::Block) = way {
+        if let Way::Block = way {
             // An error may be a refusal or a failure halfway. The next way tells them apart.
             fence = run(host, Blocking::Yes).unwrap_or(None);
         }
         fence = match (fence, way) {
-            (None, Some(Way::Block | Way::Bounce)) if transfer.can_be_staged() => {
+            (None, Way::Block | Way::Bounce) if transfer.can_be_staged() => {
                 self.ctx.stager.bounce(self.device_index, size, through).unwrap_or(Ok(None))?
             }
-            (None, Some(Way::Relay)) => self.relay(transfer)?,
+            (None, Way::Relay) => self.relay(transfer)?,
             (fence, _) => fence,
         };
         if fence.is_none() {
