@@ -355,9 +355,9 @@ fn a_transfer_blocks_in_the_driver_only_if_it_can_start_at_once() {
         assert!(blocked.swap(false, SeqCst) && blocks(&x, &data), "on an idle queue");
         let (part, mut back) = (256 << 10, vec![0; 256 << 10]);
         queue.write(&mut x.slice_mut(..part)?, &data[..part])?;
-        assert!(!blocked.swap(false, SeqCst), "a write of this size is faster through the block");
+        assert!(!blocked.swap(false, SeqCst), "a write of this size does not block");
         queue.read(&x.slice(..part)?, &mut back)?;
-        assert!(blocked.swap(false, SeqCst) && back == data[..part], "a read of this size is not");
+        assert!(blocked.swap(false, SeqCst) && back == data[..part], "a read of this size does");
 
         queue.fill(&mut y, 1)?;
         assert!(!blocks(&x, &data), "behind a command without an event");
